@@ -20,7 +20,7 @@ build-race:
 
 # The man page and the completions, laid out as they are installed.
 share:
-	go run ./internal/manual man bin/share/man/man1/git-omh.1
+	go run ./internal/dev/manual man bin/share/man/man1/git-omh.1
 	mkdir -p bin/share/bash-completion/completions bin/share/zsh/site-functions bin/share/fish/vendor_conf.d
 	cp internal/cli/shells/git-omh.bash bin/share/bash-completion/completions/git-omh
 	cp internal/cli/shells/git-omh.zsh bin/share/zsh/site-functions/_git-omh
@@ -37,7 +37,7 @@ dist: share
 	tools=$$(scripts/conda-install goreleaser=2.11.2) && "$$tools/goreleaser" release --clean --skip=publish $(if $(shell git tag --points-at HEAD),,--snapshot)
 
 manual:
-	go run ./internal/manual markdown docs/reference.md
+	go run ./internal/dev/manual markdown docs/reference.md
 
 setup:
 	@scripts/setup
@@ -49,11 +49,11 @@ test: build
 
 # After make test, as root: what touches Podman or git, on their newest releases.
 test-latest: build
-	scripts/test-latest ./podman ./gitops ./internal/demo
+	scripts/test-latest ./podman ./gitops ./internal/dev/demo
 	scripts/test-latest ./cmd/git-omh -run 'TestLatest|TestSessions|TestLaunch|TestClaudeOnATerminal|TestPodmanDying' -skip '/git_off'
 
 # The packages whose own code runs side by side, and then the binary itself.
-RACY := ./gitops ./internal/attach ./internal/guest/gateway ./internal/guest/mcpbridge ./internal/guest/memory
+RACY := ./gitops ./internal/pod/client ./internal/pod/guest/gateway ./internal/pod/guest/mcpbridge ./internal/feature/memory
 test-race: build-race
 	CGO_ENABLED=1 go test -race -tags netgo,osusergo $(AS_USER) $(RACY)
 	OMH_TEST_BINARY='$(CURDIR)/bin/race/git-omh' go test $(AS_USER) ./cmd/git-omh -run 'TestLaunch|TestSessions' -skip '/(git_off|kinds_of|repairs)'
@@ -63,11 +63,11 @@ lint:
 	go vet $(PKG)
 
 demo: build setup
-	@go run $(AS_USER) ./internal/demo $(ARGS)
+	@go run $(AS_USER) ./internal/dev/demo $(ARGS)
 
 bench: build
 	@scripts/setup jq npm time
-	@go run $(AS_USER) ./internal/bench $(ARGS)
+	@go run $(AS_USER) ./internal/dev/bench $(ARGS)
 
 fuzz:
 	scripts/fuzz $(FUZZTIME) $(PKG)

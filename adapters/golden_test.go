@@ -12,7 +12,7 @@ import (
 
 	"github.com/git-omh/git-omh/adapters"
 	"github.com/git-omh/git-omh/compose"
-	"github.com/git-omh/git-omh/internal/settings"
+	"github.com/git-omh/git-omh/internal/workspace/settings"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files")

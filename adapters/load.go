@@ -13,9 +13,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/git-omh/git-omh/internal/home"
+	"github.com/git-omh/git-omh/internal/file/textfile"
 	"github.com/git-omh/git-omh/internal/notice"
-	"github.com/git-omh/git-omh/internal/textfile"
+	"github.com/git-omh/git-omh/internal/workspace/home"
 )
 
 //go:embed harnesses

@@ -9,9 +9,9 @@ import (
 
 	"github.com/git-omh/git-omh/adapters"
 	"github.com/git-omh/git-omh/hooks"
-	"github.com/git-omh/git-omh/internal/home"
 	"github.com/git-omh/git-omh/internal/notice"
-	"github.com/git-omh/git-omh/internal/settings"
+	"github.com/git-omh/git-omh/internal/workspace/home"
+	"github.com/git-omh/git-omh/internal/workspace/settings"
 	"github.com/git-omh/git-omh/testrepos"
 )
 

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/git-omh/git-omh/internal/install"
-	"github.com/git-omh/git-omh/internal/settings"
+	"github.com/git-omh/git-omh/internal/pod/npm"
+	"github.com/git-omh/git-omh/internal/workspace/settings"
 )
 
 // VersionFor is the version of the harness that runs under the user's settings.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/git-omh/git-omh/compose"
 	"github.com/git-omh/git-omh/internal/notice"
-	"github.com/git-omh/git-omh/internal/settings"
+	"github.com/git-omh/git-omh/internal/workspace/settings"
 )
 
 // A Target is where a plan will be used, as the harness will see it.

@@ -9,7 +9,7 @@ import (
 	"github.com/git-omh/git-omh/adapters"
 	"github.com/git-omh/git-omh/compose"
 	"github.com/git-omh/git-omh/hooks"
-	"github.com/git-omh/git-omh/internal/home"
+	"github.com/git-omh/git-omh/internal/workspace/home"
 	"github.com/git-omh/git-omh/testrepos"
 )
 

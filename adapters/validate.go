@@ -11,9 +11,9 @@ import (
 	"strings"
 
 	"github.com/git-omh/git-omh/hooks"
-	"github.com/git-omh/git-omh/internal/guest/gateway"
 	"github.com/git-omh/git-omh/internal/notice"
-	"github.com/git-omh/git-omh/internal/settings"
+	"github.com/git-omh/git-omh/internal/pod/guest/gateway"
+	"github.com/git-omh/git-omh/internal/workspace/settings"
 )
 
 // Validate reports every fault that can be found without running the harness.

@@ -10,10 +10,10 @@ import (
 	"github.com/git-omh/git-omh/adapters"
 	"github.com/git-omh/git-omh/base"
 	"github.com/git-omh/git-omh/hooks"
-	"github.com/git-omh/git-omh/internal/cost"
-	"github.com/git-omh/git-omh/internal/guest/guard"
-	"github.com/git-omh/git-omh/internal/guest/handoff"
-	"github.com/git-omh/git-omh/internal/home"
+	"github.com/git-omh/git-omh/internal/feature/guard"
+	"github.com/git-omh/git-omh/internal/feature/handoff"
+	"github.com/git-omh/git-omh/internal/session/cost"
+	"github.com/git-omh/git-omh/internal/workspace/home"
 )
 
 // TestMain lets the test binary stand in for omh's guard.

@@ -4,11 +4,11 @@ import (
 	"strings"
 
 	"github.com/git-omh/git-omh/hooks"
-	"github.com/git-omh/git-omh/internal/guest/distil"
-	"github.com/git-omh/git-omh/internal/guest/graph"
-	"github.com/git-omh/git-omh/internal/guest/guard"
-	"github.com/git-omh/git-omh/internal/guest/handoff"
-	"github.com/git-omh/git-omh/internal/inpod"
+	"github.com/git-omh/git-omh/internal/feature/distil"
+	"github.com/git-omh/git-omh/internal/feature/graph"
+	"github.com/git-omh/git-omh/internal/feature/guard"
+	"github.com/git-omh/git-omh/internal/feature/handoff"
+	"github.com/git-omh/git-omh/internal/pod/paths"
 )
 
 // Facts are what the manifest's content depends on.

@@ -11,9 +11,9 @@ import (
 	"sync"
 	"syscall"
 
-	"github.com/git-omh/git-omh/internal/home"
+	"github.com/git-omh/git-omh/internal/file/textfile"
 	"github.com/git-omh/git-omh/internal/notice"
-	"github.com/git-omh/git-omh/internal/textfile"
+	"github.com/git-omh/git-omh/internal/workspace/home"
 )
 
 // An offer is an entry that could be selected. Its content is read only if it is.

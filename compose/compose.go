@@ -7,9 +7,9 @@ import (
 
 	"github.com/git-omh/git-omh/base"
 	"github.com/git-omh/git-omh/hooks"
-	"github.com/git-omh/git-omh/internal/home"
 	"github.com/git-omh/git-omh/internal/notice"
-	"github.com/git-omh/git-omh/internal/settings"
+	"github.com/git-omh/git-omh/internal/workspace/home"
+	"github.com/git-omh/git-omh/internal/workspace/settings"
 )
 
 // Input is what a Profile is made from.

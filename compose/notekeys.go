@@ -4,7 +4,7 @@ import (
 	"errors"
 	"io/fs"
 
-	"github.com/git-omh/git-omh/internal/guest/memory"
+	"github.com/git-omh/git-omh/internal/feature/memory"
 )
 
 // Where a repository keeps what its agents' notes must fit, and the team's notes.

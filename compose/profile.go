@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"github.com/git-omh/git-omh/hooks"
-	"github.com/git-omh/git-omh/internal/markdown"
+	"github.com/git-omh/git-omh/internal/file/markdown"
 	"github.com/git-omh/git-omh/internal/notice"
-	"github.com/git-omh/git-omh/internal/scoped"
-	"github.com/git-omh/git-omh/internal/settings"
+	"github.com/git-omh/git-omh/internal/workspace/scoped"
+	"github.com/git-omh/git-omh/internal/workspace/settings"
 )
 
 // A Profile is everything that an agent is given, in no harness's terms.

@@ -9,8 +9,8 @@ import (
 	"unicode"
 
 	"github.com/git-omh/git-omh/gitops"
+	"github.com/git-omh/git-omh/internal/file/textfile"
 	"github.com/git-omh/git-omh/internal/notice"
-	"github.com/git-omh/git-omh/internal/textfile"
 )
 
 // The two names that a project's rules go by.

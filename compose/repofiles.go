@@ -11,8 +11,8 @@ import (
 	"syscall"
 
 	"github.com/git-omh/git-omh/gitops"
+	"github.com/git-omh/git-omh/internal/file/textfile"
 	"github.com/git-omh/git-omh/internal/notice"
-	"github.com/git-omh/git-omh/internal/textfile"
 )
 
 // The places in a repository that omh reads.

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/git-omh/git-omh/internal/markdown"
-	"github.com/git-omh/git-omh/internal/textfile"
+	"github.com/git-omh/git-omh/internal/file/markdown"
+	"github.com/git-omh/git-omh/internal/file/textfile"
 )
 
 func (c *composer) addCatalogueRule(o offer, text string) {

@@ -8,7 +8,7 @@ import (
 	"github.com/git-omh/git-omh/base"
 	"github.com/git-omh/git-omh/hooks"
 	"github.com/git-omh/git-omh/internal/notice"
-	"github.com/git-omh/git-omh/internal/settings"
+	"github.com/git-omh/git-omh/internal/workspace/settings"
 )
 
 // Everything in a [use] list stands for each entry that the list doesn't name.

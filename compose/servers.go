@@ -11,9 +11,9 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/git-omh/git-omh/internal/home"
+	"github.com/git-omh/git-omh/internal/file/textfile"
 	"github.com/git-omh/git-omh/internal/notice"
-	"github.com/git-omh/git-omh/internal/textfile"
+	"github.com/git-omh/git-omh/internal/workspace/home"
 )
 
 // ServersFile is the catalogue's list of MCP servers.

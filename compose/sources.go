@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/git-omh/git-omh/internal/markdown"
-	"github.com/git-omh/git-omh/internal/scoped"
-	"github.com/git-omh/git-omh/internal/settings"
+	"github.com/git-omh/git-omh/internal/file/markdown"
+	"github.com/git-omh/git-omh/internal/workspace/scoped"
+	"github.com/git-omh/git-omh/internal/workspace/settings"
 )
 
 // addSources composes this machine's AGENTS.COMPOSE.md files, and accounts for the others.

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/git-omh/git-omh/internal/markdown"
+	"github.com/git-omh/git-omh/internal/file/markdown"
 	"github.com/git-omh/git-omh/internal/notice"
-	"github.com/git-omh/git-omh/internal/settings"
+	"github.com/git-omh/git-omh/internal/workspace/settings"
 )
 
 // The codes of what the validators find. A launch goes on after them, and a check fails.

@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/git-omh/git-omh/internal/textfile"
+	"github.com/git-omh/git-omh/internal/file/textfile"
 )
 
 // A StagedFile is a file as the next commit will hold it.

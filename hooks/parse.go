@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/git-omh/git-omh/internal/file/textfile"
 	"github.com/git-omh/git-omh/internal/notice"
-	"github.com/git-omh/git-omh/internal/textfile"
 )
 
 const example = `{"on": "turn-end", "check": "make test"}`

@@ -9,8 +9,8 @@ import (
 	"unicode/utf16"
 
 	"github.com/git-omh/git-omh/hooks"
+	"github.com/git-omh/git-omh/internal/file/textfile"
 	"github.com/git-omh/git-omh/internal/notice"
-	"github.com/git-omh/git-omh/internal/textfile"
 )
 
 // faulty holds hook files, each with what its error must say.

@@ -12,7 +12,7 @@ import (
 
 	"github.com/git-omh/git-omh/adapters"
 	"github.com/git-omh/git-omh/hooks"
-	"github.com/git-omh/git-omh/internal/home"
+	"github.com/git-omh/git-omh/internal/workspace/home"
 )
 
 func TestMain(m *testing.M) {

@@ -13,7 +13,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/git-omh/git-omh/internal/atomicfile"
+	"github.com/git-omh/git-omh/internal/file/atomicfile"
 )
 
 // Result is what a short-lived container printed, and how it ended.

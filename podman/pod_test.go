@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/git-omh/git-omh/internal/podtest"
+	"github.com/git-omh/git-omh/internal/dev/podtest"
 	"github.com/git-omh/git-omh/podman"
 )
 

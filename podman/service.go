@@ -13,7 +13,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/git-omh/git-omh/internal/atomicfile"
+	"github.com/git-omh/git-omh/internal/file/atomicfile"
 	"github.com/git-omh/git-omh/internal/notice"
 )
 

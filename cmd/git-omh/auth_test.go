@@ -12,9 +12,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/git-omh/git-omh/internal/podtest"
-	"github.com/git-omh/git-omh/internal/ptytest"
-	"github.com/git-omh/git-omh/internal/scripted"
+	"github.com/git-omh/git-omh/internal/dev/podtest"
+	"github.com/git-omh/git-omh/internal/dev/ptytest"
+	"github.com/git-omh/git-omh/internal/doctor/scripted"
 	"github.com/git-omh/git-omh/testrepos"
 )
 

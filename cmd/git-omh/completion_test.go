@@ -3,7 +3,7 @@ package main
 import (
 	"testing"
 
-	"github.com/git-omh/git-omh/internal/ptytest"
+	"github.com/git-omh/git-omh/internal/dev/ptytest"
 	"github.com/git-omh/git-omh/testrepos"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/git-omh/git-omh/internal/scripted"
+	"github.com/git-omh/git-omh/internal/doctor/scripted"
 	"github.com/git-omh/git-omh/testrepos"
 )
 

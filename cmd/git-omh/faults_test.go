@@ -13,9 +13,9 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/git-omh/git-omh/internal/podtest"
-	"github.com/git-omh/git-omh/internal/scripted"
-	"github.com/git-omh/git-omh/internal/tryout"
+	"github.com/git-omh/git-omh/internal/dev/podtest"
+	"github.com/git-omh/git-omh/internal/dev/tryout"
+	"github.com/git-omh/git-omh/internal/doctor/scripted"
 	"github.com/git-omh/git-omh/podman"
 )
 

@@ -9,9 +9,9 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/git-omh/git-omh/base"
-	"github.com/git-omh/git-omh/internal/guest/graph"
-	"github.com/git-omh/git-omh/internal/guest/memory"
-	"github.com/git-omh/git-omh/internal/podtest"
+	"github.com/git-omh/git-omh/internal/dev/podtest"
+	"github.com/git-omh/git-omh/internal/feature/graph"
+	"github.com/git-omh/git-omh/internal/feature/memory"
 )
 
 func TestServersCostWhatTheManifestSays(t *testing.T) {

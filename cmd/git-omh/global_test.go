@@ -11,12 +11,12 @@ import (
 	"testing"
 
 	"github.com/git-omh/git-omh/adapters"
-	"github.com/git-omh/git-omh/internal/home"
-	"github.com/git-omh/git-omh/internal/install"
-	"github.com/git-omh/git-omh/internal/podtest"
-	"github.com/git-omh/git-omh/internal/scripted"
-	"github.com/git-omh/git-omh/internal/settings"
-	"github.com/git-omh/git-omh/internal/tryout"
+	"github.com/git-omh/git-omh/internal/dev/podtest"
+	"github.com/git-omh/git-omh/internal/dev/tryout"
+	"github.com/git-omh/git-omh/internal/doctor/scripted"
+	"github.com/git-omh/git-omh/internal/pod/npm"
+	"github.com/git-omh/git-omh/internal/workspace/home"
+	"github.com/git-omh/git-omh/internal/workspace/settings"
 	"github.com/git-omh/git-omh/testrepos"
 )
 

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/git-omh/git-omh/internal/agentdir"
-	"github.com/git-omh/git-omh/internal/podtest"
+	"github.com/git-omh/git-omh/internal/dev/podtest"
+	"github.com/git-omh/git-omh/internal/file/agentdir"
 	"github.com/git-omh/git-omh/testrepos"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/git-omh/git-omh/internal/podtest"
+	"github.com/git-omh/git-omh/internal/dev/podtest"
 )
 
 // These tests need the Podman and the git that make test-latest installs.

@@ -5,7 +5,7 @@ import (
 	"os"
 
 	"github.com/git-omh/git-omh/internal/cli"
-	"github.com/git-omh/git-omh/internal/guest"
+	"github.com/git-omh/git-omh/internal/pod/guest"
 )
 
 func main() {

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/git-omh/git-omh/base"
-	"github.com/git-omh/git-omh/internal/podtest"
+	"github.com/git-omh/git-omh/internal/dev/podtest"
 	"github.com/git-omh/git-omh/testrepos"
 )
 

@@ -15,9 +15,9 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/git-omh/git-omh/internal/podtest"
-	"github.com/git-omh/git-omh/internal/scripted"
-	"github.com/git-omh/git-omh/internal/tryout"
+	"github.com/git-omh/git-omh/internal/dev/podtest"
+	"github.com/git-omh/git-omh/internal/dev/tryout"
+	"github.com/git-omh/git-omh/internal/doctor/scripted"
 	"github.com/git-omh/git-omh/testrepos"
 )
 

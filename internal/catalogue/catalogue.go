@@ -5,9 +5,9 @@ import (
 	"context"
 	"path/filepath"
 
-	"github.com/git-omh/git-omh/internal/atomicfile"
-	"github.com/git-omh/git-omh/internal/home"
-	"github.com/git-omh/git-omh/internal/textfile"
+	"github.com/git-omh/git-omh/internal/file/atomicfile"
+	"github.com/git-omh/git-omh/internal/file/textfile"
+	"github.com/git-omh/git-omh/internal/workspace/home"
 )
 
 // File is a file of the catalogue. It is followed wherever it links, since that is often into a dotfiles repository.

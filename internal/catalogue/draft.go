@@ -8,7 +8,7 @@ import (
 	"strconv"
 
 	"github.com/git-omh/git-omh/compose"
-	"github.com/git-omh/git-omh/internal/home"
+	"github.com/git-omh/git-omh/internal/workspace/home"
 )
 
 // A Draft is a file or folder of the catalogue that is ready for an editor.

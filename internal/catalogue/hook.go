@@ -2,7 +2,7 @@ package catalogue
 
 import (
 	"github.com/git-omh/git-omh/hooks"
-	"github.com/git-omh/git-omh/internal/textfile"
+	"github.com/git-omh/git-omh/internal/file/textfile"
 )
 
 // HookText is the content of a hook's file.

@@ -13,11 +13,11 @@ import (
 
 	"github.com/git-omh/git-omh/adapters"
 	"github.com/git-omh/git-omh/compose"
-	"github.com/git-omh/git-omh/internal/atomicfile"
-	"github.com/git-omh/git-omh/internal/home"
+	"github.com/git-omh/git-omh/internal/file/atomicfile"
+	"github.com/git-omh/git-omh/internal/file/textfile"
+	"github.com/git-omh/git-omh/internal/launch/stage"
 	"github.com/git-omh/git-omh/internal/notice"
-	"github.com/git-omh/git-omh/internal/stage"
-	"github.com/git-omh/git-omh/internal/textfile"
+	"github.com/git-omh/git-omh/internal/workspace/home"
 )
 
 // MaxBytes is the most that one skill, or all that one source supplies, may weigh.

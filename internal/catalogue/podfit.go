@@ -10,10 +10,10 @@ import (
 
 	"github.com/git-omh/git-omh/base"
 	"github.com/git-omh/git-omh/compose"
-	"github.com/git-omh/git-omh/internal/home"
+	"github.com/git-omh/git-omh/internal/file/redact"
 	"github.com/git-omh/git-omh/internal/notice"
-	"github.com/git-omh/git-omh/internal/redact"
-	"github.com/git-omh/git-omh/internal/settings"
+	"github.com/git-omh/git-omh/internal/workspace/home"
+	"github.com/git-omh/git-omh/internal/workspace/settings"
 )
 
 // InImage reports whether every pod has a program that servers are started with, given the user's packages.

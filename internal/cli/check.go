@@ -7,9 +7,9 @@ import (
 
 	"github.com/git-omh/git-omh/compose"
 	"github.com/git-omh/git-omh/gitops"
-	"github.com/git-omh/git-omh/internal/global"
+	"github.com/git-omh/git-omh/internal/catalogue/global"
+	"github.com/git-omh/git-omh/internal/catalogue/precommit"
 	"github.com/git-omh/git-omh/internal/notice"
-	"github.com/git-omh/git-omh/internal/precommit"
 	"github.com/git-omh/git-omh/internal/workspace"
 )
 

@@ -14,8 +14,8 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/git-omh/git-omh/internal/home"
 	"github.com/git-omh/git-omh/internal/notice"
+	"github.com/git-omh/git-omh/internal/workspace/home"
 )
 
 // Main runs a command line and returns its exit status.

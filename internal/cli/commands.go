@@ -7,7 +7,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/git-omh/git-omh/adapters"
-	"github.com/git-omh/git-omh/internal/home"
+	"github.com/git-omh/git-omh/internal/workspace/home"
 )
 
 type globalFlags struct {

@@ -10,8 +10,8 @@ import (
 	"github.com/git-omh/git-omh/base"
 	"github.com/git-omh/git-omh/compose"
 	"github.com/git-omh/git-omh/internal/session"
-	"github.com/git-omh/git-omh/internal/settings"
 	"github.com/git-omh/git-omh/internal/workspace"
+	"github.com/git-omh/git-omh/internal/workspace/settings"
 )
 
 // valuesOf lists what an argument can be, by its predict tag. It changes nothing, and a fault only shortens the list.

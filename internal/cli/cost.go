@@ -3,8 +3,8 @@ package cli
 import (
 	"github.com/git-omh/git-omh/adapters"
 	"github.com/git-omh/git-omh/compose"
-	"github.com/git-omh/git-omh/internal/cost"
 	"github.com/git-omh/git-omh/internal/session"
+	"github.com/git-omh/git-omh/internal/session/cost"
 	"github.com/git-omh/git-omh/internal/workspace"
 )
 

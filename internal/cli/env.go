@@ -6,12 +6,12 @@ import (
 	"sync"
 
 	"github.com/git-omh/git-omh/adapters"
-	"github.com/git-omh/git-omh/internal/attach"
-	"github.com/git-omh/git-omh/internal/home"
 	"github.com/git-omh/git-omh/internal/launch"
 	"github.com/git-omh/git-omh/internal/notice"
+	"github.com/git-omh/git-omh/internal/pod/client"
 	"github.com/git-omh/git-omh/internal/session"
 	"github.com/git-omh/git-omh/internal/workspace"
+	"github.com/git-omh/git-omh/internal/workspace/home"
 )
 
 // Env is what every command is given. Each dependency is built on request, so a command pays only for what it uses.

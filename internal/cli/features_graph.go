@@ -5,11 +5,11 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/git-omh/git-omh/internal/graphpage"
-	"github.com/git-omh/git-omh/internal/image"
-	"github.com/git-omh/git-omh/internal/indexer"
+	"github.com/git-omh/git-omh/internal/feature/graph/indexer"
 	"github.com/git-omh/git-omh/internal/launch"
 	"github.com/git-omh/git-omh/internal/notice"
+	"github.com/git-omh/git-omh/internal/pod/image"
+	"github.com/git-omh/git-omh/internal/ui/graphpage"
 	"github.com/git-omh/git-omh/internal/workspace"
 )
 

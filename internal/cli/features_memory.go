@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/git-omh/git-omh/internal/guest/memory"
+	"github.com/git-omh/git-omh/internal/feature/memory"
 	"github.com/git-omh/git-omh/internal/notice"
 )
 

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/git-omh/git-omh/internal/attach"
-	"github.com/git-omh/git-omh/internal/guest/graph"
-	"github.com/git-omh/git-omh/internal/indexer"
-	"github.com/git-omh/git-omh/internal/inpod"
+	"github.com/git-omh/git-omh/internal/feature/graph"
+	"github.com/git-omh/git-omh/internal/feature/graph/indexer"
 	"github.com/git-omh/git-omh/internal/launch"
+	"github.com/git-omh/git-omh/internal/pod/client"
+	"github.com/git-omh/git-omh/internal/pod/paths"
 	"github.com/git-omh/git-omh/internal/workspace"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strconv"
 
 	"github.com/git-omh/git-omh/compose"
-	"github.com/git-omh/git-omh/internal/global"
+	"github.com/git-omh/git-omh/internal/catalogue/global"
 	"github.com/git-omh/git-omh/internal/notice"
 	"github.com/git-omh/git-omh/internal/workspace"
 )

@@ -3,10 +3,10 @@ package cli
 import (
 	"errors"
 
-	"github.com/git-omh/git-omh/internal/global"
-	"github.com/git-omh/git-omh/internal/home"
+	"github.com/git-omh/git-omh/internal/catalogue/global"
 	"github.com/git-omh/git-omh/internal/notice"
-	"github.com/git-omh/git-omh/internal/trust"
+	"github.com/git-omh/git-omh/internal/workspace/home"
+	"github.com/git-omh/git-omh/internal/workspace/trust"
 )
 
 type globalApplyCmd struct {

@@ -10,8 +10,8 @@ import (
 	"golang.org/x/term"
 
 	"github.com/git-omh/git-omh/adapters"
-	"github.com/git-omh/git-omh/internal/auth"
-	"github.com/git-omh/git-omh/internal/logins"
+	"github.com/git-omh/git-omh/internal/launch/login"
+	"github.com/git-omh/git-omh/internal/launch/login/signin"
 	"github.com/git-omh/git-omh/internal/notice"
 	"github.com/git-omh/git-omh/internal/workspace"
 )

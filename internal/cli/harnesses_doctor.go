@@ -12,8 +12,8 @@ import (
 	"github.com/git-omh/git-omh/compose"
 	"github.com/git-omh/git-omh/internal/doctor"
 	"github.com/git-omh/git-omh/internal/notice"
-	"github.com/git-omh/git-omh/internal/stack"
 	"github.com/git-omh/git-omh/internal/workspace"
+	"github.com/git-omh/git-omh/internal/workspace/stack"
 )
 
 type doctorCmd struct {

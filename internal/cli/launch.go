@@ -8,14 +8,14 @@ import (
 
 	"github.com/git-omh/git-omh/adapters"
 	"github.com/git-omh/git-omh/gitops"
-	"github.com/git-omh/git-omh/internal/attach"
 	"github.com/git-omh/git-omh/internal/doctor"
+	"github.com/git-omh/git-omh/internal/file/redact"
 	"github.com/git-omh/git-omh/internal/launch"
-	"github.com/git-omh/git-omh/internal/logins"
+	"github.com/git-omh/git-omh/internal/launch/login"
 	"github.com/git-omh/git-omh/internal/notice"
-	"github.com/git-omh/git-omh/internal/redact"
+	"github.com/git-omh/git-omh/internal/pod/client"
 	"github.com/git-omh/git-omh/internal/session"
-	"github.com/git-omh/git-omh/internal/trust"
+	"github.com/git-omh/git-omh/internal/workspace/trust"
 )
 
 type launchCmd struct {

@@ -6,13 +6,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/git-omh/git-omh/internal/atomicfile"
-	"github.com/git-omh/git-omh/internal/guest/gateway"
+	"github.com/git-omh/git-omh/internal/file/atomicfile"
 	"github.com/git-omh/git-omh/internal/launch"
 	"github.com/git-omh/git-omh/internal/notice"
+	"github.com/git-omh/git-omh/internal/pod/guest/gateway"
 	"github.com/git-omh/git-omh/internal/session"
-	"github.com/git-omh/git-omh/internal/settings"
 	"github.com/git-omh/git-omh/internal/workspace"
+	"github.com/git-omh/git-omh/internal/workspace/settings"
 )
 
 type netCmd struct {

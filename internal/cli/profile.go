@@ -2,9 +2,9 @@ package cli
 
 import (
 	"github.com/git-omh/git-omh/compose"
-	"github.com/git-omh/git-omh/internal/curate"
-	"github.com/git-omh/git-omh/internal/settings"
+	"github.com/git-omh/git-omh/internal/catalogue/curate"
 	"github.com/git-omh/git-omh/internal/workspace"
+	"github.com/git-omh/git-omh/internal/workspace/settings"
 )
 
 // editor edits a layer of this repository. Faults in the files don't stop it, since an edit may be their cure.

@@ -6,10 +6,10 @@ import (
 
 	"github.com/git-omh/git-omh/compose"
 	"github.com/git-omh/git-omh/internal/catalogue"
+	"github.com/git-omh/git-omh/internal/catalogue/schema"
 	"github.com/git-omh/git-omh/internal/notice"
-	"github.com/git-omh/git-omh/internal/schema"
-	"github.com/git-omh/git-omh/internal/settings"
 	"github.com/git-omh/git-omh/internal/workspace"
+	"github.com/git-omh/git-omh/internal/workspace/settings"
 )
 
 type configCmd struct {

@@ -7,11 +7,11 @@ import (
 
 	"github.com/git-omh/git-omh/adapters"
 	"github.com/git-omh/git-omh/compose"
-	"github.com/git-omh/git-omh/internal/eject"
+	"github.com/git-omh/git-omh/internal/catalogue/eject"
 	"github.com/git-omh/git-omh/internal/notice"
-	"github.com/git-omh/git-omh/internal/settings"
-	"github.com/git-omh/git-omh/internal/trust"
 	"github.com/git-omh/git-omh/internal/workspace"
+	"github.com/git-omh/git-omh/internal/workspace/settings"
+	"github.com/git-omh/git-omh/internal/workspace/trust"
 )
 
 type ejectCmd struct {

@@ -7,11 +7,11 @@ import (
 	"strings"
 
 	"github.com/git-omh/git-omh/compose"
-	"github.com/git-omh/git-omh/internal/curate"
-	"github.com/git-omh/git-omh/internal/importer"
+	"github.com/git-omh/git-omh/internal/catalogue/curate"
+	"github.com/git-omh/git-omh/internal/catalogue/importer"
+	"github.com/git-omh/git-omh/internal/file/textfile"
 	"github.com/git-omh/git-omh/internal/notice"
-	"github.com/git-omh/git-omh/internal/settings"
-	"github.com/git-omh/git-omh/internal/textfile"
+	"github.com/git-omh/git-omh/internal/workspace/settings"
 )
 
 type importCmd struct {

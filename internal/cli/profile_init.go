@@ -3,9 +3,9 @@ package cli
 import (
 	"slices"
 
-	"github.com/git-omh/git-omh/internal/curate"
-	"github.com/git-omh/git-omh/internal/settings"
-	"github.com/git-omh/git-omh/internal/stack"
+	"github.com/git-omh/git-omh/internal/catalogue/curate"
+	"github.com/git-omh/git-omh/internal/workspace/settings"
+	"github.com/git-omh/git-omh/internal/workspace/stack"
 )
 
 type initCmd struct {

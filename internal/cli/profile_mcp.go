@@ -9,10 +9,10 @@ import (
 	"github.com/git-omh/git-omh/base"
 	"github.com/git-omh/git-omh/compose"
 	"github.com/git-omh/git-omh/internal/catalogue"
-	"github.com/git-omh/git-omh/internal/curate"
+	"github.com/git-omh/git-omh/internal/catalogue/curate"
 	"github.com/git-omh/git-omh/internal/notice"
-	"github.com/git-omh/git-omh/internal/settings"
 	"github.com/git-omh/git-omh/internal/workspace"
+	"github.com/git-omh/git-omh/internal/workspace/settings"
 )
 
 type configMCPCmd struct {

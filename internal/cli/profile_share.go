@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"github.com/git-omh/git-omh/compose"
+	"github.com/git-omh/git-omh/internal/catalogue/sources"
 	"github.com/git-omh/git-omh/internal/notice"
-	"github.com/git-omh/git-omh/internal/settings"
-	"github.com/git-omh/git-omh/internal/sources"
 	"github.com/git-omh/git-omh/internal/workspace"
+	"github.com/git-omh/git-omh/internal/workspace/settings"
 )
 
 type addCmd struct {

@@ -8,8 +8,8 @@ import (
 
 	"github.com/git-omh/git-omh/base"
 	"github.com/git-omh/git-omh/compose"
-	"github.com/git-omh/git-omh/internal/curate"
-	"github.com/git-omh/git-omh/internal/settings"
+	"github.com/git-omh/git-omh/internal/catalogue/curate"
+	"github.com/git-omh/git-omh/internal/workspace/settings"
 )
 
 type whyCmd struct {

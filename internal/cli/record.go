@@ -3,13 +3,13 @@ package cli
 import (
 	"fmt"
 
-	"github.com/git-omh/git-omh/internal/cost"
-	"github.com/git-omh/git-omh/internal/guest/gateway"
 	"github.com/git-omh/git-omh/internal/notice"
-	"github.com/git-omh/git-omh/internal/record"
+	"github.com/git-omh/git-omh/internal/pod/guest/gateway"
 	"github.com/git-omh/git-omh/internal/session"
-	"github.com/git-omh/git-omh/internal/settings"
+	"github.com/git-omh/git-omh/internal/session/cost"
+	"github.com/git-omh/git-omh/internal/session/review"
 	"github.com/git-omh/git-omh/internal/workspace"
+	"github.com/git-omh/git-omh/internal/workspace/settings"
 )
 
 type recordVerbs struct {

@@ -4,9 +4,9 @@ import (
 	"fmt"
 
 	"github.com/git-omh/git-omh/gitops"
-	"github.com/git-omh/git-omh/internal/cost"
 	"github.com/git-omh/git-omh/internal/notice"
-	"github.com/git-omh/git-omh/internal/record"
+	"github.com/git-omh/git-omh/internal/session/cost"
+	"github.com/git-omh/git-omh/internal/session/review"
 )
 
 type compareCmd struct {

@@ -5,7 +5,7 @@ import (
 	"os"
 
 	"github.com/git-omh/git-omh/internal/notice"
-	"github.com/git-omh/git-omh/internal/record"
+	"github.com/git-omh/git-omh/internal/session/review"
 )
 
 type exportCmd struct {

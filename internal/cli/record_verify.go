@@ -6,11 +6,11 @@ import (
 
 	"github.com/git-omh/git-omh/hooks"
 	"github.com/git-omh/git-omh/internal/notice"
-	"github.com/git-omh/git-omh/internal/record"
 	"github.com/git-omh/git-omh/internal/session"
-	"github.com/git-omh/git-omh/internal/settings"
-	"github.com/git-omh/git-omh/internal/trust"
+	"github.com/git-omh/git-omh/internal/session/review"
 	"github.com/git-omh/git-omh/internal/workspace"
+	"github.com/git-omh/git-omh/internal/workspace/settings"
+	"github.com/git-omh/git-omh/internal/workspace/trust"
 )
 
 type verifyCmd struct {

@@ -11,12 +11,12 @@ import (
 	"sync"
 	"time"
 
-	"github.com/git-omh/git-omh/internal/cost"
 	"github.com/git-omh/git-omh/internal/launch"
-	"github.com/git-omh/git-omh/internal/logins"
+	"github.com/git-omh/git-omh/internal/launch/login"
 	"github.com/git-omh/git-omh/internal/notice"
-	"github.com/git-omh/git-omh/internal/record"
-	"github.com/git-omh/git-omh/internal/runs"
+	"github.com/git-omh/git-omh/internal/session/cost"
+	"github.com/git-omh/git-omh/internal/session/headless"
+	"github.com/git-omh/git-omh/internal/session/review"
 )
 
 type runCmd struct {

@@ -1,9 +1,9 @@
 package cli
 
 import (
-	"github.com/git-omh/git-omh/internal/cleanup"
 	"github.com/git-omh/git-omh/internal/launch"
 	"github.com/git-omh/git-omh/internal/session"
+	"github.com/git-omh/git-omh/internal/session/cleanup"
 )
 
 type downCmd struct {

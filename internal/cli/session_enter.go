@@ -8,11 +8,11 @@ import (
 	"net"
 	"strconv"
 
-	"github.com/git-omh/git-omh/internal/attach"
 	"github.com/git-omh/git-omh/internal/launch"
 	"github.com/git-omh/git-omh/internal/notice"
+	"github.com/git-omh/git-omh/internal/pod/client"
+	"github.com/git-omh/git-omh/internal/pod/unixsock"
 	"github.com/git-omh/git-omh/internal/session"
-	"github.com/git-omh/git-omh/internal/unixsock"
 )
 
 type attachCmd struct{ sessionArg }

@@ -8,8 +8,8 @@ import (
 	"github.com/git-omh/git-omh/internal/launch"
 	"github.com/git-omh/git-omh/internal/notice"
 	"github.com/git-omh/git-omh/internal/session"
-	"github.com/git-omh/git-omh/internal/settings"
 	"github.com/git-omh/git-omh/internal/workspace"
+	"github.com/git-omh/git-omh/internal/workspace/settings"
 )
 
 // postureOf is the running pod's posture, or else that of the next launch. s may be nil.

@@ -5,8 +5,8 @@ import (
 
 	"github.com/git-omh/git-omh/adapters"
 	"github.com/git-omh/git-omh/internal/session"
-	"github.com/git-omh/git-omh/internal/trust"
 	"github.com/git-omh/git-omh/internal/workspace"
+	"github.com/git-omh/git-omh/internal/workspace/trust"
 )
 
 type trustCmd struct {

@@ -4,7 +4,7 @@ import (
 	"errors"
 
 	"github.com/git-omh/git-omh/compose"
-	"github.com/git-omh/git-omh/internal/inpod"
+	"github.com/git-omh/git-omh/internal/pod/paths"
 )
 
 // The capabilities that a tier depends on.

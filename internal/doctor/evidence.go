@@ -9,8 +9,8 @@ import (
 
 	"github.com/git-omh/git-omh/compose"
 	"github.com/git-omh/git-omh/hooks"
+	"github.com/git-omh/git-omh/internal/doctor/scripted"
 	"github.com/git-omh/git-omh/internal/notice"
-	"github.com/git-omh/git-omh/internal/scripted"
 )
 
 // last is the main agent's final request, which holds its whole conversation.

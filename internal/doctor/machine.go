@@ -16,10 +16,10 @@ import (
 
 	"github.com/git-omh/git-omh/adapters"
 	"github.com/git-omh/git-omh/gitops"
-	"github.com/git-omh/git-omh/internal/image"
 	"github.com/git-omh/git-omh/internal/launch"
-	"github.com/git-omh/git-omh/internal/logins"
+	"github.com/git-omh/git-omh/internal/launch/login"
 	"github.com/git-omh/git-omh/internal/notice"
+	"github.com/git-omh/git-omh/internal/pod/image"
 	"github.com/git-omh/git-omh/podman"
 )
 

@@ -7,10 +7,10 @@ import (
 	"path/filepath"
 
 	"github.com/git-omh/git-omh/adapters"
-	"github.com/git-omh/git-omh/internal/atomicfile"
-	"github.com/git-omh/git-omh/internal/home"
+	"github.com/git-omh/git-omh/internal/file/atomicfile"
 	"github.com/git-omh/git-omh/internal/notice"
-	"github.com/git-omh/git-omh/internal/settings"
+	"github.com/git-omh/git-omh/internal/workspace/home"
+	"github.com/git-omh/git-omh/internal/workspace/settings"
 )
 
 const recordVersion = 1

@@ -13,9 +13,9 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/git-omh/git-omh/compose"
-	"github.com/git-omh/git-omh/internal/inpod"
+	"github.com/git-omh/git-omh/internal/doctor/scripted"
 	"github.com/git-omh/git-omh/internal/notice"
-	"github.com/git-omh/git-omh/internal/scripted"
+	"github.com/git-omh/git-omh/internal/pod/paths"
 )
 
 const (

@@ -18,15 +18,15 @@ import (
 
 	"github.com/git-omh/git-omh/adapters"
 	"github.com/git-omh/git-omh/compose"
-	"github.com/git-omh/git-omh/internal/attach"
-	"github.com/git-omh/git-omh/internal/guest/gateway"
+	"github.com/git-omh/git-omh/internal/doctor/scratch"
+	"github.com/git-omh/git-omh/internal/file/redact"
 	"github.com/git-omh/git-omh/internal/launch"
-	"github.com/git-omh/git-omh/internal/logins"
+	"github.com/git-omh/git-omh/internal/launch/login"
 	"github.com/git-omh/git-omh/internal/notice"
-	"github.com/git-omh/git-omh/internal/redact"
-	"github.com/git-omh/git-omh/internal/scratch"
+	"github.com/git-omh/git-omh/internal/pod/client"
+	"github.com/git-omh/git-omh/internal/pod/guest/gateway"
 	"github.com/git-omh/git-omh/internal/session"
-	"github.com/git-omh/git-omh/internal/stack"
+	"github.com/git-omh/git-omh/internal/workspace/stack"
 )
 
 // handshakePatience leaves npx the time to download a server.

@@ -16,15 +16,15 @@ import (
 	"github.com/git-omh/git-omh/adapters"
 	"github.com/git-omh/git-omh/compose"
 	"github.com/git-omh/git-omh/hooks"
-	"github.com/git-omh/git-omh/internal/agentdir"
-	"github.com/git-omh/git-omh/internal/attach"
-	"github.com/git-omh/git-omh/internal/home"
-	"github.com/git-omh/git-omh/internal/inpod"
+	"github.com/git-omh/git-omh/internal/doctor/scratch"
+	"github.com/git-omh/git-omh/internal/doctor/scripted"
+	"github.com/git-omh/git-omh/internal/file/agentdir"
 	"github.com/git-omh/git-omh/internal/launch"
 	"github.com/git-omh/git-omh/internal/notice"
-	"github.com/git-omh/git-omh/internal/scratch"
-	"github.com/git-omh/git-omh/internal/scripted"
-	"github.com/git-omh/git-omh/internal/settings"
+	"github.com/git-omh/git-omh/internal/pod/client"
+	"github.com/git-omh/git-omh/internal/pod/paths"
+	"github.com/git-omh/git-omh/internal/workspace/home"
+	"github.com/git-omh/git-omh/internal/workspace/settings"
 )
 
 //go:embed canaries.txtar

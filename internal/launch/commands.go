@@ -10,9 +10,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/git-omh/git-omh/internal/attach"
-	"github.com/git-omh/git-omh/internal/inpod"
 	"github.com/git-omh/git-omh/internal/notice"
+	"github.com/git-omh/git-omh/internal/pod/client"
+	"github.com/git-omh/git-omh/internal/pod/paths"
 	"github.com/git-omh/git-omh/internal/session"
 )
 

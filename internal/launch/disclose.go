@@ -3,8 +3,8 @@ package launch
 import (
 	"context"
 
-	"github.com/git-omh/git-omh/internal/settings"
-	"github.com/git-omh/git-omh/internal/trust"
+	"github.com/git-omh/git-omh/internal/workspace/settings"
+	"github.com/git-omh/git-omh/internal/workspace/trust"
 )
 
 // disclose names what the repository will run, holds the launch as hook_policy asks, and records what was shown.

@@ -9,11 +9,11 @@ import (
 
 	"github.com/git-omh/git-omh/adapters"
 	"github.com/git-omh/git-omh/compose"
-	"github.com/git-omh/git-omh/internal/guest/graph/astgrep"
-	"github.com/git-omh/git-omh/internal/guest/memory"
-	"github.com/git-omh/git-omh/internal/indexer"
-	"github.com/git-omh/git-omh/internal/inpod"
-	"github.com/git-omh/git-omh/internal/install"
+	"github.com/git-omh/git-omh/internal/feature/graph/astgrep"
+	"github.com/git-omh/git-omh/internal/feature/graph/indexer"
+	"github.com/git-omh/git-omh/internal/feature/memory"
+	"github.com/git-omh/git-omh/internal/pod/npm"
+	"github.com/git-omh/git-omh/internal/pod/paths"
 	"github.com/git-omh/git-omh/podman"
 )
 

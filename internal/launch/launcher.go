@@ -8,8 +8,8 @@ import (
 	"sync"
 
 	"github.com/git-omh/git-omh/adapters"
-	"github.com/git-omh/git-omh/internal/attach"
 	"github.com/git-omh/git-omh/internal/notice"
+	"github.com/git-omh/git-omh/internal/pod/client"
 	"github.com/git-omh/git-omh/internal/session"
 	"github.com/git-omh/git-omh/internal/workspace"
 )

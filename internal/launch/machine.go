@@ -13,11 +13,11 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/git-omh/git-omh/compose"
-	"github.com/git-omh/git-omh/internal/image"
-	"github.com/git-omh/git-omh/internal/install"
 	"github.com/git-omh/git-omh/internal/notice"
-	"github.com/git-omh/git-omh/internal/settings"
-	"github.com/git-omh/git-omh/internal/stack"
+	"github.com/git-omh/git-omh/internal/pod/image"
+	"github.com/git-omh/git-omh/internal/pod/npm"
+	"github.com/git-omh/git-omh/internal/workspace/settings"
+	"github.com/git-omh/git-omh/internal/workspace/stack"
 	"github.com/git-omh/git-omh/podman"
 )
 

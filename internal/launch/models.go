@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/git-omh/git-omh/adapters"
-	"github.com/git-omh/git-omh/internal/guest/gateway"
-	"github.com/git-omh/git-omh/internal/logins"
+	"github.com/git-omh/git-omh/internal/launch/login"
 	"github.com/git-omh/git-omh/internal/notice"
+	"github.com/git-omh/git-omh/internal/pod/guest/gateway"
 	"github.com/git-omh/git-omh/podman"
 )
 

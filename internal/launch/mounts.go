@@ -6,7 +6,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/git-omh/git-omh/internal/inpod"
+	"github.com/git-omh/git-omh/internal/pod/paths"
 	"github.com/git-omh/git-omh/podman"
 )
 

@@ -11,9 +11,9 @@ import (
 	"strings"
 
 	"github.com/git-omh/git-omh/compose"
+	"github.com/git-omh/git-omh/internal/launch/stage"
 	"github.com/git-omh/git-omh/internal/notice"
 	"github.com/git-omh/git-omh/internal/session"
-	"github.com/git-omh/git-omh/internal/stage"
 	"github.com/git-omh/git-omh/podman"
 )
 

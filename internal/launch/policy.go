@@ -6,10 +6,10 @@ import (
 	"net"
 	"slices"
 
-	"github.com/git-omh/git-omh/internal/guest/gateway"
 	"github.com/git-omh/git-omh/internal/notice"
+	"github.com/git-omh/git-omh/internal/pod/guest/gateway"
 	"github.com/git-omh/git-omh/internal/session"
-	"github.com/git-omh/git-omh/internal/settings"
+	"github.com/git-omh/git-omh/internal/workspace/settings"
 )
 
 // forwards are the services on the host that the agent may reach. With no network there are none.

@@ -9,13 +9,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/git-omh/git-omh/internal/atomicfile"
-	"github.com/git-omh/git-omh/internal/guest/gateway"
-	"github.com/git-omh/git-omh/internal/inpod"
-	"github.com/git-omh/git-omh/internal/redact"
+	"github.com/git-omh/git-omh/internal/file/atomicfile"
+	"github.com/git-omh/git-omh/internal/file/redact"
+	"github.com/git-omh/git-omh/internal/pod/guest/gateway"
+	"github.com/git-omh/git-omh/internal/pod/paths"
 	"github.com/git-omh/git-omh/internal/session"
-	"github.com/git-omh/git-omh/internal/settings"
-	"github.com/git-omh/git-omh/internal/stack"
+	"github.com/git-omh/git-omh/internal/workspace/settings"
+	"github.com/git-omh/git-omh/internal/workspace/stack"
 )
 
 const postureVersion = 1

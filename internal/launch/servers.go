@@ -8,11 +8,11 @@ import (
 	"strings"
 
 	"github.com/git-omh/git-omh/compose"
-	"github.com/git-omh/git-omh/internal/guest/gateway"
-	"github.com/git-omh/git-omh/internal/inpod"
+	"github.com/git-omh/git-omh/internal/file/redact"
 	"github.com/git-omh/git-omh/internal/notice"
-	"github.com/git-omh/git-omh/internal/redact"
-	"github.com/git-omh/git-omh/internal/settings"
+	"github.com/git-omh/git-omh/internal/pod/guest/gateway"
+	"github.com/git-omh/git-omh/internal/pod/paths"
+	"github.com/git-omh/git-omh/internal/workspace/settings"
 )
 
 // servers is where each MCP server runs, so that no secret of theirs is in the agent's container.

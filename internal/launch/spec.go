@@ -12,14 +12,14 @@ import (
 
 	"github.com/git-omh/git-omh/compose"
 	"github.com/git-omh/git-omh/hooks"
-	"github.com/git-omh/git-omh/internal/guest/gateway"
-	"github.com/git-omh/git-omh/internal/guest/handoff"
-	"github.com/git-omh/git-omh/internal/guest/supervisor"
-	"github.com/git-omh/git-omh/internal/image"
-	"github.com/git-omh/git-omh/internal/inpod"
+	"github.com/git-omh/git-omh/internal/feature/handoff"
+	"github.com/git-omh/git-omh/internal/pod/guest/gateway"
+	"github.com/git-omh/git-omh/internal/pod/guest/supervisor"
+	"github.com/git-omh/git-omh/internal/pod/image"
+	"github.com/git-omh/git-omh/internal/pod/paths"
 	"github.com/git-omh/git-omh/internal/session"
-	"github.com/git-omh/git-omh/internal/settings"
-	"github.com/git-omh/git-omh/internal/stack"
+	"github.com/git-omh/git-omh/internal/workspace/settings"
+	"github.com/git-omh/git-omh/internal/workspace/stack"
 	"github.com/git-omh/git-omh/podman"
 )
 

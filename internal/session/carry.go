@@ -10,9 +10,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/git-omh/git-omh/internal/agentdir"
+	"github.com/git-omh/git-omh/internal/file/agentdir"
+	"github.com/git-omh/git-omh/internal/file/textfile"
 	"github.com/git-omh/git-omh/internal/notice"
-	"github.com/git-omh/git-omh/internal/textfile"
 )
 
 // IncludeFile lists ignored files to carry in, in the syntax of .gitignore.

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/git-omh/git-omh/gitops"
-	"github.com/git-omh/git-omh/internal/atomicfile"
+	"github.com/git-omh/git-omh/internal/file/atomicfile"
 	"github.com/git-omh/git-omh/internal/notice"
 )
 

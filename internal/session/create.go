@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/git-omh/git-omh/gitops"
-	"github.com/git-omh/git-omh/internal/agentdir"
-	"github.com/git-omh/git-omh/internal/atomicfile"
+	"github.com/git-omh/git-omh/internal/file/agentdir"
+	"github.com/git-omh/git-omh/internal/file/atomicfile"
 	"github.com/git-omh/git-omh/internal/notice"
 )
 

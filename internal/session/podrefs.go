@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"github.com/git-omh/git-omh/gitops"
-	"github.com/git-omh/git-omh/internal/agentdir"
+	"github.com/git-omh/git-omh/internal/file/agentdir"
 )
 
 // CheckpointRefs is where the pod keeps its checkpoints: trees, under names that sort by time.

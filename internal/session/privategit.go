@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"github.com/git-omh/git-omh/gitops"
-	"github.com/git-omh/git-omh/internal/agentdir"
-	"github.com/git-omh/git-omh/internal/inpod"
-	"github.com/git-omh/git-omh/internal/settings"
+	"github.com/git-omh/git-omh/internal/file/agentdir"
+	"github.com/git-omh/git-omh/internal/pod/paths"
+	"github.com/git-omh/git-omh/internal/workspace/settings"
 )
 
 // PodGit is the git directory that the pod gets. With git off it has no history

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/git-omh/git-omh/internal/agentdir"
+	"github.com/git-omh/git-omh/internal/file/agentdir"
 	"github.com/git-omh/git-omh/internal/notice"
 )
 

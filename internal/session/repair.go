@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/git-omh/git-omh/gitops"
-	"github.com/git-omh/git-omh/internal/agentdir"
+	"github.com/git-omh/git-omh/internal/file/agentdir"
 	"github.com/git-omh/git-omh/internal/notice"
 )
 

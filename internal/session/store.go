@@ -14,8 +14,8 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/git-omh/git-omh/gitops"
-	"github.com/git-omh/git-omh/internal/home"
 	"github.com/git-omh/git-omh/internal/notice"
+	"github.com/git-omh/git-omh/internal/workspace/home"
 )
 
 // A Store holds one repository's sessions.

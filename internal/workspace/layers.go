@@ -9,10 +9,10 @@ import (
 
 	"github.com/git-omh/git-omh/compose"
 	"github.com/git-omh/git-omh/gitops"
-	"github.com/git-omh/git-omh/internal/home"
+	"github.com/git-omh/git-omh/internal/file/textfile"
 	"github.com/git-omh/git-omh/internal/notice"
-	"github.com/git-omh/git-omh/internal/settings"
-	"github.com/git-omh/git-omh/internal/textfile"
+	"github.com/git-omh/git-omh/internal/workspace/home"
+	"github.com/git-omh/git-omh/internal/workspace/settings"
 )
 
 // layers gathers the settings files that exist, and their faults.

@@ -4,7 +4,7 @@ import (
 	"path/filepath"
 
 	"github.com/git-omh/git-omh/compose"
-	"github.com/git-omh/git-omh/internal/guest/memory"
+	"github.com/git-omh/git-omh/internal/feature/memory"
 )
 
 // Notes says where the host has the repository's memory. It is apart from every session, and so outlives them.

@@ -9,7 +9,7 @@ import (
 	"github.com/git-omh/git-omh/compose"
 	"github.com/git-omh/git-omh/gitops"
 	"github.com/git-omh/git-omh/internal/session"
-	"github.com/git-omh/git-omh/internal/trust"
+	"github.com/git-omh/git-omh/internal/workspace/trust"
 )
 
 // Include is a repository's .worktreeinclude, which is believed as far as carry_in is.

@@ -6,7 +6,7 @@ import (
 
 	"github.com/git-omh/git-omh/compose"
 	"github.com/git-omh/git-omh/gitops"
-	"github.com/git-omh/git-omh/internal/markdown"
+	"github.com/git-omh/git-omh/internal/file/markdown"
 	"github.com/git-omh/git-omh/internal/session"
 )
 

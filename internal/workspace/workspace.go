@@ -10,12 +10,12 @@ import (
 
 	"github.com/git-omh/git-omh/compose"
 	"github.com/git-omh/git-omh/gitops"
-	"github.com/git-omh/git-omh/internal/home"
+	"github.com/git-omh/git-omh/internal/catalogue/sources"
 	"github.com/git-omh/git-omh/internal/notice"
-	"github.com/git-omh/git-omh/internal/settings"
-	"github.com/git-omh/git-omh/internal/sources"
-	"github.com/git-omh/git-omh/internal/stack"
-	"github.com/git-omh/git-omh/internal/trust"
+	"github.com/git-omh/git-omh/internal/workspace/home"
+	"github.com/git-omh/git-omh/internal/workspace/settings"
+	"github.com/git-omh/git-omh/internal/workspace/stack"
+	"github.com/git-omh/git-omh/internal/workspace/trust"
 )
 
 // A Workspace is a Place with everything resolved that doesn't depend on a session or a harness.

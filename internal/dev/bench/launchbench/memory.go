@@ -1,0 +1,40 @@
+package launchbench
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/git-omh/git-omh/internal/dev/bench/measure"
+)
+
+// weigh adds up the proportional memory of every process that runs binary, on
+// the host or in a pod, so that the pages they share count once.
+func weigh(binary string) (measure.Row, error) {
+	const limit = 40
+	self, err := os.Stat(binary)
+	if err != nil {
+		return measure.Row{}, err
+	}
+	processes, _ := filepath.Glob("/proc/[0-9]*")
+	var megabytes float64
+	count := 0
+	for _, process := range processes {
+		if program, err := os.Stat(filepath.Join(process, "exe")); err != nil || !os.SameFile(program, self) {
+			continue
+		}
+		rollup, _ := os.ReadFile(filepath.Join(process, "smaps_rollup"))
+		_, rest, _ := strings.Cut(string(rollup), "\nPss:")
+		var kibibytes float64
+		if _, err := fmt.Sscan(rest, &kibibytes); err == nil {
+			megabytes += kibibytes * 1024 / 1e6
+			count++
+		}
+	}
+	if count < 3 {
+		return measure.Row{}, fmt.Errorf("found %d processes of omh, and a session has a launcher, a supervisor and a gateway", count)
+	}
+	return measure.Row{Work: fmt.Sprintf("an idle session's %d omh processes", count), Got: megabytes, Unit: "MB",
+		Target: fmt.Sprintf("under %d MB", limit), Met: megabytes < limit}, nil
+}

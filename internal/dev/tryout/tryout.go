@@ -1,0 +1,126 @@
+// Package tryout is a throwaway user of omh, for tests, the demo and the
+// benchmarks. Each has a home of its own and none of the real user's keys. All
+// share the real user's Podman and one cache, so that an image is built and a
+// harness installed only once.
+package tryout
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"github.com/git-omh/git-omh/internal/doctor/scripted"
+	"github.com/git-omh/git-omh/internal/file/agentdir"
+	"github.com/git-omh/git-omh/internal/pod/image"
+	"github.com/git-omh/git-omh/podman"
+	"github.com/git-omh/git-omh/testrepos"
+)
+
+// BinaryVariable names the git-omh that make has built.
+const BinaryVariable = "OMH_TEST_BINARY"
+
+// DummyKey is every provider's key.
+const DummyKey = "dummy-key-for-tests"
+
+// CacheHome is the shared XDG_CACHE_HOME. It is apart from the real user's own.
+func CacheHome() (string, error) {
+	dir, err := os.UserCacheDir()
+	return filepath.Join(dir, "omh-test"), err
+}
+
+// Environ returns the environment of a user with that home. The caller keeps
+// Podman's service up, since one started from this home would have empty storage.
+func Environ(home string) ([]string, error) {
+	cache, err := CacheHome()
+	env := []string{"HOME=" + home, "OMH_HOME=" + filepath.Join(home, ".omh"), "XDG_CACHE_HOME=" + cache, "GIT_CONFIG_NOSYSTEM=1"}
+	for name := range strings.FieldsSeq("PATH USER XDG_RUNTIME_DIR CONTAINER_HOST SSL_CERT_FILE npm_config_registry") {
+		if value, ok := os.LookupEnv(name); ok {
+			env = append(env, name+"="+value)
+		}
+	}
+	for name, value := range image.ProxyEnv() {
+		env = append(env, name+"="+value)
+	}
+	return env, err
+}
+
+// ModelEnv points every provider at a scripted model, with dummy keys.
+func ModelEnv(server *scripted.Server) []string {
+	return []string{
+		"ANTHROPIC_BASE_URL=" + server.URL, "ANTHROPIC_API_KEY=" + DummyKey,
+		"OPENAI_BASE_URL=" + server.URL + "/v1", "OPENAI_API_KEY=" + DummyKey,
+		"GOOGLE_GEMINI_BASE_URL=" + server.URL, "GEMINI_API_KEY=" + DummyKey,
+	}
+}
+
+// CleanUp removes an OMH_HOME, with the pods and the caches of the repositories that were used with it.
+func CleanUp(omhHome string) error {
+	repos, _ := os.ReadDir(filepath.Join(omhHome, "state", "repos"))
+	if len(repos) == 0 {
+		return nil
+	}
+	ctx := context.Background()
+	client, err := podman.Connect(ctx)
+	if err != nil {
+		return err
+	}
+	pods, err := client.ListPods(ctx, "omh.home="+omhHome)
+	for _, pod := range pods {
+		err = errors.Join(err, client.RemovePod(ctx, pod.Name))
+	}
+	cache, _ := CacheHome()
+	for _, repo := range repos {
+		_ = agentdir.Dir(filepath.Join(cache, "omh", "repos", repo.Name())).RemoveAll() // an indexer may still be writing
+	}
+	_ = agentdir.Dir(omhHome).RemoveAll() // what is left is for the owner of the folder to report
+	return err
+}
+
+// A User is one of a program that isn't a test.
+type User struct {
+	Home string
+	Env  []string
+
+	stopPodman func()
+}
+
+// NewUser makes a user who has binary on the PATH. The caller closes it.
+func NewUser(ctx context.Context, binary string) (*User, error) {
+	client, err := podman.Connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	home, err := os.MkdirTemp("", "omh-")
+	if err != nil {
+		return nil, err
+	}
+	env, err := Environ(home)
+	u := &User{home, append(env, "PATH="+filepath.Dir(binary)+":"+os.Getenv("PATH")), client.KeepAlive(ctx)}
+	return u, errors.Join(err, testrepos.Files{".gitconfig": testrepos.GitConfig}.Write(home))
+}
+
+// Close leaves nothing of the user.
+func (u *User) Close() error {
+	defer u.stopPodman()
+	return errors.Join(CleanUp(filepath.Join(u.Home, ".omh")), agentdir.Dir(u.Home).RemoveAll())
+}
+
+// Command prepares a program to run in dir.
+func (u *User) Command(ctx context.Context, dir string, argv ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
+	cmd.Dir, cmd.Env = dir, u.Env
+	return cmd
+}
+
+// Run runs a program in dir, and returns its trimmed output.
+func (u *User) Run(ctx context.Context, dir string, argv ...string) (string, error) {
+	out, err := u.Command(ctx, dir, argv...).Output()
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		err = fmt.Errorf("%s: %w: %s", strings.Join(argv, " "), err, exit.Stderr)
+	}
+	return strings.TrimSpace(string(out)), err
+}

@@ -1,0 +1,137 @@
+// Package indexer keeps a repository's shared layer of the code graph up to date. The
+// host only looks for changes: parsing happens in a container that has the checkout
+// read-only and no network.
+package indexer
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"github.com/git-omh/git-omh/internal/feature/graph"
+	"github.com/git-omh/git-omh/internal/feature/graph/astgrep"
+	"github.com/git-omh/git-omh/internal/feature/graph/store"
+	"github.com/git-omh/git-omh/internal/file/atomicfile"
+	"github.com/git-omh/git-omh/internal/notice"
+	"github.com/git-omh/git-omh/internal/pod/image"
+	"github.com/git-omh/git-omh/internal/pod/npm"
+	"github.com/git-omh/git-omh/internal/pod/paths"
+	"github.com/git-omh/git-omh/internal/session"
+	"github.com/git-omh/git-omh/podman"
+)
+
+// Where a container has the layers and the parser.
+const (
+	SharedInPod  = "/opt/omh/graph"
+	OverlayInPod = "/omh/graph"
+	ParserInPod  = "/opt/omh/ast-grep"
+)
+
+// InPod returns a session's places as its container has them.
+func InPod() graph.Places {
+	return graph.Places{Project: inpod.Work, Shared: SharedInPod, Overlay: OverlayInPod, ASTGrep: ParserInPod + "/ast-grep"}
+}
+
+// OfCheckout returns the host's places for the checkout's graph.
+func OfCheckout(sessions *session.Store) graph.Places {
+	return graph.Places{Project: sessions.Repo.Root, Shared: sessions.CachePath("graph", "shared")}
+}
+
+// OfSession returns the host's places for a session's graph.
+func OfSession(s *session.Session) graph.Places {
+	return graph.Places{Project: s.Dir(), Shared: OfCheckout(s.Store).Shared, Overlay: s.StatePath("graph")}
+}
+
+// Indexed reports whether the checkout has ever been indexed.
+func Indexed(sessions *session.Store) bool {
+	_, err := os.Stat(filepath.Join(OfCheckout(sessions).Shared, store.Tree))
+	return err == nil
+}
+
+// An Indexer indexes one checkout.
+type Indexer struct {
+	Sessions *session.Store
+	// Images builds omh's own image on BaseImage, if it must. Its Progress is the indexer's too.
+	Images    image.Store
+	BaseImage string
+	// Binary is the Linux build of omh.
+	Binary string
+}
+
+// Update indexes the checkout, unless nothing has changed. It returns the number of source files.
+func (x Indexer) Update(ctx context.Context) (files int, err error) {
+	unlock, err := atomicfile.Lock(ctx, x.Sessions.CachePath("graph", "indexer.lock"))
+	if err != nil {
+		return 0, err
+	}
+	defer unlock()
+	places := OfCheckout(x.Sessions)
+	behind, files, err := graph.Stored{Places: places}.Behind()
+	if err != nil || !behind || files == 0 && !Indexed(x.Sessions) {
+		return files, err
+	}
+	if err := os.MkdirAll(places.Shared, 0o700); err != nil {
+		return files, err
+	}
+	x.Images.Progress("indexing " + notice.Count(files, "source file"))
+	_, err = x.run(ctx, []podman.Mount{{Source: places.Shared, Target: SharedInPod}}, "index")
+	return files, err
+}
+
+// Ask answers a question that needs the parser and git, which the stored index can't.
+func (x Indexer) Ask(ctx context.Context, tool, arg string) (string, error) {
+	history := x.Sessions.Repo.CommonDir
+	return x.run(ctx, []podman.Mount{
+		{Source: OfCheckout(x.Sessions).Shared, Target: SharedInPod, ReadOnly: true},
+		{Source: history, Target: history, ReadOnly: true},
+	}, "query", tool, arg)
+}
+
+// run mounts the checkout at its own path, which is where a linked worktree's git directory expects it.
+func (x Indexer) run(ctx context.Context, mounts []podman.Mount, args ...string) (string, error) {
+	client, err := podman.Connect(ctx)
+	if err != nil {
+		return "", err
+	}
+	images, err := x.Images.Ensure(ctx, client, image.Spec{Base: x.BaseImage})
+	if err != nil {
+		return "", err
+	}
+	parser, err := astgrep.Ensure(ctx, install.Installer{Cache: x.Images.Cache, Progress: x.Images.Progress,
+		Image: func(context.Context) (*podman.Client, string, error) { return client, images.Own.ID, nil }}, runtime.GOARCH)
+	if err != nil {
+		return "", err
+	}
+	places := InPod()
+	places.Project = x.Sessions.Repo.Root
+	container := podman.Container{
+		Name: "indexer", Image: images.Own.ID, Env: map[string]string{"HOME": OverlayInPod}, Tmpfs: []string{OverlayInPod},
+		Command: append([]string{"nice", inpod.Omh, "guest", "graph"}, args...),
+		Mounts: append(mounts,
+			podman.Mount{Source: places.Project, Target: places.Project, ReadOnly: true},
+			podman.Mount{Source: x.Binary, Target: inpod.Omh, ReadOnly: true},
+			podman.Mount{Source: filepath.Dir(parser), Target: ParserInPod, ReadOnly: true}),
+	}
+	podman.AddEnv(container.Env, places.Env())
+	result, err := client.RunOnce(ctx, container)
+	if err != nil {
+		return "", err
+	}
+	return string(result.Stdout), GuestError(result.Exit, string(result.Stderr))
+}
+
+// GuestError turns what "guest graph" said back into the error that it had, or nil.
+func GuestError(exit int, stderr string) error {
+	if exit == 0 {
+		return nil
+	}
+	cause, hint, _ := strings.Cut(strings.TrimSpace(stderr), "\nomh: hint: ")
+	err := notice.Errorf("%s", strings.TrimPrefix(cause, "omh: ")).Hinting("%s", hint)
+	if cause == "" {
+		err = notice.Errorf("the graph's program ended with status %d", exit).Hinting("git omh doctor")
+	}
+	err.Usage = exit == 2
+	return err
+}

@@ -1,0 +1,141 @@
+package attach_test
+
+import (
+	"bufio"
+	"context"
+	"crypto/rand"
+	"errors"
+	"io"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/git-omh/git-omh/internal/dev/podtest"
+	"github.com/git-omh/git-omh/internal/pod/client"
+	"github.com/git-omh/git-omh/internal/pod/guest/supervisor"
+	"github.com/git-omh/git-omh/internal/pod/unixsock"
+	"github.com/git-omh/git-omh/internal/pod/wire"
+	"github.com/git-omh/git-omh/podman"
+)
+
+func serve(t *testing.T, socket string, handle func(net.Conn)) {
+	listener, err := unixsock.Listen(socket)
+	must(t, err)
+	t.Cleanup(func() { listener.Close() })
+	go func() {
+		for {
+			conn, err := listener.Accept()
+			if err != nil {
+				return
+			}
+			handle(conn)
+			conn.Close()
+		}
+	}()
+}
+
+func TestAPodEndsWhenIdleAndNotDuringACommandOrATurn(t *testing.T) {
+	const timeout = 500 * time.Millisecond
+	p := startPod(t, supervisor.Config{IdleTimeout: timeout})
+	output(t, p.Client, sh("sleep 0.8; touch busy"), nil)
+	if time.Sleep(2 * timeout); p.ended() {
+		t.Fatal("the pod ended during a turn")
+	}
+	must(t, os.Remove(filepath.Join(p.dir, "busy")))
+	eventually(t, "the pod to end", func() bool {
+		_, _ = p.Status(t.Context()) // looking doesn't count
+		return p.ended()
+	})
+}
+
+func TestTheLifelineWaitsForTheGatewayAndClosesWithThePod(t *testing.T) {
+	lifeline := filepath.Join(t.TempDir(), "lifeline.sock")
+	p := startPod(t, supervisor.Config{Lifeline: lifeline})
+	held, closed := make(chan struct{}), make(chan struct{})
+	serve(t, lifeline, func(conn net.Conn) {
+		close(held)
+		_, _ = io.Copy(io.Discard, conn)
+		close(closed)
+	})
+	<-held
+	if p.status().GatewayLost {
+		t.Error("the gateway is reported lost")
+	}
+	must(t, p.Shutdown(t.Context()))
+	<-closed
+	eventually(t, "the pod to end", p.ended)
+}
+
+func TestALostGatewayIsReported(t *testing.T) {
+	lifeline := filepath.Join(t.TempDir(), "lifeline.sock")
+	serve(t, lifeline, func(net.Conn) {})
+	p := startPod(t, supervisor.Config{Lifeline: lifeline})
+	eventually(t, "the report", func() bool { return p.status().GatewayLost })
+}
+
+func TestAnOversizedAnswerIsRefused(t *testing.T) {
+	client := attach.Client{Socket: filepath.Join(t.TempDir(), "mock.sock")}
+	serve(t, client.Socket, func(conn net.Conn) {
+		_, _, _ = (&wire.Conn{Conn: conn}).Receive()
+		_, _ = conn.Write([]byte{byte(wire.Ready), 0xff, 0xff, 0xff, 0xff})
+	})
+	if _, err := client.Status(t.Context()); !errors.Is(err, attach.ErrUnreachable) || !strings.Contains(err.Error(), "past the limit") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestASilentPodIsGivenUpOn(t *testing.T) {
+	t.Parallel()
+	client := attach.Client{Socket: filepath.Join(t.TempDir(), "mock.sock")}
+	serve(t, client.Socket, func(conn net.Conn) { _, _ = io.Copy(io.Discard, conn) })
+	if _, err := client.Status(t.Context()); !errors.Is(err, attach.ErrUnreachable) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestTheSupervisorAsAContainersFirstProcess(t *testing.T) {
+	t.Parallel()
+	engine, dir := podtest.Client(t), t.TempDir()
+	serve(t, filepath.Join(dir, "gateway.sock"), func(conn net.Conn) {
+		if request, err := http.ReadRequest(bufio.NewReader(conn)); err == nil {
+			_, _ = io.WriteString(conn, "HTTP/1.1 200 OK\r\n\r\n"+request.Method+" "+request.Host)
+		}
+	})
+	config := supervisor.Config{Socket: "/run/omh/supervisor.sock", Bridges: []supervisor.Bridge{
+		{Listen: "127.0.0.1:7411", Socket: "/run/omh/gateway.sock"},
+		{Listen: "127.0.0.1:5432", Socket: "/run/omh/gateway.sock", Connect: "database.test:5432"},
+	}}
+	name := "omh-test-" + strings.ToLower(rand.Text()[:8])
+	t.Cleanup(func() { _ = engine.RemovePod(context.Background(), name) })
+	must(t, engine.StartPod(t.Context(), podman.Pod{Name: name, Containers: []podman.Container{{
+		Name: "agent", Image: podtest.Image(t).ID, Command: []string{"/opt/test", "supervisor", config.Arg()},
+		Mounts: []podman.Mount{{Source: self(t), Target: "/opt/test", ReadOnly: true}, {Source: dir, Target: "/run/omh"}},
+	}}}))
+	client := attach.Client{Socket: filepath.Join(dir, "supervisor.sock")}
+	must(t, client.WaitReady(t.Context()))
+
+	if got := output(t, client, sh("curl -sS http://localhost:7411/"), nil); got != "GET localhost:7411" {
+		t.Errorf("through the bridge: %q", got)
+	}
+	forwarded, err := client.DialPort(t.Context(), 5432)
+	must(t, err)
+	defer forwarded.Close()
+	if got, _ := io.ReadAll(forwarded); string(got) != "CONNECT database.test:5432" {
+		t.Errorf("through the forwarded port: %q", got)
+	}
+	if _, err := client.DialPort(t.Context(), 3000); err == nil || !strings.Contains(err.Error(), "nothing in the pod listens") {
+		t.Errorf("a closed port: %v", err)
+	}
+	output(t, client, sh("sleep 0.01 & exit"), nil)
+	eventually(t, "the orphan to be reaped", func() bool { return !strings.Contains(output(t, client, sh("ps -e"), nil), "sleep") })
+
+	must(t, client.Shutdown(t.Context()))
+	eventually(t, "the supervisor to go", func() bool {
+		_, err := client.Status(t.Context())
+		return errors.Is(err, attach.ErrUnreachable)
+	})
+}

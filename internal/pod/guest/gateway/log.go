@@ -1,0 +1,139 @@
+package gateway
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/git-omh/git-omh/internal/file/atomicfile"
+)
+
+const (
+	logVersion = 1
+	logLimit   = 4 << 20
+	// foldedKinds caps the entries that folding leaves, however many hosts the agent tries.
+	foldedKinds = 1000
+	// others stands for the hosts and models beyond that cap.
+	others = "(others)"
+)
+
+// An Entry is one line of the log. It holds no header, query or body.
+type Entry struct {
+	Version int       `json:"version"`
+	Time    time.Time `json:"time"`
+	// Count is above 1 where old entries were folded into one, with the last one's time.
+	Count int `json:"count"`
+	// Host is spelt as allow_hosts takes it. It is empty when a route refused a path.
+	Host    string `json:"host,omitempty"`
+	Route   string `json:"route,omitempty"`
+	Refused bool   `json:"refused,omitempty"`
+	// Reason says why the request was refused, or why an allowed one failed.
+	Reason string `json:"reason,omitempty"`
+	Model  string `json:"model,omitempty"`
+	Usage  Usage  `json:"usage,omitzero"`
+}
+
+// A logWriter appends entries. At its limit it folds the older ones into
+// totals, so that the log stays small and no token is forgotten.
+type logWriter struct {
+	path  string
+	limit int64
+
+	mu     sync.Mutex
+	file   *os.File
+	size   int64
+	warned bool
+}
+
+func openLog(path string, limit int64) (*logWriter, error) {
+	l := &logWriter{path: path, limit: limit}
+	return l, l.reopen()
+}
+
+func (l *logWriter) reopen() error {
+	file, err := os.OpenFile(l.path, os.O_RDWR|os.O_APPEND|os.O_CREATE, 0o600)
+	if err != nil {
+		return err
+	}
+	info, err := file.Stat()
+	if err != nil {
+		file.Close()
+		return err
+	}
+	l.file.Close()
+	l.file, l.size = file, info.Size()
+	// A kill can leave half a line, which must not spoil the next.
+	last := []byte{'\n'}
+	if _, _ = file.ReadAt(last, l.size-1); last[0] != '\n' {
+		_, err = file.WriteString("\n")
+	}
+	return err
+}
+
+func (l *logWriter) add(entry Entry) {
+	entry.Version, entry.Time, entry.Count = logVersion, time.Now().UTC(), 1
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	// A full disk is no reason to cut the agent off from its model.
+	if err := l.append(entry); err != nil && !l.warned {
+		l.warned = true
+		fmt.Fprintf(os.Stderr, "%susage and refusals are not being recorded: %v\n", signature, err)
+	}
+}
+
+func (l *logWriter) append(entry Entry) error {
+	if l.size > l.limit {
+		if err := l.fold(); err != nil {
+			return err
+		}
+	}
+	n, err := l.file.Write(encode(entry))
+	l.size += int64(n)
+	return err
+}
+
+func (l *logWriter) fold() error {
+	text, err := os.ReadFile(l.path)
+	if err != nil {
+		return err
+	}
+	cut := bytes.LastIndexByte(text[:len(text)*3/4], '\n') + 1
+	type kind struct {
+		host, route, model string
+		refused            bool
+	}
+	var totals []*Entry
+	byKind := map[kind]*Entry{}
+	err = readEntries(bytes.NewReader(text[:cut]), func(e Entry) {
+		key := kind{e.Host, e.Route, e.Model, e.Refused}
+		if byKind[key] == nil && len(totals) >= foldedKinds {
+			key = kind{others, "", others, e.Refused}
+		}
+		total := byKind[key]
+		if total == nil {
+			total = &Entry{Version: logVersion, Host: key.host, Route: key.route, Model: key.model, Refused: key.refused}
+			byKind[key], totals = total, append(totals, total)
+		}
+		total.Time, total.Reason = e.Time, e.Reason
+		total.Count, total.Usage = total.Count+e.Count, total.Usage.Plus(e.Usage)
+	})
+	if err != nil {
+		return err
+	}
+	var folded []byte
+	for _, total := range totals {
+		folded = append(folded, encode(*total)...)
+	}
+	if err := atomicfile.Write(l.path, append(folded, text[cut:]...), 0o600); err != nil {
+		return err
+	}
+	return l.reopen()
+}
+
+func encode(entry Entry) []byte {
+	line, _ := json.Marshal(entry) // an Entry holds nothing that can fail to encode
+	return append(line, '\n')
+}

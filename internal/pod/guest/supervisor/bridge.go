@@ -1,0 +1,77 @@
+package supervisor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"strings"
+	"time"
+
+	"github.com/git-omh/git-omh/internal/pod/unixsock"
+)
+
+// gatewayStartTime is how long a connection waits for the gateway, whose container starts beside this one.
+const gatewayStartTime = 15 * time.Second
+
+func dialGateway(ctx context.Context, socket string) (net.Conn, error) {
+	for wait := time.Millisecond; ; wait = min(2*wait, 50*time.Millisecond) {
+		conn, err := unixsock.Dial(ctx, socket)
+		if err == nil || ctx.Err() != nil {
+			return conn, err
+		}
+		time.Sleep(wait)
+	}
+}
+
+// holdLifeline keeps its connection until the process ends, however it ends.
+func (s *supervisor) holdLifeline(ctx context.Context) {
+	conn, err := dialGateway(ctx, s.config.Lifeline)
+	if err != nil {
+		return
+	}
+	defer conn.Close()
+	_, _ = io.Copy(io.Discard, conn)
+	report(errors.New("the gateway has gone"))
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.gatewayLost = true
+}
+
+func (b Bridge) carry(ctx context.Context, client net.Conn) {
+	defer client.Close()
+	ctx, cancel := context.WithTimeout(ctx, gatewayStartTime)
+	defer cancel()
+	gateway, err := dialGateway(ctx, b.Socket)
+	if err != nil {
+		report(err)
+		return
+	}
+	defer gateway.Close()
+	if b.Connect != "" {
+		if err := tunnel(gateway, b.Connect); err != nil {
+			report(fmt.Errorf("forward to %s: %w", b.Connect, err))
+			return
+		}
+	}
+	unixsock.Pipe(client, gateway)
+}
+
+// tunnel reads the answer a byte at a time, because a server that speaks first follows right behind it.
+func tunnel(gateway net.Conn, target string) error {
+	if _, err := fmt.Fprintf(gateway, "CONNECT %s HTTP/1.1\r\nHost: %[1]s\r\n\r\n", target); err != nil {
+		return err
+	}
+	var head strings.Builder
+	for !strings.HasSuffix(head.String(), "\r\n\r\n") {
+		if _, err := io.CopyN(&head, gateway, 1); err != nil {
+			return err
+		}
+	}
+	status, _, _ := strings.Cut(head.String(), "\r\n")
+	if _, code, _ := strings.Cut(status, " "); !strings.HasPrefix(code, "200") {
+		return fmt.Errorf("the gateway answered %s", code)
+	}
+	return nil
+}

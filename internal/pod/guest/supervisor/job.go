@@ -1,0 +1,71 @@
+package supervisor
+
+import (
+	"syscall"
+	"time"
+
+	"github.com/git-omh/git-omh/internal/pod/wire"
+)
+
+// A job is a process that the host asked for. One of them may be the agent.
+type job struct {
+	*process
+	label string
+	// terminal is nil for a job on pipes.
+	terminal *terminal
+	// reported closes once the job's client has been told how it ended.
+	reported chan struct{}
+	// interrupted hears that the user has pressed a key that may end the turn. Only an interactive agent has one.
+	interrupted func()
+}
+
+// admit starts a job, and gives it the agent's place if its command asks for that.
+func (s *supervisor) admit(command wire.Command, on *terminal, streams stdio) (*job, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if command.Agent && s.agent != nil {
+		return nil, &wire.Failure{Reason: wire.AgentRunning, Message: s.agent.label + " is already running in this pod"}
+	}
+	started, err := s.children.start(command, streams)
+	if err != nil {
+		return nil, err
+	}
+	j := &job{process: started, label: command.Label, terminal: on, reported: make(chan struct{})}
+	if command.Agent {
+		s.agent = j
+	}
+	if command.Agent && on != nil {
+		j.interrupted = func() { s.endTurnIfSilent(on) }
+	}
+	return j, nil
+}
+
+// await returns when a job has exited, and has given up the agent's place if it had it.
+func (s *supervisor) await(j *job) {
+	<-j.exited
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.agent == j {
+		s.agent = nil
+		s.endTurn()
+	}
+}
+
+func (s *supervisor) currentAgent() *job {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.agent
+}
+
+func (s *supervisor) stopAgent() {
+	agent := s.currentAgent()
+	if agent == nil {
+		return
+	}
+	agent.stop(syscall.SIGTERM)
+	s.await(agent)
+	select {
+	case <-agent.reported:
+	case <-time.After(stopGrace): // its client has stopped reading
+	}
+}

@@ -1,0 +1,111 @@
+package image
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/git-omh/git-omh/base"
+	"github.com/git-omh/git-omh/internal/file/atomicfile"
+	"github.com/git-omh/git-omh/internal/notice"
+	"github.com/git-omh/git-omh/podman"
+)
+
+// ensure brings one image and its record into being. Either may outlive the other.
+func (s Store) ensure(ctx context.Context, client *podman.Client, r recipe) (Image, error) {
+	waiting := time.AfterFunc(time.Second, func() { tell(s.Progress, "waiting for another omh that is building "+r.title) })
+	unlock, err := atomicfile.Lock(ctx, s.recordPath(r)+".lock")
+	waiting.Stop()
+	if err != nil {
+		return Image{}, err
+	}
+	defer unlock()
+
+	id, err := client.ImageID(ctx, r.tag())
+	if errors.Is(err, podman.ErrNotFound) {
+		id, err = s.build(ctx, client, r)
+	}
+	if err != nil {
+		return Image{}, err
+	}
+	if known, ok := s.recall(r); ok && known.ID == id {
+		return known, nil
+	}
+	// The first container of an image makes Podman map its files to the user's ids.
+	tell(s.Progress, "preparing "+r.title+" for your user, once")
+	image, err := survey(ctx, client, Image{ID: id, Tag: r.tag()})
+	if err != nil {
+		return Image{}, err
+	}
+	return image, atomicfile.WriteJSON(s.recordPath(r), record{recordVersion, image}, 0o644)
+}
+
+func (s Store) build(ctx context.Context, client *podman.Client, r recipe) (string, error) {
+	tell(s.Progress, fmt.Sprintf("building %s, once, with %s", r.title, notice.Some(r.packages, 10)))
+	files, err := hostFiles()
+	if err != nil {
+		return "", err
+	}
+	var complaints []string
+	var last string
+	id, err := client.Build(ctx, podman.Build{
+		Tag: r.tag(), Containerfile: base.Containerfile, Files: files,
+		Args:   map[string]string{"BASE": r.from, "PACKAGES": strings.Join(r.packages, " ")},
+		Labels: map[string]string{Label: r.kind},
+		Progress: func(line string) {
+			line = notice.EscapeLine(line)
+			if complaint, ok := strings.CutPrefix(line, "E: "); ok {
+				complaints = append(complaints, complaint)
+			}
+			if !strings.HasPrefix(line, "STEP ") {
+				last = line
+				tell(s.Detail, line)
+			}
+		},
+	})
+	if err == nil || !strings.Contains(err.Error(), "while running runtime") {
+		return id, err
+	}
+	// When the recipe's command fails, Podman's error only quotes it.
+	if complaints == nil {
+		complaints = []string{last}
+	}
+	return "", notice.Errorf("can't build %s: %s", r.title, notice.Some(complaints, 3)).Hinting("%s", adviceOn(complaints[0]))
+}
+
+func adviceOn(complaint string) string {
+	if cause, hint := podman.Diagnose(complaint); cause != "" {
+		return hint
+	}
+	switch {
+	case strings.Contains(complaint, "no apt-get"):
+		return "set base_image to an image of Debian or Ubuntu"
+	case strings.Contains(complaint, "Failed to fetch"):
+		return "check the network, and http_proxy if you need one; then run the command again"
+	case strings.Contains(complaint, "free space"):
+		return "free some space; podman system df shows what Podman holds"
+	}
+	return "check that each name in the packages setting is a package of the base image's release"
+}
+
+// hostFiles is the context that base.Containerfile mounts.
+func hostFiles() (map[string][]byte, error) {
+	var proxy, bundle []byte
+	for name, value := range ProxyEnv() {
+		proxy = fmt.Appendf(proxy, "export %s='%s'\n", name, strings.ReplaceAll(value, "'", `'\''`))
+	}
+	var err error
+	if path := CABundle(); path != "" {
+		bundle, err = os.ReadFile(path)
+	}
+	return map[string][]byte{"proxy.sh": proxy, "ca.crt": bundle}, err
+}
+
+func tell(listener func(string), line string) {
+	if listener != nil {
+		listener(line)
+	}
+}

@@ -1,0 +1,157 @@
+// Package install keeps pinned npm packages, such as harnesses, in omh's cache.
+// npm only fetches a package. It is checked and unpacked here, and none of its scripts run.
+package install
+
+import (
+	"context"
+	"crypto/sha512"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/git-omh/git-omh/internal/file/atomicfile"
+	"github.com/git-omh/git-omh/internal/notice"
+	"github.com/git-omh/git-omh/podman"
+)
+
+// A Package is one exact version of an npm package. Its dependencies are not installed.
+type Package struct {
+	Name, Version string
+	// Integrity is the checksum as npm spells it, "sha512-…". Empty takes the registry's word, once.
+	Integrity string
+}
+
+func (p Package) String() string { return p.Name + "@" + p.Version }
+
+// An Installer installs packages under Cache/tools.
+type Installer struct {
+	// Cache is omh's cache folder, usually ~/.cache/omh.
+	Cache string
+	// Progress announces each slow step. It may be nil.
+	Progress func(line string)
+	// Image gives an image that has npm. It is called only if the host has none.
+	Image func(context.Context) (client *podman.Client, id string, err error)
+}
+
+// Dir returns the folder that holds the package's files once it is installed.
+func (i Installer) Dir(p Package) string { return filepath.Join(i.home(p), "package") }
+
+// Installed reports whether Ensure has nothing to do.
+func (i Installer) Installed(p Package) bool {
+	_, err := os.Stat(i.Dir(p))
+	return err == nil
+}
+
+// home is named for the checksum too, so what was taken on trust never passes for what is pinned.
+func (i Installer) home(p Package) string {
+	name := strings.ReplaceAll(p.String(), "/", "+")
+	if p.Integrity != "" {
+		sum := sha512.Sum512([]byte(p.Integrity))
+		name += fmt.Sprintf("_%x", sum[:6])
+	}
+	return filepath.Join(i.Cache, "tools", name)
+}
+
+// Ensure installs the package unless it is there, and returns Dir.
+func (i Installer) Ensure(ctx context.Context, p Package) (string, error) {
+	if i.Installed(p) {
+		return i.Dir(p), nil
+	}
+	if err := p.Validate(); err != nil {
+		return "", err
+	}
+	waiting := time.AfterFunc(time.Second, func() { i.tell("waiting for another omh that is installing " + p.String()) })
+	unlock, err := atomicfile.Lock(ctx, i.home(p)+".lock")
+	waiting.Stop()
+	if err != nil {
+		return "", err
+	}
+	defer unlock()
+	if !i.Installed(p) {
+		if err := i.install(ctx, p); err != nil {
+			return "", fmt.Errorf("install %s: %w", p, err)
+		}
+	}
+	return i.Dir(p), nil
+}
+
+// receipt lies beside the package, and says what exactly was installed.
+type receipt struct {
+	Version   int    `json:"version"`
+	Package   string `json:"package"`
+	Integrity string `json:"integrity"`
+}
+
+func (i Installer) install(ctx context.Context, p Package) error {
+	i.tell(fmt.Sprintf("installing %s, once", p))
+	work := i.home(p) + ".partial"
+	if err := errors.Join(os.RemoveAll(work), os.RemoveAll(i.home(p)), os.Mkdir(work, 0o700)); err != nil {
+		return err
+	}
+	defer os.RemoveAll(work)
+
+	archive, err := i.fetch(ctx, p, work)
+	if err != nil {
+		return err
+	}
+	integrity, err := integrityOf(archive)
+	if err != nil {
+		return err
+	}
+	if p.Integrity != "" && integrity != p.Integrity {
+		return notice.Errorf("the download's checksum is %s, and not the pinned %s", integrity, p.Integrity).
+			Hinting("check which registry serves it with npm config get registry; if you changed the version, change its checksum too")
+	}
+	whole := filepath.Join(work, "whole")
+	if err := unpack(archive, filepath.Join(whole, "package")); err != nil {
+		return err
+	}
+	if err := atomicfile.WriteJSON(filepath.Join(whole, "receipt.json"), receipt{1, p.String(), integrity}, 0o644); err != nil {
+		return err
+	}
+	return os.Rename(whole, i.home(p))
+}
+
+func integrityOf(path string) (string, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	hash := sha512.New()
+	_, err = io.Copy(hash, file)
+	return "sha512-" + base64.StdEncoding.EncodeToString(hash.Sum(nil)), err
+}
+
+var (
+	packageName = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(@[a-z0-9][a-z0-9._-]*/)?[a-z0-9][a-z0-9._-]*$`)
+	})
+	exactVersion = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\d+\.\d+\.\d+([-+][0-9A-Za-z.+-]+)?$`) })
+)
+
+// Validate refuses what npm would take for a range, a folder or a repository, whose scripts it might run.
+func (p Package) Validate() error {
+	switch {
+	case !packageName().MatchString(p.Name):
+		return notice.Errorf("%q is not the name of an npm package", p.Name).Hinting("write it as name or @scope/name")
+	case !exactVersion().MatchString(p.Version):
+		return notice.Errorf("%q is not an exact version of %s", p.Version, p.Name).Hinting("choose one from: npm view %s versions", p.Name)
+	case p.Integrity != "" && !strings.HasPrefix(p.Integrity, "sha512-"):
+		return notice.Errorf("the checksum of %s is not a sha512", p).Hinting("take it from: npm view %s dist.integrity", p)
+	}
+	return nil
+}
+
+func (i Installer) tell(line string) {
+	if i.Progress != nil {
+		i.Progress(line)
+	}
+}

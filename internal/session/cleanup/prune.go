@@ -1,0 +1,147 @@
+package cleanup
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/git-omh/git-omh/internal/file/agentdir"
+	"github.com/git-omh/git-omh/internal/launch"
+	"github.com/git-omh/git-omh/internal/notice"
+	"github.com/git-omh/git-omh/internal/pod/image"
+	"github.com/git-omh/git-omh/internal/session"
+	"github.com/git-omh/git-omh/podman"
+)
+
+// An Item is one thing that a prune removes.
+type Item struct {
+	Kind string `json:"kind"`
+	Name string `json:"name"`
+}
+
+// A Pruner clears what has been merged, or can be made again.
+type Pruner struct {
+	Sessions *session.Store
+	DryRun   bool
+	// KeptFolders also deletes what forced removals kept outside git.
+	KeptFolders bool
+	// Spare is a session to leave, such as the one that the user stands in.
+	Spare string
+
+	pruned []Item
+	faults error
+}
+
+// Prune goes on past a failure, and returns all that it removed.
+func (p *Pruner) Prune(ctx context.Context) ([]Item, error) {
+	p.pruned = []Item{}
+	sessions, err := p.Sessions.List(ctx)
+	if err != nil {
+		return p.pruned, err
+	}
+	sessions = slices.DeleteFunc(sessions, func(s *session.Session) bool { return p.pruneSession(ctx, s) })
+	if p.KeptFolders {
+		p.pruneKept(ctx)
+	}
+	p.pruneProfiles(sessions)
+	if len(sessions) == 0 {
+		p.removeFolder("dependency cache", p.Sessions.CachePath())
+	}
+	if client, err := podman.Connect(ctx); err != nil {
+		p.Sessions.Notify(notice.New("podman-unavailable", "pods and images are left as they are: %v", err).Hinting("%s", notice.HintOf(err)))
+	} else {
+		p.prunePods(ctx, client)
+		p.pruneImages(ctx, client)
+	}
+	return p.pruned, p.faults
+}
+
+// remove reports whether the item is gone, or would be.
+func (p *Pruner) remove(kind, name string, do func() error) bool {
+	var err error
+	if !p.DryRun {
+		err = do()
+	}
+	if err == nil {
+		p.pruned = append(p.pruned, Item{kind, name})
+	} else if !errors.Is(err, podman.ErrConflict) {
+		p.faults = errors.Join(p.faults, err)
+	}
+	return err == nil
+}
+
+func (p *Pruner) removeFolder(kind, dir string) {
+	if _, err := os.Stat(dir); err == nil {
+		p.remove(kind, p.Sessions.Home.Label(dir), agentdir.Dir(dir).RemoveAll)
+	}
+}
+
+// pruneSession removes a session that holds nothing of its own and that nobody is using.
+func (p *Pruner) pruneSession(ctx context.Context, s *session.Session) bool {
+	release, claimed := s.Claim()
+	defer release()
+	if status, _ := s.Supervisor().Status(ctx); !claimed || status.Running || status.Clients > 0 || s.Name == p.Spare {
+		return false
+	}
+	unlock, err := s.Open(ctx)
+	if err != nil {
+		p.faults = errors.Join(p.faults, err)
+		return false
+	}
+	defer unlock()
+	return s.RefuseUnsaved(ctx) == nil && p.remove("session", s.Name, func() error { return Remove(ctx, s, false) })
+}
+
+func (p *Pruner) pruneKept(ctx context.Context) {
+	removed, err := p.Sessions.Removed()
+	p.faults = errors.Join(p.faults, err)
+	for _, s := range removed {
+		if s.KeptWhole {
+			p.remove("kept folders of", s.Name, func() error { return s.DropKeptFolders(ctx) })
+		}
+	}
+}
+
+// grace spares what a launch beside this prune has made, and not yet put to use.
+const grace = 10 * time.Minute
+
+func (p *Pruner) pruneProfiles(live []*session.Session) {
+	var used []string
+	for _, s := range live {
+		links, _ := os.ReadDir(s.RunPath())
+		for _, link := range links {
+			if target, err := os.Readlink(s.RunPath(link.Name())); err == nil {
+				used = append(used, filepath.Base(target))
+			}
+		}
+	}
+	dir := launch.ProfilesDir(p.Sessions)
+	profiles, _ := os.ReadDir(dir)
+	for _, profile := range profiles {
+		if info, err := profile.Info(); err == nil && !slices.Contains(used, profile.Name()) && time.Since(info.ModTime()) > grace {
+			p.removeFolder("staged profile", filepath.Join(dir, profile.Name()))
+		}
+	}
+}
+
+// prunePods removes this OMH_HOME's pods that have stopped, in every repository.
+func (p *Pruner) prunePods(ctx context.Context, client *podman.Client) {
+	pods, err := client.ListPods(ctx, launch.HomeLabel+"="+p.Sessions.Home.Dir)
+	p.faults = errors.Join(p.faults, err)
+	for _, pod := range pods {
+		ended := slices.ContainsFunc(pod.Containers, func(c podman.ContainerState) bool { return c.Name == "agent" && c.Status == "exited" })
+		if ended || !pod.Running() && time.Since(pod.Created) > grace {
+			p.remove("pod", pod.Name, func() error { return client.RemovePod(ctx, pod.Name) })
+		}
+	}
+}
+
+// pruneImages removes the images that no launch has used for a month.
+func (p *Pruner) pruneImages(ctx context.Context, client *podman.Client) {
+	for _, stale := range (image.Store{Cache: p.Sessions.Home.Cache}).Stale(30 * 24 * time.Hour) {
+		p.remove("image", stale.Tag, func() error { return stale.Remove(ctx, client) })
+	}
+}
