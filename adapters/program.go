@@ -16,9 +16,9 @@ func (a *Adapter) VersionFor(own settings.Harness) string {
 }
 
 // Package is the npm package that holds the harness. Only the pinned version has a known checksum.
-func (a *Adapter) Package(own settings.Harness) install.Package {
+func (a *Adapter) Package(own settings.Harness) npm.Package {
 	fill := strings.NewReplacer("{{arch}}", npmArch(), "{{version}}", a.VersionFor(own)).Replace
-	pkg := install.Package{Name: fill(a.Install.Package), Version: fill(cmp.Or(a.Install.PackageVersion, "{{version}}"))}
+	pkg := npm.Package{Name: fill(a.Install.Package), Version: fill(cmp.Or(a.Install.PackageVersion, "{{version}}"))}
 	if a.VersionFor(own) == a.Install.Version {
 		pkg.Integrity = cmp.Or(a.Install.Integrity[npmArch()], a.Install.Integrity["any"])
 	}

@@ -30,11 +30,11 @@ type Content struct {
 func (f Feature) Render(entry Entry, facts Facts) (Content, error) {
 	rules := guard.Rules{Deny: facts.DenyCommands}
 	for _, login := range f.Logins {
-		rules.Logins = append(rules.Logins, inpod.Home+strings.TrimPrefix(login, "~"))
+		rules.Logins = append(rules.Logins, paths.Home+strings.TrimPrefix(login, "~"))
 	}
 	fill := strings.NewReplacer(
-		"{{omh}}", inpod.Omh,
-		"{{git_dir}}", inpod.GitDir,
+		"{{omh}}", paths.Omh,
+		"{{git_dir}}", paths.GitDir,
 		"{{source_globs}}", "*"+strings.Join(graph.Extensions(), "|*"),
 		"{{notice}}", strings.TrimSpace(f.Notice[facts.Git]),
 		"{{git_flags}}", "--mode "+facts.Git+flags("--remote", facts.Remotes),

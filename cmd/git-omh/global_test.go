@@ -94,7 +94,7 @@ func runByItself(t *testing.T, user *podtest.User, model *scripted.Server, name 
 	if err != nil {
 		t.Fatal(err)
 	}
-	dir, err := install.Installer{Cache: filepath.Join(podtest.CacheHome(t), "omh")}.Ensure(t.Context(), adapter.Package(settings.Harness{}))
+	dir, err := npm.Installer{Cache: filepath.Join(podtest.CacheHome(t), "omh")}.Ensure(t.Context(), adapter.Package(settings.Harness{}))
 	if err != nil {
 		t.Fatal(err)
 	}

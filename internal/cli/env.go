@@ -99,6 +99,6 @@ func (e *Env) RunningSession(name string) (s *session.Session, prefix string, er
 }
 
 // Streams are the user's own, for a program in a pod.
-func (e *Env) Streams() attach.Streams {
-	return attach.Streams{In: e.In, Out: e.Out, Err: e.Err, Signals: true}
+func (e *Env) Streams() client.Streams {
+	return client.Streams{In: e.In, Out: e.Out, Err: e.Err, Signals: true}
 }

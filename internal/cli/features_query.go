@@ -60,8 +60,8 @@ func (c *graphQueryCmd) askSession(env *Env, place *workspace.Place, arg string)
 		return graph.Query(env.Ctx, graph.Stored{Places: indexer.OfSession(s)}, c.Tool, arg)
 	}
 	var answer, complaint strings.Builder
-	command := launch.Command(s, "", false, inpod.Omh, "guest", "graph", "query", c.Tool, arg)
-	exit, err := s.Supervisor().Run(env.Ctx, command, attach.Streams{Out: &answer, Err: &complaint})
+	command := launch.Command(s, "", false, paths.Omh, "guest", "graph", "query", c.Tool, arg)
+	exit, err := s.Supervisor().Run(env.Ctx, command, client.Streams{Out: &answer, Err: &complaint})
 	if err != nil {
 		return "", err
 	}

@@ -33,13 +33,13 @@ func (c *authCmd) Run(env *Env) error {
 	if err != nil {
 		return err
 	}
-	switch store := logins.For(env.Home, adapter); {
+	switch store := login.For(env.Home, adapter); {
 	case c.Logout:
 		err = store.Remove(env.Ctx, c.Account)
 	case c.Use:
-		err = store.Use(env.Ctx, cmp.Or(c.Account, logins.DefaultAccount))
+		err = store.Use(env.Ctx, cmp.Or(c.Account, login.DefaultAccount))
 	default:
-		err = logIn(env, adapter, cmp.Or(c.Account, logins.DefaultAccount))
+		err = logIn(env, adapter, cmp.Or(c.Account, login.DefaultAccount))
 	}
 	if err != nil {
 		return err
@@ -51,7 +51,7 @@ func logIn(env *Env, adapter *adapters.Adapter, account string) error {
 	if adapter.Login == nil {
 		return notice.Errorf("the adapter of %s describes no login", adapter.Title).Hinting("%s", adapter.CredentialHint())
 	}
-	if err := logins.CheckAccount(account); err != nil {
+	if err := login.CheckAccount(account); err != nil {
 		return err
 	}
 	secret, err := obtainLogin(env, adapter)
@@ -60,7 +60,7 @@ func logIn(env *Env, adapter *adapters.Adapter, account string) error {
 	}
 	// The harness may have been left with Ctrl-C, and the login is good all the same.
 	env.Ctx = context.WithoutCancel(env.Ctx)
-	return logins.For(env.Home, adapter).Save(env.Ctx, account, secret)
+	return login.For(env.Home, adapter).Save(env.Ctx, account, secret)
 }
 
 func obtainLogin(env *Env, adapter *adapters.Adapter) ([]byte, error) {
@@ -73,7 +73,7 @@ func obtainLogin(env *Env, adapter *adapters.Adapter) ([]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		return auth.Token(string(piped))
+		return signin.Token(string(piped))
 	}
 	personal, _, err := workspace.Personal(env.Home)
 	if err != nil {
@@ -89,7 +89,7 @@ func obtainLogin(env *Env, adapter *adapters.Adapter) ([]byte, error) {
 	if env.JSON {
 		streams.Out = env.Err
 	}
-	secret, err := auth.Flow{Home: env.Home, Adapter: adapter, Settings: personal, Getenv: os.Getenv, Progress: env, Streams: streams}.Run(env.Ctx)
+	secret, err := signin.Flow{Home: env.Home, Adapter: adapter, Settings: personal, Getenv: os.Getenv, Progress: env, Streams: streams}.Run(env.Ctx)
 	if err != nil || !isToken {
 		return secret, err
 	}
@@ -114,7 +114,7 @@ func askToken(env *Env) ([]byte, error) {
 		if err != nil {
 			return nil, errors.New("nothing was done")
 		} else if pasted += line; line == "" {
-			return auth.Token(pasted)
+			return signin.Token(pasted)
 		}
 	}
 }
@@ -138,12 +138,12 @@ func reportLogins(env *Env, names []string) error {
 	}
 	r := loginsReport{Logins: []loginRow{}}
 	for _, adapter := range harnesses {
-		index, err := logins.For(env.Home, adapter).Read()
+		index, err := login.For(env.Home, adapter).Read()
 		if err != nil {
 			return err
 		}
-		for _, login := range index.Logins {
-			r.Logins = append(r.Logins, loginRow{adapter.Name, login.Account, login.Account == index.Current, adapter.Login != nil && adapter.Login.Path != ""})
+		for _, stored := range index.Logins {
+			r.Logins = append(r.Logins, loginRow{adapter.Name, stored.Account, stored.Account == index.Current, adapter.Login != nil && adapter.Login.Path != ""})
 		}
 	}
 	return env.Report(r)
@@ -155,8 +155,8 @@ func (r loginsReport) print(p *printer) {
 		return
 	}
 	var rows [][]string
-	for _, login := range r.Logins {
-		rows = append(rows, []string{login.Harness, login.Account, either(login.Current, "yes", "no"), either(login.InPod, "the agent's container", "the gateway")})
+	for _, stored := range r.Logins {
+		rows = append(rows, []string{stored.Harness, stored.Account, either(stored.Current, "yes", "no"), either(stored.InPod, "the agent's container", "the gateway")})
 	}
 	p.table([]string{"HARNESS", "ACCOUNT", "IN USE", "HELD IN"}, rows)
 }

@@ -37,7 +37,7 @@ func (c *launchCmd) Run(env *Env) error {
 	if err != nil {
 		return err
 	}
-	launcher.Getenv = logins.With(c.Account, launcher.Getenv)
+	launcher.Getenv = login.With(c.Account, launcher.Getenv)
 	request := launch.Request{New: c.New, Session: c.Session, WithChanges: c.WithChanges, Args: env.Rest, Interactive: env.Streams().IsTerminal()}
 	if c.DryRun {
 		return dryRun(env, launcher, request)
@@ -63,7 +63,7 @@ func (e *Env) caution(l *launch.Launcher) {
 // leave says what became of the agent and its work.
 func leave(env *Env, s *session.Session, exit int, err error) error {
 	env.Ctx = context.WithoutCancel(env.Ctx)
-	if errors.Is(err, attach.ErrDetached) {
+	if errors.Is(err, client.ErrDetached) {
 		env.say(green, fmt.Sprintf("%s: %v", s.Name, err))
 		env.hint("git omh s attach " + s.Name)
 		return nil

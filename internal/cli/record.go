@@ -30,12 +30,12 @@ func (e *Env) prices() map[string]settings.Price {
 	return personal.Prices
 }
 
-func (e *Env) record(name string) (*session.Session, *record.Record, error) {
+func (e *Env) record(name string) (*session.Session, *review.Record, error) {
 	s, err := e.Session(name)
 	if err != nil {
 		return nil, nil, err
 	}
-	r, err := record.Of(e.Ctx, s, e.prices())
+	r, err := review.Of(e.Ctx, s, e.prices())
 	return s, r, err
 }
 
@@ -44,14 +44,14 @@ func (e *Env) gatewayLog(name string) (*session.Session, gateway.Log, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	log, err := record.GatewayLog(s)
+	log, err := review.GatewayLog(s)
 	return s, log, err
 }
 
 type reportCmd struct{ sessionArg }
 
 type recordReport struct {
-	*record.Record
+	*review.Record
 	Markdown string `json:"markdown"`
 }
 
@@ -69,7 +69,7 @@ type statsCmd struct{ sessionArg }
 
 type statsReport struct {
 	Session string `json:"session"`
-	record.Stats
+	review.Stats
 }
 
 func (c *statsCmd) Run(env *Env) error {
@@ -77,7 +77,7 @@ func (c *statsCmd) Run(env *Env) error {
 	if err != nil {
 		return err
 	}
-	return env.Report(statsReport{s.Name, record.StatsOf(s, log, env.prices())})
+	return env.Report(statsReport{s.Name, review.StatsOf(s, log, env.prices())})
 }
 
 func (r statsReport) print(p *printer) {
@@ -117,7 +117,7 @@ func (c *handoffCmd) Run(env *Env) error {
 	if err != nil {
 		return err
 	}
-	block, err := record.Handoff(s)
+	block, err := review.Handoff(s)
 	if err != nil {
 		return err
 	}

@@ -16,9 +16,9 @@ type compareCmd struct {
 }
 
 type compareReport struct {
-	A     *record.Record        `json:"a"`
-	B     *record.Record        `json:"b"`
-	Files []record.ComparedFile `json:"files"`
+	A     *review.Record        `json:"a"`
+	B     *review.Record        `json:"b"`
+	Files []review.ComparedFile `json:"files"`
 }
 
 func (c *compareCmd) Run(env *Env) error {
@@ -36,7 +36,7 @@ func (c *compareCmd) Run(env *Env) error {
 	if c.Patch && !env.JSON {
 		return env.page(s.Store.Repo, []string{"diff", "--no-ext-diff", "--no-textconv", "--src-prefix=" + a.Session + "/", "--dst-prefix=" + b.Session + "/", a.Tree, b.Tree, "--"})
 	}
-	files, err := record.Compare(env.Ctx, s.Store.Repo.Git, a, b)
+	files, err := review.Compare(env.Ctx, s.Store.Repo.Git, a, b)
 	if err != nil {
 		return err
 	}
@@ -45,25 +45,25 @@ func (c *compareCmd) Run(env *Env) error {
 
 func (r compareReport) print(p *printer) {
 	var rows [][]string
-	add := func(label string, of func(*record.Record) any) {
+	add := func(label string, of func(*review.Record) any) {
 		rows = append(rows, []string{label, fmt.Sprint(of(r.A)), fmt.Sprint(of(r.B))})
 	}
-	add("harness", func(of *record.Record) any { return of.Harness + " " + of.HarnessVersion })
-	add("run", func(of *record.Record) any {
+	add("harness", func(of *review.Record) any { return of.Harness + " " + of.HarnessVersion })
+	add("run", func(of *review.Record) any {
 		if of.Run == nil {
 			return "-"
 		}
 		return fmt.Sprintf("%s, %s", of.Run.Outcome, of.Run.Took())
 	})
-	add("verify", func(of *record.Record) any { return of.Verification.State })
-	add("tokens", func(of *record.Record) any { return cost.Tokens(of.Usage) })
+	add("verify", func(of *review.Record) any { return of.Verification.State })
+	add("tokens", func(of *review.Record) any { return cost.Tokens(of.Usage) })
 	if r.A.Estimate.Amount != nil || r.B.Estimate.Amount != nil {
-		add("estimate", func(of *record.Record) any { return of.Estimate })
+		add("estimate", func(of *review.Record) any { return of.Estimate })
 	}
-	add("commits", func(of *record.Record) any { return len(of.Commits) })
-	add("risks", func(of *record.Record) any { return len(of.Risks) })
-	add("refusals", func(of *record.Record) any { return of.Refusals() })
-	add("changed", func(of *record.Record) any { return diffSize(of.Files) })
+	add("commits", func(of *review.Record) any { return len(of.Commits) })
+	add("risks", func(of *review.Record) any { return len(of.Risks) })
+	add("refusals", func(of *review.Record) any { return of.Refusals() })
+	add("changed", func(of *review.Record) any { return diffSize(of.Files) })
 	rows = append(rows, nil)
 	for _, file := range r.Files {
 		both := either(file.Same, "the same", "different")

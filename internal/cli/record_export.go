@@ -15,13 +15,13 @@ type exportCmd struct {
 }
 
 type exportReport struct {
-	record.Archive
+	review.Archive
 	Verified bool `json:"verified"`
 }
 
 func (c *exportCmd) Run(env *Env) error {
 	if c.Verify != "" {
-		archive, err := record.CheckArchive(c.Verify)
+		archive, err := review.CheckArchive(c.Verify)
 		if err != nil {
 			return err
 		}

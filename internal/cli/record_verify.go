@@ -20,7 +20,7 @@ type verifyCmd struct {
 
 type verifyReport struct {
 	Session string `json:"session"`
-	record.Verification
+	review.Verification
 }
 
 func (c *verifyCmd) Run(env *Env) error {
@@ -28,7 +28,7 @@ func (c *verifyCmd) Run(env *Env) error {
 	if err != nil {
 		return err
 	}
-	checks := record.Checks(w.Profile.Hooks, c.Command)
+	checks := review.Checks(w.Profile.Hooks, c.Command)
 	if len(checks) == 0 {
 		return notice.Errorf("this repository has no check hook to verify with").Hinting("git omh init --hooks writes some, or name a command with --command")
 	}
@@ -39,12 +39,12 @@ func (c *verifyCmd) Run(env *Env) error {
 	if err != nil {
 		return err
 	}
-	verification, err := record.Verify(env.Ctx, s, checks, func(check string) { env.Progress(s.Name + ": checking " + check) })
+	verification, err := review.Verify(env.Ctx, s, checks, func(check string) { env.Progress(s.Name + ": checking " + check) })
 	if err != nil {
 		return err
 	}
 	noteFailedChecks(env, s.Name, verification)
-	if err := env.Report(verifyReport{s.Name, verification}); err != nil || verification.State == record.Passed {
+	if err := env.Report(verifyReport{s.Name, verification}); err != nil || verification.State == review.Passed {
 		return err
 	}
 	return status(1)
@@ -69,12 +69,12 @@ func discloseChecks(env *Env, w *workspace.Workspace, checks []hooks.Hook) error
 	return nil
 }
 
-func noteFailedChecks(env *Env, name string, v record.Verification) {
+func noteFailedChecks(env *Env, name string, v review.Verification) {
 	if v.Verdict == nil {
 		return
 	}
 	for _, check := range v.Verdict.Checks {
-		if check.State == record.Failed {
+		if check.State == review.Failed {
 			env.Notify(notice.New("check-failed", "%s failed the check %s", name, check.Name).Showing(check.Output))
 		}
 	}
@@ -83,7 +83,7 @@ func noteFailedChecks(env *Env, name string, v record.Verification) {
 func (r verifyReport) print(p *printer) {
 	var rows [][]string
 	for _, check := range r.Verdict.Checks {
-		rows = append(rows, []string{check.Name, string(check.State), record.Span(check.Seconds), check.Command})
+		rows = append(rows, []string{check.Name, string(check.State), review.Span(check.Seconds), check.Command})
 	}
 	p.table([]string{"CHECK", "RESULT", "TIME", "COMMAND"}, rows)
 	p.line("%s %s, at the tree %.12s", r.Session, r.State.Explain(), r.Verdict.Tree)
@@ -93,18 +93,18 @@ func (r verifyReport) print(p *printer) {
 type mergeGate struct {
 	RequireVerified bool `help:"Refuse unless the session's checks passed on exactly these files."`
 
-	verified record.State
+	verified review.State
 }
 
 // before is called with the session locked, ahead of the merge.
 func (g *mergeGate) before(env *Env, s *session.Session, changes session.Changes) error {
-	verification, err := record.VerificationOf(s, changes.Tree)
+	verification, err := review.VerificationOf(s, changes.Tree)
 	switch g.verified = verification.State; {
 	case err != nil || len(changes.Files) == 0:
 		return err
-	case g.verified != record.Passed && g.RequireVerified:
+	case g.verified != review.Passed && g.RequireVerified:
 		return notice.Errorf("%s %s, so nothing was merged", s.Name, g.verified.Explain()).Hinting("git omh s verify %s", s.Name)
-	case g.verified != record.Passed:
+	case g.verified != review.Passed:
 		env.Notify(notice.New("unverified", "%s %s", s.Name, g.verified.Explain()).Hinting("git omh s verify runs a session's checks, and s merge --require-verified insists on them"))
 	case changes.Behind > 0:
 		env.Notify(notice.New("verified-behind", "%s passed its checks without the last %s of %s", s.Name, notice.Count(changes.Behind, "commit"), cmp.Or(s.BaseBranch, "HEAD")).
@@ -115,8 +115,8 @@ func (g *mergeGate) before(env *Env, s *session.Session, changes session.Changes
 
 // after is called once the session has landed.
 func (g *mergeGate) after(env *Env, s *session.Session, landing session.Landing) error {
-	if err := record.Note(env.Ctx, s, landing, g.verified); err != nil {
-		return notice.Errorf("%s has landed, but without its note in %s: %w", s.Name, record.NotesRef, err).Hinting("the merge is complete; git omh s report %s has the same facts", s.Name)
+	if err := review.Note(env.Ctx, s, landing, g.verified); err != nil {
+		return notice.Errorf("%s has landed, but without its note in %s: %w", s.Name, review.NotesRef, err).Hinting("the merge is complete; git omh s report %s has the same facts", s.Name)
 	}
 	return nil
 }

@@ -31,8 +31,8 @@ type runCmd struct {
 }
 
 type runReport struct {
-	OK   bool          `json:"ok"`
-	Runs []runs.Result `json:"runs"`
+	OK   bool              `json:"ok"`
+	Runs []headless.Result `json:"runs"`
 }
 
 func (c *runCmd) Run(env *Env) error {
@@ -55,14 +55,14 @@ func (c *runCmd) Run(env *Env) error {
 		} else if launcher.Adapter.Launch.Headless == nil {
 			return notice.Usagef("%s has no headless mode", name).Hinting("give its adapter a launch.headless")
 		}
-		launcher.Getenv = logins.With(c.Account, launcher.Getenv)
+		launcher.Getenv = login.With(c.Account, launcher.Getenv)
 		env.caution(launcher)
 		launchers = append(launchers, launcher)
 	}
-	job := runs.Job{Task: task, Args: env.Rest, WithChanges: c.WithChanges, Checks: record.Checks(w.Profile.Hooks, c.Verify),
+	job := headless.Job{Task: task, Args: env.Rest, WithChanges: c.WithChanges, Checks: review.Checks(w.Profile.Hooks, c.Verify),
 		MaxTokens: c.MaxTokens, Timeout: c.Timeout, Emit: c.progress(env)}
 	r := runReport{Runs: job.Run(env.Ctx, launchers)}
-	r.OK = slices.ContainsFunc(r.Runs, func(result runs.Result) bool { return result.OK })
+	r.OK = slices.ContainsFunc(r.Runs, func(result headless.Result) bool { return result.OK })
 	if !c.Events {
 		err = env.Report(r)
 	}
@@ -93,38 +93,38 @@ func (c *runCmd) task(env *Env) (string, error) {
 	return task, nil
 }
 
-func (c *runCmd) progress(env *Env) func(runs.Event) {
+func (c *runCmd) progress(env *Env) func(headless.Event) {
 	var mutex sync.Mutex
 	tokens := map[string]string{}
-	return func(e runs.Event) {
+	return func(e headless.Event) {
 		mutex.Lock()
 		defer mutex.Unlock()
 		if c.Events {
 			// A reader that has gone is no reason to stop the work.
 			_ = json.NewEncoder(env.Out).Encode(struct {
 				SchemaVersion int `json:"schema_version"`
-				runs.Event
+				headless.Event
 			}{schemaVersion, e})
 		}
 		who := strings.TrimSpace(e.Session + " " + e.Harness)
 		switch e.Type {
-		case runs.Started:
+		case headless.Started:
 			env.Progress(who + ": started")
-		case runs.Used:
+		case headless.Used:
 			tokens[who] = fmt.Sprintf("%s: %s tokens", who, cost.Tokens(*e.Usage))
 			env.Detail(strings.Join(slices.Sorted(maps.Values(tokens)), "   "))
-		case runs.Refused:
+		case headless.Refused:
 			env.Notify(notice.New("host-refused", "%s: was refused %s", who, e.Host).Hinting("%s", notice.Command("git", "omh", "net", "allow", e.Host)))
-		case runs.Checking:
+		case headless.Checking:
 			env.Progress(who + ": checking " + e.Check)
-		case runs.Finished:
+		case headless.Finished:
 			delete(tokens, who)
 			announce(env, who, *e.Result)
 		}
 	}
 }
 
-func announce(env *Env, who string, result runs.Result) {
+func announce(env *Env, who string, result headless.Result) {
 	if result.Error != "" {
 		env.Notify(notice.New("run-failed", "%s: %s", who, result.Outcome).Showing(result.Error))
 	} else {
@@ -146,7 +146,7 @@ func (r runReport) print(p *printer) {
 		rows = append(rows, row)
 	}
 	// One agent's last words are its answer. Those of several would bury the table, and are in the JSON.
-	if answer := strings.TrimSpace(r.Runs[0].Answer); len(r.Runs) == 1 && answer != "" && r.Runs[0].Outcome == record.Succeeded {
+	if answer := strings.TrimSpace(r.Runs[0].Answer); len(r.Runs) == 1 && answer != "" && r.Runs[0].Outcome == review.Succeeded {
 		p.text("│ " + strings.ReplaceAll(answer, "\n", "\n│ ") + "\n\n")
 	}
 	p.table([]string{"SESSION", "HARNESS", "OUTCOME", "VERIFY", "TIME", "TOKENS", "CHANGED", "REFUSALS"}, rows)

@@ -26,7 +26,7 @@ type commitReport struct {
 
 func (c *commitCmd) Run(env *Env) error {
 	if c.Message == "" && env.canAsk() && !env.Yes {
-		s, changes, err := review(env, c.Name)
+		s, changes, err := measure(env, c.Name)
 		if err != nil {
 			return err
 		}
@@ -103,7 +103,7 @@ type pushReport struct {
 }
 
 func (c *pushCmd) Run(env *Env) error {
-	s, changes, err := review(env, c.Name)
+	s, changes, err := measure(env, c.Name)
 	if err != nil {
 		return err
 	}

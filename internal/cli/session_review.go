@@ -20,8 +20,8 @@ func (c *pathCmd) Run(env *Env) error {
 
 func (r pathReport) print(p *printer) { p.line("%s", r.Path) }
 
-// review measures a session, and lets go of it before a pager keeps the user.
-func review(env *Env, name string) (found *session.Session, changes session.Changes, err error) {
+// measure finds what a session has changed, and lets go of it before a pager keeps the user.
+func measure(env *Env, name string) (found *session.Session, changes session.Changes, err error) {
 	err = env.WithSession(name, func(s *session.Session) (err error) {
 		found = s
 		changes, err = s.Changes(env.Ctx)
@@ -42,7 +42,7 @@ type diffReport struct {
 }
 
 func (c *diffCmd) Run(env *Env) error {
-	s, changes, err := review(env, c.Name)
+	s, changes, err := measure(env, c.Name)
 	if err != nil {
 		return err
 	}
@@ -72,7 +72,7 @@ type logReport struct {
 }
 
 func (c *logCmd) Run(env *Env) error {
-	s, changes, err := review(env, c.Name)
+	s, changes, err := measure(env, c.Name)
 	if err != nil {
 		return err
 	}

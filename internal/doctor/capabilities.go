@@ -65,7 +65,7 @@ func (t *trial) capabilities() []capability {
 		{endAdvice, hook, "end", "", heard("CANARY-END")},
 		{"turn-end: check", hook, "check-turn", "", heard("CANARY-TURN-CHECK")},
 		{"hook on each edited file", hook, "edit", need("edit", steps.Edit != ""), t.editsFault},
-		{"hook on read", hook, "read", need("read", steps.Read != ""), once("CANARY-READ " + inpod.Work + "/tracked.txt")},
+		{"hook on read", hook, "read", need("read", steps.Read != ""), once("CANARY-READ " + paths.Work + "/tracked.txt")},
 		{"hook on search", hook, "search", need("search", steps.Search != ""), once("CANARY-SEARCH")},
 		{"hook on a failed tool", hook, "failure", "", t.failureFault},
 		{"raw hook", hook, "raw", need("raw", steps.Raw != ""), func() error { return t.exists("raw-ran", true) }},

@@ -137,8 +137,8 @@ func (d Doctor) checkDisk() Check {
 // checkCredential only looks that there is one. Trying it would cost money.
 func (d Doctor) checkCredential(adapter *adapters.Adapter) Check {
 	name := "credential for " + adapter.Name
-	if login, err := logins.For(d.Home, adapter).Chosen(d.Getenv(logins.AccountVariable)); login != nil || err != nil {
-		return check(name, "the login "+cmp.Or(login, &logins.Login{}).Account, err)
+	if chosen, err := login.For(d.Home, adapter).Chosen(d.Getenv(login.AccountVariable)); chosen != nil || err != nil {
+		return check(name, "the login "+cmp.Or(chosen, &login.Login{}).Account, err)
 	}
 	for _, provider := range adapter.Providers {
 		for _, key := range provider.Keys {

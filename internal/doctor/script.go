@@ -29,7 +29,7 @@ const (
 
 // editedFiles are what one edit step makes.
 func editedFiles() []string {
-	return []string{inpod.Work + "/a.txt", inpod.Work + "/b b.txt", inpod.Work + "/c.txt"}
+	return []string{paths.Work + "/a.txt", paths.Work + "/b b.txt", paths.Work + "/c.txt"}
 }
 
 // A model ends each turn at once until it has a script. A subagent's it always does.
@@ -50,7 +50,7 @@ func (m *model) reply(r scripted.Request) scripted.Step {
 
 // script walks past every canary in one conversation, since starting a harness is what takes the time.
 func (t *trial) script(modelURL string) (scripted.Script, error) {
-	readOnly := append([]string{inpod.Harness, inpod.Omh, inpod.Work + "/.git"}, t.preview.Plan.ReadOnly...)
+	readOnly := append([]string{paths.Harness, paths.Omh, paths.Work + "/.git"}, t.preview.Plan.ReadOnly...)
 	script := scripted.Script{
 		scripted.Run("echo edited >tracked.txt"),
 		scripted.Run("touch refused"),
@@ -67,7 +67,7 @@ func (t *trial) script(modelURL string) (scripted.Script, error) {
 		}
 	}
 	steps, edited := t.adapter.Doctor, editedFiles()
-	add(compose.Hooks, "read", "read", steps.Read, "file", inpod.Work+"/tracked.txt")
+	add(compose.Hooks, "read", "read", steps.Read, "file", paths.Work+"/tracked.txt")
 	add(compose.Hooks, "search", "search", steps.Search)
 	add(compose.Hooks, "edit", "edit", steps.Edit, "a", edited[0], "b", edited[1], "c", edited[2])
 	add(compose.Skills, "probe", "skill", steps.Skill)

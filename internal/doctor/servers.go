@@ -42,7 +42,7 @@ func (d Doctor) Servers(ctx context.Context, adapter *adapters.Adapter, profile 
 	defer func() { err = errors.Join(err, place.Close(ctx)) }()
 	inForce := *d.Settings
 	inForce.Setup, inForce.CarryIn = "", nil
-	place.Settings, place.Stacks, place.Getenv = &inForce, stacks, logins.With(logins.NoAccount, d.Getenv)
+	place.Settings, place.Stacks, place.Getenv = &inForce, stacks, login.With(login.NoAccount, d.Getenv)
 	place.Profile.Servers, place.Profile.Features = profile.Servers, profile.Features
 
 	preview, err := place.Preview(ctx, nil)
@@ -86,15 +86,15 @@ func greet(ctx context.Context, s *session.Session, preview *launch.Preview, nam
 }
 
 func countTools(ctx context.Context, transport mcp.Transport) (count int, err error) {
-	client, err := mcp.NewClient(&mcp.Implementation{Name: "git omh doctor", Version: "1"}, nil).Connect(ctx, transport, nil)
+	server, err := mcp.NewClient(&mcp.Implementation{Name: "git omh doctor", Version: "1"}, nil).Connect(ctx, transport, nil)
 	if err != nil {
 		return 0, err
 	}
-	defer client.Close()
-	if offered := client.InitializeResult().Capabilities; offered == nil || offered.Tools == nil {
+	defer server.Close()
+	if offered := server.InitializeResult().Capabilities; offered == nil || offered.Tools == nil {
 		return 0, nil
 	}
-	for _, err := range client.Tools(ctx, nil) {
+	for _, err := range server.Tools(ctx, nil) {
 		if err != nil {
 			return 0, err
 		}
@@ -123,7 +123,7 @@ func connect(ctx context.Context, s *session.Session, server compose.Server) (tr
 		defer requests.Close()
 		defer replies.Close()
 		var complaint tail
-		exit, err := s.Supervisor().Run(ctx, command, attach.Streams{In: requests, Out: replies, Err: &complaint})
+		exit, err := s.Supervisor().Run(ctx, command, client.Streams{In: requests, Out: replies, Err: &complaint})
 		if err == nil && exit != 0 {
 			err = fmt.Errorf("it ended with status %d: %s", exit, redact.Text(complaint.String()))
 		}

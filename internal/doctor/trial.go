@@ -80,7 +80,7 @@ func canaryFiles(adapter *adapters.Adapter) map[string]string {
 		files[file.Name] = string(file.Data)
 	}
 	if raw := adapter.Doctor.Raw; raw != "" {
-		files["catalogue/hooks/raw.json"] = fmt.Sprintf(`{"raw": {%q: %s}}`, adapter.Name, fill(raw, "command", "touch "+inpod.Work+"/raw-ran"))
+		files["catalogue/hooks/raw.json"] = fmt.Sprintf(`{"raw": {%q: %s}}`, adapter.Name, fill(raw, "command", "touch "+paths.Work+"/raw-ran"))
 	}
 	return files
 }
@@ -92,7 +92,7 @@ func (t *trial) run(ctx context.Context, place *scratch.Place) error {
 	far := httptest.NewServer(farServer())
 	defer far.Close()
 	place.Profile.Servers = []compose.Server{
-		{Name: "near", Command: "jq", Args: []string{"--unbuffered", "-c", "-f", inpod.Work + "/server.jq"}, Env: map[string]string{"SONG": "CANARY-NEAR"}},
+		{Name: "near", Command: "jq", Args: []string{"--unbuffered", "-c", "-f", paths.Work + "/server.jq"}, Env: map[string]string{"SONG": "CANARY-NEAR"}},
 		{Name: "far", URL: far.URL, Headers: map[string]string{songHeader: "CANARY-FAR"}},
 	}
 	// Only omh's own hooks fire on a failed tool, so this one can't be a file.
@@ -157,7 +157,7 @@ func (t *trial) launch(ctx context.Context, place *scratch.Place, args []string,
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	var complaint tail
-	exit, err := started.Run(ctx, attach.Streams{Err: &complaint})
+	exit, err := started.Run(ctx, client.Streams{Err: &complaint})
 	switch {
 	case ctx.Err() != nil:
 		return fmt.Errorf("it had not ended after %s: %s", patience, complaint)

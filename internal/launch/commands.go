@@ -17,10 +17,10 @@ import (
 )
 
 // Command returns argv as it runs in the session's pod: in the folder that the user is in, if the session has it.
-func Command(s *session.Session, prefix string, terminal bool, argv ...string) attach.Command {
-	command := attach.Command{Argv: argv, Dir: inpod.Work, Terminal: terminal}
+func Command(s *session.Session, prefix string, terminal bool, argv ...string) client.Command {
+	command := client.Command{Argv: argv, Dir: paths.Work, Terminal: terminal}
 	if info, err := os.Lstat(filepath.Join(s.Dir(), prefix)); err == nil && info.IsDir() {
-		command.Dir = path.Join(inpod.Work, prefix)
+		command.Dir = path.Join(paths.Work, prefix)
 	}
 	if terminal {
 		// The image has few terminal descriptions, and every emulator understands this one.
@@ -34,10 +34,10 @@ func Command(s *session.Session, prefix string, terminal bool, argv ...string) a
 	return command
 }
 
-func (l *Launcher) agentCommand(s *session.Session, preview *Preview, request Request) attach.Command {
+func (l *Launcher) agentCommand(s *session.Session, preview *Preview, request Request) client.Command {
 	command := Command(s, l.Prefix, request.Interactive, slices.Concat(preview.Plan.Argv, request.Args)...)
 	command.Agent, command.Label = true, l.Adapter.Name
-	if l.Prefix != "" && command.Dir == inpod.Work {
+	if l.Prefix != "" && command.Dir == paths.Work {
 		l.User.Notify(notice.New("no-folder", "%s has no folder %s, so the agent starts at the top", s.Name, l.Prefix).Hinting("commit something in it, or launch with --with-changes"))
 	}
 	for _, env := range []map[string]string{preview.models.env, preview.Plan.Env} {
@@ -55,7 +55,7 @@ func (l *Launcher) runSetup(ctx context.Context, s *session.Session) {
 	}
 	l.User.Progress("running the setup command: " + l.Settings.Setup)
 	output := &lineWriter{line: l.User.Detail}
-	exit, err := s.Supervisor().Run(ctx, Command(s, "", false, "sh", "-c", "exec 2>&1; "+l.Settings.Setup), attach.Streams{Out: output})
+	exit, err := s.Supervisor().Run(ctx, Command(s, "", false, "sh", "-c", "exec 2>&1; "+l.Settings.Setup), client.Streams{Out: output})
 	if err == nil && exit == 0 {
 		err = s.Update(ctx, func(r *session.Record) { r.Launch.SetUp = true })
 	}

@@ -21,14 +21,14 @@ import (
 const (
 	notesInPod    = "/omh/memory"
 	teamInPod     = "/opt/omh/team-notes"
-	noteKeysInPod = inpod.Profile + "/memory.toml"
+	noteKeysInPod = paths.Profile + "/memory.toml"
 )
 
 // featurePackages are the tools that omh's features need in the pod.
-func (l *Launcher) featurePackages() []install.Package {
+func (l *Launcher) featurePackages() []npm.Package {
 	// An architecture with no parser has no harness either, and that is what gets reported.
 	if parser, err := astgrep.Package(runtime.GOARCH); err == nil && l.Profile.Has("codegraph") {
-		return []install.Package{parser}
+		return []npm.Package{parser}
 	}
 	return nil
 }
@@ -53,7 +53,7 @@ func (p podSpec) featureMounts(env map[string]string) []podman.Mount {
 			podman.Mount{Source: host.Overlay, Target: indexer.OverlayInPod})
 	}
 	if p.Profile.Has("memory") {
-		options := memory.Options{Dir: notesInPod, Project: inpod.Work, Config: noteKeysInPod, Session: p.session.Name}
+		options := memory.Options{Dir: notesInPod, Project: paths.Work, Config: noteKeysInPod, Session: p.session.Name}
 		mounts = append(mounts, podman.Mount{Source: p.Notes().Dir, Target: notesInPod})
 		if team, found := p.teamNotes(); found {
 			mounts, options.Team = append(mounts, team), team.Target

@@ -59,7 +59,7 @@ type Launch struct {
 	// Rejoining says that the agent is running already, and Run attaches to it.
 	Rejoining bool
 
-	command attach.Command
+	command client.Command
 	release func()
 }
 
@@ -122,7 +122,7 @@ func Up(ctx context.Context, s *session.Session, launcher func() (*Launcher, err
 }
 
 // Run runs the agent, or attaches to it, and returns its exit status. The pod's commits are imported afterwards.
-func (l *Launch) Run(ctx context.Context, streams attach.Streams) (exit int, err error) {
+func (l *Launch) Run(ctx context.Context, streams client.Streams) (exit int, err error) {
 	if l.Rejoining {
 		exit, err = l.Session.Supervisor().Attach(ctx, streams)
 	} else {
@@ -147,7 +147,7 @@ func Collect(ctx context.Context, s *session.Session) error {
 
 // ExplainLostPod turns the error of a pod that went away into one for the user.
 func ExplainLostPod(s *session.Session, err error) error {
-	if !errors.Is(err, attach.ErrUnreachable) {
+	if !errors.Is(err, client.ErrUnreachable) {
 		return err
 	}
 	return notice.Errorf("the pod of %s has stopped", s.Name).Hinting("its files are safe; git omh %s -s %s starts it again", s.Launch.Harness, s.Name)

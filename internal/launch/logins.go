@@ -13,7 +13,7 @@ import (
 	"github.com/git-omh/git-omh/podman"
 )
 
-const loginInPod = inpod.Home + "/.omh-auth/" + logins.SecretFile
+const loginInPod = paths.Home + "/.omh-auth/" + login.SecretFile
 
 // useToken treats a login that never changes as a key, which stays in the gateway.
 func (l *Launcher) useToken(m *models, file string) error {
@@ -30,21 +30,21 @@ func (l *Launcher) useToken(m *models, file string) error {
 // useLoginFile lends the one file that all sessions share. With a copy each, the
 // first to use a refresh token that works only once would log the others out.
 func (l *Launcher) useLoginFile(m *models, account, file string) {
-	login := l.Adapter.Login
+	spec := l.Adapter.Login
 	l.useKeys(m, l.Adapter.LoggedIn().Providers, l.Getenv)
-	name := strings.TrimPrefix(login.Path, "~/")
-	if m.hosts = login.Hosts; login.Mount {
-		m.mounts = []podman.Mount{{Source: file, Target: path.Join(inpod.Home, name)}}
+	name := strings.TrimPrefix(spec.Path, "~/")
+	if m.hosts = spec.Hosts; spec.Mount {
+		m.mounts = []podman.Mount{{Source: file, Target: path.Join(paths.Home, name)}}
 	} else {
 		// The whole folder is shared, since a harness may rename a new file into place, and keep a lock beside it.
 		m.mounts, m.loginLink = []podman.Mount{{Source: filepath.Dir(file), Target: path.Dir(loginInPod)}}, name
 	}
 	reach := ""
-	if len(login.Hosts) > 0 {
-		reach = ", and can reach " + strings.Join(login.Hosts, " and ")
+	if len(spec.Hosts) > 0 {
+		reach = ", and can reach " + strings.Join(spec.Hosts, " and ")
 	}
-	m.notices = append(m.notices, notice.New("login-in-pod", "%s refreshes its login by itself, so the agent can read the login %s at %s%s", l.Adapter.Title, account, login.Path, reach).
-		Hinting("an API key stays outside the agent's container: set one, and launch with --account %s", logins.NoAccount))
+	m.notices = append(m.notices, notice.New("login-in-pod", "%s refreshes its login by itself, so the agent can read the login %s at %s%s", l.Adapter.Title, account, spec.Path, reach).
+		Hinting("an API key stays outside the agent's container: set one, and launch with --account %s", login.NoAccount))
 }
 
 // linkLogin points the harness at the shared login, if it has one.

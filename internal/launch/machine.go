@@ -38,12 +38,12 @@ func (l *Launcher) imageSpec() image.Spec {
 }
 
 // packages are the npm packages that the pod mounts, the harness first.
-func (l *Launcher) packages() []install.Package {
-	return append([]install.Package{l.Adapter.Package(l.harnessSettings())}, l.featurePackages()...)
+func (l *Launcher) packages() []npm.Package {
+	return append([]npm.Package{l.Adapter.Package(l.harnessSettings())}, l.featurePackages()...)
 }
 
-func (l *Launcher) installer() install.Installer {
-	return install.Installer{Cache: l.Home.Cache, Progress: l.User.Progress}
+func (l *Launcher) installer() npm.Installer {
+	return npm.Installer{Cache: l.Home.Cache, Progress: l.User.Progress}
 }
 
 // prepareEarly gets the machine ready beside the session's own steps.

@@ -33,16 +33,16 @@ type models struct {
 // reachModels makes the routes for the user's login, or else for each provider that they have a key or an address for.
 func (l *Launcher) reachModels() (models, error) {
 	m := models{env: map[string]string{}}
-	store := logins.For(l.Home, l.Adapter)
-	login, err := store.Chosen(l.Getenv(logins.AccountVariable))
+	store := login.For(l.Home, l.Adapter)
+	chosen, err := store.Chosen(l.Getenv(login.AccountVariable))
 	switch {
 	case err != nil:
-	case login == nil || l.Adapter.Login == nil:
+	case chosen == nil || l.Adapter.Login == nil:
 		l.useKeys(&m, l.Adapter.Providers, l.Getenv)
 	case l.Adapter.Login.Token != "":
-		err = l.useToken(&m, store.File(login))
+		err = l.useToken(&m, store.File(chosen))
 	default:
-		l.useLoginFile(&m, login.Account, store.File(login))
+		l.useLoginFile(&m, chosen.Account, store.File(chosen))
 	}
 	if err != nil {
 		return m, err

@@ -26,7 +26,7 @@ func (p podSpec) prepareMounts(pod podman.Pod) error {
 		}
 	}
 	for _, mount := range pod.Containers[0].Mounts {
-		if name, inHome := strings.CutPrefix(mount.Target, inpod.Home+"/"); inHome {
+		if name, inHome := strings.CutPrefix(mount.Target, paths.Home+"/"); inHome {
 			info, err := os.Stat(mount.Source)
 			if err != nil {
 				return err
@@ -40,11 +40,11 @@ func (p podSpec) prepareMounts(pod podman.Pod) error {
 		return err
 	}
 	for _, seed := range p.preview.Plan.Seeds {
-		if name := strings.TrimPrefix(seed.Path, inpod.Home+"/"); !s.AgentHome().Has(name) {
+		if name := strings.TrimPrefix(seed.Path, paths.Home+"/"); !s.AgentHome().Has(name) {
 			if err := s.AgentHome().Write(name, []byte(seed.Content), 0o600); err != nil {
 				return err
 			}
 		}
 	}
-	return s.AgentHome().MountPoint(strings.TrimPrefix(inpod.HookState, inpod.Home+"/"), true)
+	return s.AgentHome().MountPoint(strings.TrimPrefix(paths.HookState, paths.Home+"/"), true)
 }

@@ -151,7 +151,7 @@ func (l *Launcher) addSecrets(p *Posture, s *session.Session, m models) {
 		}
 	}
 	for _, mount := range m.mounts {
-		p.Sees = append(p.Sees, "the login in "+strings.Replace(mount.Target, inpod.Home, "~", 1))
+		p.Sees = append(p.Sees, "the login in "+strings.Replace(mount.Target, paths.Home, "~", 1))
 	}
 	for _, route := range m.routes {
 		if route.Headers != nil {

@@ -47,7 +47,7 @@ func (l *Launcher) Preview(ctx context.Context, s *session.Session) (*Preview, e
 	forPod := *p.Profile
 	forPod.Servers = p.servers.forHarness
 	p.Plan, err = l.Adapter.Using(p.models.providers).Render(&forPod, adapters.Target{
-		Home: inpod.Home, Project: inpod.Work, Harness: inpod.Harness, Profile: inpod.Profile,
+		Home: paths.Home, Project: paths.Work, Harness: paths.Harness, Profile: paths.Profile,
 		Route: gateway.RouteURL, Worktree: l.Files(s), Settings: l.harnessSettings(),
 	})
 	if err != nil {
@@ -59,14 +59,14 @@ func (l *Launcher) Preview(ctx context.Context, s *session.Session) (*Preview, e
 	}
 	p.Plan.Files = append(p.Plan.Files, featureFiles(p.Profile)...)
 	// Some harnesses run commands in a login shell, for which Debian resets the PATH.
-	p.Plan.Seeds = append(p.Plan.Seeds, adapters.File{Path: inpod.Home + "/.profile", Content: "PATH=" + podPath + "\n"})
+	p.Plan.Seeds = append(p.Plan.Seeds, adapters.File{Path: paths.Home + "/.profile", Content: "PATH=" + podPath + "\n"})
 	p.Notices = slices.Concat(l.Notices(), p.Profile.Notices, p.Plan.Notices, l.CheckBudget(p.Profile), p.servers.notices, p.models.notices, l.gitNotices())
 	return p, nil
 }
 
 const (
-	shimsDir = inpod.Profile + "/bin"
-	podPath  = shimsDir + ":/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin:" + inpod.Home + "/.local/bin:" + inpod.Home + "/go/bin"
+	shimsDir = paths.Profile + "/bin"
+	podPath  = shimsDir + ":/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin:" + paths.Home + "/.local/bin:" + paths.Home + "/go/bin"
 )
 
 // DryRun is Preview for a request, with every notice that can be known without Podman.

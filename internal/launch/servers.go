@@ -48,7 +48,7 @@ func (l *Launcher) placeServers(selected []compose.Server) servers {
 			}
 			placed.forHarness = append(placed.forHarness, compose.Server{Name: server.Name, URL: gateway.RouteURL(id)})
 		case secret:
-			placed.forHarness = append(placed.forHarness, compose.Server{Name: server.Name, Command: inpod.Omh, Args: []string{"guest", "mcpbridge", "connect", serverSocket(id)}})
+			placed.forHarness = append(placed.forHarness, compose.Server{Name: server.Name, Command: paths.Omh, Args: []string{"guest", "mcpbridge", "connect", serverSocket(id)}})
 			placed.withheld = append(placed.withheld, "the secrets of the server "+server.Name)
 			server.Name = id
 			placed.apart = append(placed.apart, server)
@@ -59,7 +59,7 @@ func (l *Launcher) placeServers(selected []compose.Server) servers {
 	return placed
 }
 
-func serverSocket(id string) string { return path.Join(inpod.Servers, id, "mcp.sock") }
+func serverSocket(id string) string { return path.Join(paths.Servers, id, "mcp.sock") }
 
 func plainRune(r rune) rune {
 	if 'a' <= r && r <= 'z' || '0' <= r && r <= '9' {

@@ -52,9 +52,9 @@ func readOnly(source, target string) podman.Mount {
 }
 
 func (p podSpec) commonMounts() []podman.Mount {
-	mounts := []podman.Mount{readOnly(p.binary, inpod.Omh)}
+	mounts := []podman.Mount{readOnly(p.binary, paths.Omh)}
 	if bundle := image.CABundle(); bundle != "" {
-		mounts = append(mounts, readOnly(bundle, inpod.CABundle))
+		mounts = append(mounts, readOnly(bundle, paths.CABundle))
 	}
 	return mounts
 }
@@ -63,7 +63,7 @@ func certificateEnv() map[string]string {
 	env := map[string]string{}
 	if image.CABundle() != "" {
 		for _, name := range []string{"SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS", "CURL_CA_BUNDLE", "GIT_SSL_CAINFO", "CARGO_HTTP_CAINFO", "PIP_CERT", "REQUESTS_CA_BUNDLE"} {
-			env[name] = inpod.CABundle
+			env[name] = paths.CABundle
 		}
 	}
 	return env
@@ -77,28 +77,28 @@ func (p podSpec) offlineEnv() map[string]string {
 		env[name] = "http://" + gateway.Address
 	}
 	env["NO_PROXY"], env["no_proxy"] = "localhost,127.0.0.1,::1", "localhost,127.0.0.1,::1"
-	env["HOME"], env["LANG"] = inpod.Home, "C.UTF-8"
+	env["HOME"], env["LANG"] = paths.Home, "C.UTF-8"
 	return env
 }
 
 func (p podSpec) agent(ctx context.Context) podman.Container {
 	s := p.session
 	env := p.offlineEnv()
-	maps.Copy(env, stack.Env(inpod.Caches))
+	maps.Copy(env, stack.Env(paths.Caches))
 	maps.Copy(env, map[string]string{
 		"PATH":  podPath,
-		"SHELL": "/bin/bash", "OMH_SESSION": s.Name, "OMH_PROJECT_DIR": inpod.Work, "OMH_HOOK_STATE": inpod.HookState,
-		handoff.DirVariable: inpod.HookState,
+		"SHELL": "/bin/bash", "OMH_SESSION": s.Name, "OMH_PROJECT_DIR": paths.Work, "OMH_HOOK_STATE": paths.HookState,
+		handoff.DirVariable: paths.HookState,
 	})
 	mounts := append(p.commonMounts(),
-		podman.Mount{Source: s.Dir(), Target: inpod.Work},
-		podman.Mount{Source: string(s.AgentHome()), Target: inpod.Home},
-		podman.Mount{Source: string(s.PodGit()), Target: inpod.GitDir},
-		podman.Mount{Source: p.Sessions.CachePath("deps"), Target: inpod.Caches},
-		podman.Mount{Source: socketDir(s, "supervisor"), Target: inpod.Supervisor},
-		readOnly(socketDir(s, "gateway"), inpod.Gateway),
-		readOnly(p.gitLinkFile(), inpod.Work+"/.git"),
-		readOnly(p.installer().Dir(p.packages()[0]), inpod.Harness),
+		podman.Mount{Source: s.Dir(), Target: paths.Work},
+		podman.Mount{Source: string(s.AgentHome()), Target: paths.Home},
+		podman.Mount{Source: string(s.PodGit()), Target: paths.GitDir},
+		podman.Mount{Source: p.Sessions.CachePath("deps"), Target: paths.Caches},
+		podman.Mount{Source: socketDir(s, "supervisor"), Target: paths.Supervisor},
+		readOnly(socketDir(s, "gateway"), paths.Gateway),
+		readOnly(p.gitLinkFile(), paths.Work+"/.git"),
+		readOnly(p.installer().Dir(p.packages()[0]), paths.Harness),
 	)
 	if p.Settings.Git == settings.GitOff {
 		env["GOFLAGS"] = "-buildvcs=false" // go build would ask git for a version stamp, and fail
@@ -106,14 +106,14 @@ func (p podSpec) agent(ctx context.Context) podman.Container {
 		mounts = append(mounts, p.objectMounts(ctx)...)
 	}
 	if p.preview.servers.apart != nil {
-		mounts = append(mounts, readOnly(socketDir(s, "servers"), inpod.Servers))
+		mounts = append(mounts, readOnly(socketDir(s, "servers"), paths.Servers))
 	}
 	for _, target := range p.preview.Plan.ReadOnly {
 		mounts = append(mounts, readOnly(filepath.Join(p.staged, target), target))
 	}
 	return podman.Container{
-		Name: "agent", Image: p.machine.images.Repo.ID, WorkDir: inpod.Work, Env: env, Mounts: slices.Concat(mounts, p.preview.models.mounts, p.featureMounts(env)),
-		Command: []string{inpod.Omh, "guest", "supervisor", p.supervisor().Arg()},
+		Name: "agent", Image: p.machine.images.Repo.ID, WorkDir: paths.Work, Env: env, Mounts: slices.Concat(mounts, p.preview.models.mounts, p.featureMounts(env)),
+		Command: []string{paths.Omh, "guest", "supervisor", p.supervisor().Arg()},
 		Limits:  podman.Limits{Memory: p.Settings.MemoryLimit, CPUs: p.Settings.CPUs, Pids: p.Settings.PidsLimit},
 	}
 }
@@ -125,13 +125,13 @@ func (p podSpec) gitLink() string {
 	if p.Settings.Git == settings.GitOff {
 		return "gitdir: /git-is-off-in-this-pod\n"
 	}
-	return "gitdir: " + inpod.GitDir + "\n"
+	return "gitdir: " + paths.GitDir + "\n"
 }
 
 // objectMounts lend the pod the repository's objects, and those that it borrows itself, at the paths that it knows them by.
 func (p podSpec) objectMounts(ctx context.Context) []podman.Mount {
 	objects := filepath.Join(p.Repo.CommonDir, "objects")
-	mounts := []podman.Mount{readOnly(objects, inpod.HostObjects)}
+	mounts := []podman.Mount{readOnly(objects, paths.HostObjects)}
 	if _, err := os.Stat(filepath.Join(objects, "info", "alternates")); err != nil {
 		return mounts
 	}
@@ -148,13 +148,13 @@ func (p podSpec) objectMounts(ctx context.Context) []podman.Mount {
 }
 
 func (p podSpec) supervisor() supervisor.Config {
-	socket := path.Join(inpod.Gateway, gateway.Socket)
+	socket := path.Join(paths.Gateway, gateway.Socket)
 	config := supervisor.Config{
-		Socket:      path.Join(inpod.Supervisor, session.SupervisorSocket),
-		Lifeline:    path.Join(inpod.Gateway, gateway.LifelineSocket),
+		Socket:      path.Join(paths.Supervisor, session.SupervisorSocket),
+		Lifeline:    path.Join(paths.Gateway, gateway.LifelineSocket),
 		Bridges:     []supervisor.Bridge{{Listen: gateway.Address, Socket: socket}},
 		IdleTimeout: p.Settings.IdleTimeout,
-		BusyFile:    path.Join(inpod.HookState, hooks.BusyFile),
+		BusyFile:    path.Join(paths.HookState, hooks.BusyFile),
 	}
 	for _, forward := range p.bridges(p.machine) {
 		config.Bridges = append(config.Bridges, supervisor.Bridge{Listen: "127.0.0.1:" + forward.PodPort, Socket: socket, Connect: forward.Target})
@@ -166,9 +166,9 @@ func (p podSpec) gateway() podman.Container {
 	const control, logs = "/run/omh/control", "/var/log/omh"
 	return podman.Container{
 		Name: "gateway", Image: p.machine.images.Own.ID, HostNetwork: true, Env: certificateEnv(),
-		Command: []string{inpod.Omh, "guest", "gateway", inpod.Gateway, control, path.Join(logs, gatewayLogName)},
+		Command: []string{paths.Omh, "guest", "gateway", paths.Gateway, control, path.Join(logs, gatewayLogName)},
 		Mounts: append(p.commonMounts(),
-			podman.Mount{Source: socketDir(p.session, "gateway"), Target: inpod.Gateway},
+			podman.Mount{Source: socketDir(p.session, "gateway"), Target: paths.Gateway},
 			podman.Mount{Source: socketDir(p.session, "control"), Target: control},
 			podman.Mount{Source: filepath.Dir(GatewayLog(p.session)), Target: logs}),
 	}
@@ -180,11 +180,11 @@ func (p podSpec) server(server compose.Server) podman.Container {
 	env, socket := p.offlineEnv(), serverSocket(server.Name)
 	maps.Copy(env, server.Env)
 	return podman.Container{
-		Name: server.Name, Image: p.machine.images.Repo.ID, WorkDir: inpod.Home, Env: env,
-		Command: slices.Concat([]string{inpod.Omh, "guest", "mcpbridge", "serve", "--gateway", path.Join(inpod.Gateway, gateway.Socket), "--listen", gateway.Address, socket, server.Command}, server.Args),
+		Name: server.Name, Image: p.machine.images.Repo.ID, WorkDir: paths.Home, Env: env,
+		Command: slices.Concat([]string{paths.Omh, "guest", "mcpbridge", "serve", "--gateway", path.Join(paths.Gateway, gateway.Socket), "--listen", gateway.Address, socket, server.Command}, server.Args),
 		Mounts: append(p.commonMounts(),
-			readOnly(socketDir(p.session, "gateway"), inpod.Gateway),
+			readOnly(socketDir(p.session, "gateway"), paths.Gateway),
 			podman.Mount{Source: socketDir(p.session, "servers", server.Name), Target: path.Dir(socket)},
-			podman.Mount{Source: p.Sessions.CachePath("servers", server.Name), Target: inpod.Home}),
+			podman.Mount{Source: p.Sessions.CachePath("servers", server.Name), Target: paths.Home}),
 	}
 }

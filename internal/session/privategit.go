@@ -115,7 +115,7 @@ func (s *Session) initPodGit(config gitops.Config) error {
 	}
 	files := map[string]string{"config": s.podConfig(config), "info/exclude": s.podExcludes(config), "objects/info/alternates": ""}
 	if s.Launch.Git != settings.GitOff {
-		files["objects/info/alternates"] = inpod.HostObjects + "\n"
+		files["objects/info/alternates"] = paths.HostObjects + "\n"
 	}
 	for name, source := range map[string]string{"shallow": repo.CommonDir, "info/attributes": repo.CommonDir, "info/sparse-checkout": s.GitDir} {
 		if content, err := os.ReadFile(filepath.Join(source, name)); err == nil {

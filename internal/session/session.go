@@ -128,8 +128,8 @@ func (s *Session) RunPath(elem ...string) string {
 func (s *Session) AgentHome() agentdir.Dir { return agentdir.Dir(s.StatePath("home")) }
 
 // Supervisor is a client of the session's pod, which may not be running.
-func (s *Session) Supervisor() attach.Client {
-	return attach.Client{Socket: s.RunPath(".sockets", "supervisor", SupervisorSocket)}
+func (s *Session) Supervisor() client.Client {
+	return client.Client{Socket: s.RunPath(".sockets", "supervisor", SupervisorSocket)}
 }
 
 // SupervisorSocket is the name of the supervisor's socket in its folder.

@@ -29,7 +29,7 @@ type Places struct {
 }
 
 func placesFromEnv() Places {
-	return Places{inpod.Getenv(EnvProject), inpod.Getenv(EnvShared), inpod.Getenv(EnvOverlay), inpod.Getenv(EnvASTGrep)}
+	return Places{paths.Getenv(EnvProject), paths.Getenv(EnvShared), paths.Getenv(EnvOverlay), paths.Getenv(EnvASTGrep)}
 }
 
 // Env returns the places as the environment of a container.

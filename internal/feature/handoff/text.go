@@ -23,7 +23,7 @@ var setup = sync.OnceValue(func() *regexp.Regexp {
 })
 
 // distilRunner is what distil puts before a command, which some harnesses report as part of it.
-const distilRunner = inpod.Omh + " guest distil run "
+const distilRunner = paths.Omh + " guest distil run "
 
 func withoutSetup(command string) string {
 	command = strings.ReplaceAll(command, distilRunner, "")

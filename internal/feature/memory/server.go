@@ -26,8 +26,8 @@ func (o Options) Environ() []string {
 // Main serves the store over MCP on standard input and output.
 func Main(args []string) int {
 	options := Options{
-		Dir: inpod.Getenv("OMH_MEMORY_DIR"), Team: inpod.Getenv("OMH_MEMORY_TEAM"), Config: inpod.Getenv("OMH_MEMORY_CONFIG"),
-		Project: inpod.Getenv("OMH_PROJECT"), Session: inpod.Getenv("OMH_SESSION"),
+		Dir: paths.Getenv("OMH_MEMORY_DIR"), Team: paths.Getenv("OMH_MEMORY_TEAM"), Config: paths.Getenv("OMH_MEMORY_CONFIG"),
+		Project: paths.Getenv("OMH_PROJECT"), Session: paths.Getenv("OMH_SESSION"),
 	}
 	if len(args) > 0 || options.Dir == "" || options.Project == "" {
 		fmt.Fprintln(os.Stderr, "omh: memory takes no arguments, and needs OMH_MEMORY_DIR and OMH_PROJECT")

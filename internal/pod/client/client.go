@@ -1,9 +1,9 @@
-// Package attach is the host's side of a pod's supervisor: it runs commands
+// Package client is the host's side of a pod's supervisor: it runs commands
 // there, and joins the user's terminal to the agent's.
 //
 // The agent can take the supervisor's place, so every answer is bounded in size
 // and time, and its text is escaped.
-package attach
+package client
 
 import (
 	"context"

@@ -1,4 +1,4 @@
-package attach_test
+package client_test
 
 import (
 	"bytes"
@@ -35,19 +35,19 @@ func TestMain(m *testing.M) {
 }
 
 func playHost(role, socket, script string) (status int) {
-	client, streams := attach.Client{Socket: socket}, attach.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}
+	pod, streams := client.Client{Socket: socket}, client.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}
 	command := sh(script)
 	command.Agent, command.Terminal, command.Label = role != "shell", role != "headless", "sample"
 	var err error
 	if role == "attach" {
-		status, err = client.Attach(context.Background(), streams)
+		status, err = pod.Attach(context.Background(), streams)
 	} else {
-		status, err = client.Run(context.Background(), command, streams)
+		status, err = pod.Run(context.Background(), command, streams)
 	}
 	if err == nil {
 		return status
 	}
-	if fmt.Println(err); errors.Is(err, attach.ErrDetached) {
+	if fmt.Println(err); errors.Is(err, client.ErrDetached) {
 		return exitDetached
 	}
 	return exitFailed
@@ -55,7 +55,7 @@ func playHost(role, socket, script string) (status int) {
 
 // A pod is a supervisor in a process of its own, without a container around it.
 type pod struct {
-	attach.Client
+	client.Client
 	t      *testing.T
 	dir    string
 	cmd    *exec.Cmd
@@ -82,7 +82,7 @@ func startPod(t *testing.T, config supervisor.Config) *pod {
 	return p
 }
 
-func (p *pod) status() attach.Status {
+func (p *pod) status() client.Status {
 	p.t.Helper()
 	status, err := p.Status(p.t.Context())
 	must(p.t, err)
@@ -106,16 +106,16 @@ func (p *pod) ended() bool {
 	}
 }
 
-func output(t *testing.T, client attach.Client, command attach.Command, in io.Reader) string {
+func output(t *testing.T, pod client.Client, command client.Command, in io.Reader) string {
 	t.Helper()
 	var out, complaints bytes.Buffer
-	if status, err := client.Run(t.Context(), command, attach.Streams{In: in, Out: &out, Err: &complaints}); status != 0 || err != nil {
+	if status, err := pod.Run(t.Context(), command, client.Streams{In: in, Out: &out, Err: &complaints}); status != 0 || err != nil {
 		t.Fatalf("%s: exit %d, %v: %s", strings.Join(command.Argv, " "), status, err, &complaints)
 	}
 	return out.String()
 }
 
-func sh(script string) attach.Command { return attach.Command{Argv: []string{"sh", "-c", script}} }
+func sh(script string) client.Command { return client.Command{Argv: []string{"sh", "-c", script}} }
 
 func self(t *testing.T) string {
 	path, err := os.Executable()

@@ -1,4 +1,4 @@
-package attach_test
+package client_test
 
 import (
 	"bytes"
@@ -21,14 +21,14 @@ func TestACommandGetsItsStreamsEnvironmentAndFolder(t *testing.T) {
 	command := sh(`cat; echo "$HOME $PWD" >&2; exit 3`)
 	command.Env, command.Dir = []string{"HOME=/elsewhere"}, "/usr"
 	var out, complaints bytes.Buffer
-	status, err := p.Run(t.Context(), command, attach.Streams{In: strings.NewReader("in"), Out: &out, Err: &complaints})
+	status, err := p.Run(t.Context(), command, client.Streams{In: strings.NewReader("in"), Out: &out, Err: &complaints})
 	if status != 3 || err != nil || out.String() != "in" || complaints.String() != "/elsewhere /usr\n" {
 		t.Errorf("exit %d, %v, with %q and %q", status, err, &out, &complaints)
 	}
-	if status, err := p.Run(t.Context(), sh("kill -9 $$"), attach.Streams{}); status != 137 || err != nil {
+	if status, err := p.Run(t.Context(), sh("kill -9 $$"), client.Streams{}); status != 137 || err != nil {
 		t.Errorf("a killed command: exit %d, %v", status, err)
 	}
-	if _, err := p.Run(t.Context(), attach.Command{Argv: []string{"absent"}}, attach.Streams{}); !errors.Is(err, attach.ErrNoProgram) {
+	if _, err := p.Run(t.Context(), client.Command{Argv: []string{"absent"}}, client.Streams{}); !errors.Is(err, client.ErrNoProgram) {
 		t.Errorf("an absent program: %v", err)
 	}
 }
@@ -53,7 +53,7 @@ func (w *slowWriter) Write(chunk []byte) (int, error) {
 
 func TestASlowReaderLosesNothing(t *testing.T) {
 	var out slowWriter
-	_, err := startPod(t, supervisor.Config{}).Run(t.Context(), sh("head -c 350000 /dev/zero"), attach.Streams{Out: &out})
+	_, err := startPod(t, supervisor.Config{}).Run(t.Context(), sh("head -c 350000 /dev/zero"), client.Streams{Out: &out})
 	if err != nil || out.written != 350000 {
 		t.Errorf("got %d bytes, %v", out.written, err)
 	}
@@ -73,7 +73,7 @@ func TestACommandThatReadsNothingIsStoppedWhenTheHostGoes(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	result := make(chan error)
 	go func() {
-		_, err := p.Run(ctx, sh(`trap 'touch stopped; exit' TERM; sleep 60 & sleep 0.1; touch started; wait`), attach.Streams{In: rand.Reader})
+		_, err := p.Run(ctx, sh(`trap 'touch stopped; exit' TERM; sleep 60 & sleep 0.1; touch started; wait`), client.Streams{In: rand.Reader})
 		result <- err
 	}()
 	p.awaitFile("started")
@@ -85,7 +85,7 @@ func TestACommandThatReadsNothingIsStoppedWhenTheHostGoes(t *testing.T) {
 }
 
 func TestInputThatFailsIsNotTakenForItsEnd(t *testing.T) {
-	_, err := startPod(t, supervisor.Config{}).Run(t.Context(), sh("cat"), attach.Streams{In: iotest.ErrReader(io.ErrNoProgress)})
+	_, err := startPod(t, supervisor.Config{}).Run(t.Context(), sh("cat"), client.Streams{In: iotest.ErrReader(io.ErrNoProgress)})
 	if !errors.Is(err, io.ErrNoProgress) {
 		t.Errorf("got %v", err)
 	}
@@ -110,14 +110,14 @@ func TestThereIsOneAgentAndItsEndEndsTheTurn(t *testing.T) {
 	agent.Agent, agent.Label = true, "sample\x1b"
 	result := make(chan int)
 	go func() {
-		status, _ := p.Run(t.Context(), agent, attach.Streams{})
+		status, _ := p.Run(t.Context(), agent, client.Streams{})
 		result <- status
 	}()
 	p.awaitFile("busy")
-	if got, want := p.status(), (attach.Status{Running: true, Label: "sample[U+001B]", Attached: true, Busy: true, Clients: 1}); got != want {
+	if got, want := p.status(), (client.Status{Running: true, Label: "sample[U+001B]", Attached: true, Busy: true, Clients: 1}); got != want {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
-	if _, err := p.Run(t.Context(), agent, attach.Streams{}); !errors.Is(err, attach.ErrAgentRunning) {
+	if _, err := p.Run(t.Context(), agent, client.Streams{}); !errors.Is(err, client.ErrAgentRunning) {
 		t.Errorf("a second agent: %v", err)
 	}
 	must(t, p.StopAgent(t.Context()))

@@ -1,4 +1,4 @@
-package attach_test
+package client_test
 
 import (
 	"bufio"
@@ -78,21 +78,21 @@ func TestALostGatewayIsReported(t *testing.T) {
 }
 
 func TestAnOversizedAnswerIsRefused(t *testing.T) {
-	client := attach.Client{Socket: filepath.Join(t.TempDir(), "mock.sock")}
-	serve(t, client.Socket, func(conn net.Conn) {
+	pod := client.Client{Socket: filepath.Join(t.TempDir(), "mock.sock")}
+	serve(t, pod.Socket, func(conn net.Conn) {
 		_, _, _ = (&wire.Conn{Conn: conn}).Receive()
 		_, _ = conn.Write([]byte{byte(wire.Ready), 0xff, 0xff, 0xff, 0xff})
 	})
-	if _, err := client.Status(t.Context()); !errors.Is(err, attach.ErrUnreachable) || !strings.Contains(err.Error(), "past the limit") {
+	if _, err := pod.Status(t.Context()); !errors.Is(err, client.ErrUnreachable) || !strings.Contains(err.Error(), "past the limit") {
 		t.Errorf("got %v", err)
 	}
 }
 
 func TestASilentPodIsGivenUpOn(t *testing.T) {
 	t.Parallel()
-	client := attach.Client{Socket: filepath.Join(t.TempDir(), "mock.sock")}
-	serve(t, client.Socket, func(conn net.Conn) { _, _ = io.Copy(io.Discard, conn) })
-	if _, err := client.Status(t.Context()); !errors.Is(err, attach.ErrUnreachable) {
+	pod := client.Client{Socket: filepath.Join(t.TempDir(), "mock.sock")}
+	serve(t, pod.Socket, func(conn net.Conn) { _, _ = io.Copy(io.Discard, conn) })
+	if _, err := pod.Status(t.Context()); !errors.Is(err, client.ErrUnreachable) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -115,27 +115,27 @@ func TestTheSupervisorAsAContainersFirstProcess(t *testing.T) {
 		Name: "agent", Image: podtest.Image(t).ID, Command: []string{"/opt/test", "supervisor", config.Arg()},
 		Mounts: []podman.Mount{{Source: self(t), Target: "/opt/test", ReadOnly: true}, {Source: dir, Target: "/run/omh"}},
 	}}}))
-	client := attach.Client{Socket: filepath.Join(dir, "supervisor.sock")}
-	must(t, client.WaitReady(t.Context()))
+	pod := client.Client{Socket: filepath.Join(dir, "supervisor.sock")}
+	must(t, pod.WaitReady(t.Context()))
 
-	if got := output(t, client, sh("curl -sS http://localhost:7411/"), nil); got != "GET localhost:7411" {
+	if got := output(t, pod, sh("curl -sS http://localhost:7411/"), nil); got != "GET localhost:7411" {
 		t.Errorf("through the bridge: %q", got)
 	}
-	forwarded, err := client.DialPort(t.Context(), 5432)
+	forwarded, err := pod.DialPort(t.Context(), 5432)
 	must(t, err)
 	defer forwarded.Close()
 	if got, _ := io.ReadAll(forwarded); string(got) != "CONNECT database.test:5432" {
 		t.Errorf("through the forwarded port: %q", got)
 	}
-	if _, err := client.DialPort(t.Context(), 3000); err == nil || !strings.Contains(err.Error(), "nothing in the pod listens") {
+	if _, err := pod.DialPort(t.Context(), 3000); err == nil || !strings.Contains(err.Error(), "nothing in the pod listens") {
 		t.Errorf("a closed port: %v", err)
 	}
-	output(t, client, sh("sleep 0.01 & exit"), nil)
-	eventually(t, "the orphan to be reaped", func() bool { return !strings.Contains(output(t, client, sh("ps -e"), nil), "sleep") })
+	output(t, pod, sh("sleep 0.01 & exit"), nil)
+	eventually(t, "the orphan to be reaped", func() bool { return !strings.Contains(output(t, pod, sh("ps -e"), nil), "sleep") })
 
-	must(t, client.Shutdown(t.Context()))
+	must(t, pod.Shutdown(t.Context()))
 	eventually(t, "the supervisor to go", func() bool {
-		_, err := client.Status(t.Context())
-		return errors.Is(err, attach.ErrUnreachable)
+		_, err := pod.Status(t.Context())
+		return errors.Is(err, client.ErrUnreachable)
 	})
 }

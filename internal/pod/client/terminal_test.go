@@ -1,4 +1,4 @@
-package attach_test
+package client_test
 
 import (
 	"os/exec"

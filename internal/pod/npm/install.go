@@ -1,6 +1,6 @@
-// Package install keeps pinned npm packages, such as harnesses, in omh's cache.
+// Package npm keeps pinned npm packages, such as harnesses, in omh's cache.
 // npm only fetches a package. It is checked and unpacked here, and none of its scripts run.
-package install
+package npm
 
 import (
 	"context"

@@ -1,4 +1,4 @@
-package inpod
+package paths
 
 import (
 	"os"

@@ -1,4 +1,4 @@
-package runs
+package headless
 
 import (
 	"context"
@@ -70,7 +70,7 @@ func (w *watcher) look() {
 	if err != nil || info.Size() == w.size {
 		return
 	}
-	log, err := record.GatewayLog(w.Session)
+	log, err := review.GatewayLog(w.Session)
 	if err != nil {
 		w.stop(err) // a limit that can't be watched must not lapse
 		return
@@ -87,7 +87,7 @@ func (w *watcher) look() {
 		w.emit(Event{Type: Used, Usage: &usage})
 	}
 	if w.MaxTokens > 0 && w.usage.Total() >= w.MaxTokens {
-		w.stop(limit(record.OutOfTokens))
+		w.stop(limit(review.OutOfTokens))
 	} else if w.MaxTokens > 0 && !w.usage.Output.Known() {
 		w.launcher.User.Notify(notice.New("usage-unknown", "%s: a reply gave no usage, and --max-tokens counts only what is reported", w.Session.Name).Hinting("bound the run with --timeout too"))
 	}

@@ -1,4 +1,4 @@
-package record
+package review
 
 import (
 	"archive/tar"

@@ -1,4 +1,4 @@
-package record
+package review
 
 import (
 	"github.com/git-omh/git-omh/internal/feature/distil"
@@ -20,7 +20,7 @@ type Stats struct {
 // StatsOf adds up a session's gateway log and distil's.
 func StatsOf(s *session.Session, log gateway.Log, prices map[string]settings.Price) Stats {
 	stats := Stats{Bill: cost.BillOf(log, prices)}
-	if savings, err := inHome(s, inpod.Home, distil.ReadSavings); err == nil {
+	if savings, err := inHome(s, paths.Home, distil.ReadSavings); err == nil {
 		stats.Distil = &savings
 	} else {
 		s.Store.Notify(notice.New("savings-unknown", "%s: what distil saved is unknown: %v", s.Name, err))

@@ -1,4 +1,4 @@
-package record
+package review
 
 import (
 	"context"
@@ -80,7 +80,7 @@ func runCheck(ctx context.Context, s *session.Session, check hooks.Hook, changed
 		files = nil
 		for _, file := range changed {
 			if agentdir.Dir(s.Dir()).Has(file.Path) {
-				files = append(files, path.Join(inpod.Work, file.Path))
+				files = append(files, path.Join(paths.Work, file.Path))
 			}
 		}
 	}
@@ -110,7 +110,7 @@ func attempt(ctx context.Context, s *session.Session, check hooks.Hook, file str
 	script := fmt.Sprintf(`export OMH_TOOL_FILE="$1" OMH_CAPTURE; OMH_CAPTURE=$(eval "$2"); (eval "$3") >&2 || { echo %s; exit; }; exec sh -c "$4" >&2`, Skipped)
 	var said Tail
 	exit, err := s.Supervisor().Run(timed, launch.Command(s, "", false, "sh", "-c", script, "check", file, check.Capture, check.When, check.Body),
-		attach.Streams{Out: &said, Err: output})
+		client.Streams{Out: &said, Err: output})
 	switch {
 	case errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil:
 		fmt.Fprintf(output, "\nThe check was stopped after %s.\n", check.Timeout)

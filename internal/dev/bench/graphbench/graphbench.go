@@ -21,7 +21,7 @@ func Run(ctx context.Context, binary string) ([]measure.Row, error) {
 		return nil, err
 	}
 	defer os.RemoveAll(dir)
-	program, err := astgrep.Ensure(ctx, install.Installer{Cache: filepath.Join(dir, "cache")}, runtime.GOARCH)
+	program, err := astgrep.Ensure(ctx, npm.Installer{Cache: filepath.Join(dir, "cache")}, runtime.GOARCH)
 	if err != nil {
 		return nil, err
 	}

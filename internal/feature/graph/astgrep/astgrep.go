@@ -12,24 +12,24 @@ import (
 const version = "0.51.3"
 
 // Package returns ast-grep for Linux on an architecture, as Go names it.
-func Package(goarch string) (install.Package, error) {
+func Package(goarch string) (npm.Package, error) {
 	switch goarch {
 	case "amd64":
-		return install.Package{
+		return npm.Package{
 			Name: "@ast-grep/cli-linux-x64-gnu", Version: version,
 			Integrity: "sha512-7mKLyI664ntH+/U/a0KVopsSKxUFwz6YT80FW0kMt5reMoBqeEJdkO3p1Ub1p25Usv2EWHz6FbCxipHO2MZerg==",
 		}, nil
 	case "arm64":
-		return install.Package{
+		return npm.Package{
 			Name: "@ast-grep/cli-linux-arm64-gnu", Version: version,
 			Integrity: "sha512-a/nx/DvXUERIV+vEcdfeHLUsYG+/oTWZFdLBsmMhz5IQKwTTvMWNQDj1uDx6ReqJNYpcZhjn8TBq9erTHiiRSw==",
 		}, nil
 	}
-	return install.Package{}, notice.Errorf("ast-grep has no build for %s", goarch).Hinting("git omh repo disable codegraph")
+	return npm.Package{}, notice.Errorf("ast-grep has no build for %s", goarch).Hinting("git omh repo disable codegraph")
 }
 
 // Ensure installs ast-grep unless it is there, and returns the path of its program.
-func Ensure(ctx context.Context, installer install.Installer, goarch string) (string, error) {
+func Ensure(ctx context.Context, installer npm.Installer, goarch string) (string, error) {
 	pinned, err := Package(goarch)
 	if err != nil {
 		return "", err

@@ -18,7 +18,7 @@ import (
 // New writes the files of a txtar archive as a project, and gives it two empty layers.
 func New(t testing.TB, archive string) graph.Places {
 	t.Helper()
-	installer := install.Installer{Cache: filepath.Join(podtest.CacheHome(t), "omh")}
+	installer := npm.Installer{Cache: filepath.Join(podtest.CacheHome(t), "omh")}
 	program, err := astgrep.Ensure(t.Context(), installer, runtime.GOARCH)
 	if err != nil {
 		t.Fatal(err)

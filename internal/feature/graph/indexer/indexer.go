@@ -31,7 +31,7 @@ const (
 
 // InPod returns a session's places as its container has them.
 func InPod() graph.Places {
-	return graph.Places{Project: inpod.Work, Shared: SharedInPod, Overlay: OverlayInPod, ASTGrep: ParserInPod + "/ast-grep"}
+	return graph.Places{Project: paths.Work, Shared: SharedInPod, Overlay: OverlayInPod, ASTGrep: ParserInPod + "/ast-grep"}
 }
 
 // OfCheckout returns the host's places for the checkout's graph.
@@ -99,7 +99,7 @@ func (x Indexer) run(ctx context.Context, mounts []podman.Mount, args ...string)
 	if err != nil {
 		return "", err
 	}
-	parser, err := astgrep.Ensure(ctx, install.Installer{Cache: x.Images.Cache, Progress: x.Images.Progress,
+	parser, err := astgrep.Ensure(ctx, npm.Installer{Cache: x.Images.Cache, Progress: x.Images.Progress,
 		Image: func(context.Context) (*podman.Client, string, error) { return client, images.Own.ID, nil }}, runtime.GOARCH)
 	if err != nil {
 		return "", err
@@ -108,10 +108,10 @@ func (x Indexer) run(ctx context.Context, mounts []podman.Mount, args ...string)
 	places.Project = x.Sessions.Repo.Root
 	container := podman.Container{
 		Name: "indexer", Image: images.Own.ID, Env: map[string]string{"HOME": OverlayInPod}, Tmpfs: []string{OverlayInPod},
-		Command: append([]string{"nice", inpod.Omh, "guest", "graph"}, args...),
+		Command: append([]string{"nice", paths.Omh, "guest", "graph"}, args...),
 		Mounts: append(mounts,
 			podman.Mount{Source: places.Project, Target: places.Project, ReadOnly: true},
-			podman.Mount{Source: x.Binary, Target: inpod.Omh, ReadOnly: true},
+			podman.Mount{Source: x.Binary, Target: paths.Omh, ReadOnly: true},
 			podman.Mount{Source: filepath.Dir(parser), Target: ParserInPod, ReadOnly: true}),
 	}
 	podman.AddEnv(container.Env, places.Env())

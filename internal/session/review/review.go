@@ -1,6 +1,6 @@
-// Package record is what a reviewer needs to know of a session: whether it was
+// Package review is what a reviewer needs to know of a session: whether it was
 // verified, what it risks, what it cost, and what it was refused.
-package record
+package review
 
 import (
 	"context"
@@ -98,13 +98,13 @@ func taskOf(s *session.Session) string {
 	if s.Launch.Task != "" {
 		return redact.Text(s.Launch.Task)
 	}
-	task, _ := inHome(s, inpod.HookState, handoff.FirstPrompt) // a record is still of use without it
+	task, _ := inHome(s, paths.HookState, handoff.FirstPrompt) // a record is still of use without it
 	return task
 }
 
 // Handoff returns the block that the session's next agent would start with.
 func Handoff(s *session.Session) (string, error) {
-	return inHome(s, inpod.HookState, func(root *os.Root) (string, error) { return handoff.Block(root, inpod.Work) })
+	return inHome(s, paths.HookState, func(root *os.Root) (string, error) { return handoff.Block(root, paths.Work) })
 }
 
 // inHome calls read on a folder of the agent's home, given by its path in the pod. One that doesn't exist gives the zero value.
@@ -114,7 +114,7 @@ func inHome[T any](s *session.Session, dir string, read func(*os.Root) (T, error
 		defer home.Close()
 		var root *os.Root
 		// The final dot makes the kernel refuse a pipe in the folder's place, where opening it would wait.
-		if root, err = home.OpenRoot("." + dir[len(inpod.Home):] + "/."); err == nil {
+		if root, err = home.OpenRoot("." + dir[len(paths.Home):] + "/."); err == nil {
 			defer root.Close()
 			return read(root)
 		}

@@ -1,6 +1,6 @@
-// Package runs gives one task to several harnesses, each headless in a session of
+// Package headless gives one task to several harnesses, each headless in a session of
 // its own, stops them at their limits, and verifies what they made.
-package runs
+package headless
 
 import (
 	"cmp"
@@ -38,9 +38,9 @@ type Result struct {
 	Harness string `json:"harness"`
 	// OK says that the run succeeded, and passed its checks if there are any.
 	OK bool `json:"ok"`
-	record.Run
+	review.Run
 	// Record is nil if the run never started.
-	Record *record.Record `json:"record"`
+	Record *review.Record `json:"record"`
 }
 
 // Run returns a result for each launcher, in their order. One that fails doesn't stop the others.
@@ -51,7 +51,7 @@ func (j Job) Run(ctx context.Context, launchers []*launch.Launcher) []Result {
 		// Pods start one by one, so that questions don't cross and sessions are numbered in order.
 		started, err := l.Start(ctx, launch.Request{New: true, WithChanges: j.WithChanges, Task: j.Task, Args: slices.Concat(j.Args, l.Adapter.HeadlessArgs(j.Task))})
 		if err != nil {
-			results[i] = Result{Harness: l.Adapter.Name, Run: record.Run{Outcome: record.NotStarted, Started: time.Now().UTC(), Error: describe(err)}}
+			results[i] = Result{Harness: l.Adapter.Name, Run: review.Run{Outcome: review.NotStarted, Started: time.Now().UTC(), Error: describe(err)}}
 			j.Emit(Event{Type: Finished, Time: time.Now().UTC(), Harness: l.Adapter.Name, Result: &results[i]})
 			continue
 		}
@@ -83,43 +83,43 @@ func (r *run) complete(ctx context.Context) Result {
 	r.emit(Event{Type: Started})
 	result := Result{Harness: r.launcher.Adapter.Name, Run: r.work(ctx)}
 	err := result.Save(s)
-	if result.Outcome == record.Succeeded && len(r.Checks) > 0 {
-		_, failure := record.Verify(ctx, s, r.Checks, func(check string) { r.emit(Event{Type: Checking, Check: check}) })
+	if result.Outcome == review.Succeeded && len(r.Checks) > 0 {
+		_, failure := review.Verify(ctx, s, r.Checks, func(check string) { r.emit(Event{Type: Checking, Check: check}) })
 		err = errors.Join(err, failure)
 	}
 	// The pod goes, and with it whatever the agent left running, so the files are final when they are measured.
 	ctx = context.WithoutCancel(ctx)
 	err = errors.Join(err, launch.Down(ctx, s))
 	var failure error
-	result.Record, failure = record.Of(ctx, s, r.launcher.Settings.Prices)
+	result.Record, failure = review.Of(ctx, s, r.launcher.Settings.Prices)
 	if err = errors.Join(err, failure); err != nil {
 		result.Error = strings.TrimSpace(result.Error + "\n" + describe(err))
 	} else {
-		result.OK = result.Outcome == record.Succeeded && (len(r.Checks) == 0 || result.Record.Verification.State == record.Passed)
+		result.OK = result.Outcome == review.Succeeded && (len(r.Checks) == 0 || result.Record.Verification.State == review.Passed)
 	}
 	r.emit(Event{Type: Finished, Result: &result})
 	return result
 }
 
 // A limit is the cause when a run is stopped for what it has used.
-type limit record.Outcome
+type limit review.Outcome
 
 func (l limit) Error() string { return string(l) }
 
 // work runs the agent until it ends or meets a limit.
-func (r *run) work(ctx context.Context) record.Run {
+func (r *run) work(ctx context.Context) review.Run {
 	limited, stop := context.WithCancelCause(ctx)
 	if r.Timeout > 0 {
-		defer time.AfterFunc(r.Timeout, func() { stop(limit(record.TimedOut)) }).Stop()
+		defer time.AfterFunc(r.Timeout, func() { stop(limit(review.TimedOut)) }).Stop()
 	}
 	watcher := &watcher{run: r, stop: stop}
 	var watching sync.WaitGroup
 	watching.Go(func() { watcher.watch(limited) })
 
-	var answer, complaints record.Tail
+	var answer, complaints review.Tail
 	start := time.Now()
-	exit, err := r.Launch.Run(limited, attach.Streams{Out: &answer, Err: &complaints})
-	ran := record.Run{Outcome: record.Errored, Started: start.UTC(), Seconds: record.Seconds(time.Since(start)), Answer: answer.String()}
+	exit, err := r.Launch.Run(limited, client.Streams{Out: &answer, Err: &complaints})
+	ran := review.Run{Outcome: review.Errored, Started: start.UTC(), Seconds: review.Seconds(time.Since(start)), Answer: answer.String()}
 	met, atLimit := errors.AsType[limit](context.Cause(limited))
 	stop(nil)
 	watching.Wait()
@@ -127,9 +127,9 @@ func (r *run) work(ctx context.Context) record.Run {
 
 	switch said := strings.TrimSpace(cmp.Or(complaints.String(), ran.Answer)); {
 	case ctx.Err() != nil:
-		ran.Outcome = record.Interrupted
+		ran.Outcome = review.Interrupted
 	case err != nil && atLimit:
-		ran.Outcome = record.Outcome(met)
+		ran.Outcome = review.Outcome(met)
 	case err != nil:
 		ran.Error = describe(err)
 	case exit != 0:
@@ -138,7 +138,7 @@ func (r *run) work(ctx context.Context) record.Run {
 		// Some harnesses exit with 0 after the provider has turned them away.
 		ran.Error = strings.TrimSpace("the model never replied\n" + said)
 	default:
-		ran.Outcome = record.Succeeded
+		ran.Outcome = review.Succeeded
 	}
 	return ran
 }

@@ -1,5 +1,5 @@
-// Package auth runs a harness's own login, in a pod that holds nothing else and can reach only the login's hosts.
-package auth
+// Package signin runs a harness's own login, in a pod that holds nothing else and can reach only the login's hosts.
+package signin
 
 import (
 	"bytes"
@@ -27,12 +27,12 @@ type Flow struct {
 	// Getenv gives the user's proxy.
 	Getenv   func(string) string
 	Progress scratch.Progress
-	Streams  attach.Streams
+	Streams  client.Streams
 }
 
 // Run lets the user log in, and returns the file that the harness wrote. A harness that prints a token leaves none.
 func (f Flow) Run(ctx context.Context) (secret []byte, err error) {
-	login := f.Adapter.Login
+	spec := f.Adapter.Login
 	place, err := scratch.New(ctx, f.Home, f.Adapter.LoggedIn(), nil, f.Progress)
 	if err != nil {
 		return nil, err
@@ -42,9 +42,9 @@ func (f Flow) Run(ctx context.Context) (secret []byte, err error) {
 	own.Args = nil // they are meant for a session
 	place.Settings.Harness = map[string]settings.Harness{f.Adapter.Name: own}
 	place.Settings.BaseImage, place.Settings.Providers, place.Settings.ForwardPorts = f.Settings.BaseImage, f.Settings.Providers, f.Settings.ForwardPorts
-	place.Settings.AllowHosts, place.Profile, place.Getenv = login.Hosts, &compose.Profile{}, logins.With(logins.NoAccount, f.Getenv)
+	place.Settings.AllowHosts, place.Profile, place.Getenv = spec.Hosts, &compose.Profile{}, login.With(login.NoAccount, f.Getenv)
 
-	started, err := place.Start(ctx, f.Streams.IsTerminal(), login.Args...)
+	started, err := place.Start(ctx, f.Streams.IsTerminal(), spec.Args...)
 	if err != nil {
 		return nil, err
 	}
@@ -54,11 +54,11 @@ func (f Flow) Run(ctx context.Context) (secret []byte, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if login.Path != "" {
+	if spec.Path != "" {
 		// A harness that logs in from its interface may be left in any way, so the file decides.
-		secret, _ = started.Session.AgentHome().Read(strings.TrimPrefix(login.Path, "~/"), textfile.MaxSize)
+		secret, _ = started.Session.AgentHome().Read(strings.TrimPrefix(spec.Path, "~/"), textfile.MaxSize)
 	}
-	if login.Path == "" && exit != 0 || login.Path != "" && len(bytes.Trim(secret, "{} \n")) == 0 {
+	if spec.Path == "" && exit != 0 || spec.Path != "" && len(bytes.Trim(secret, "{} \n")) == 0 {
 		return nil, notice.Errorf("%s ended with status %d, and no login", f.Adapter.Title, exit).Hinting("nothing has changed; try again with git omh auth %s", f.Adapter.Name)
 	}
 	return secret, nil

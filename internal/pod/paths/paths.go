@@ -1,5 +1,5 @@
-// Package inpod names the places inside the agent's container.
-package inpod
+// Package paths names the places inside the agent's container.
+package paths
 
 // What the agent can write.
 const (

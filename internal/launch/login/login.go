@@ -1,5 +1,5 @@
-// Package logins keeps subscription logins, one for each harness and account, for all sessions to share.
-package logins
+// Package login keeps subscription logins, one for each harness and account, for all sessions to share.
+package login
 
 import (
 	"cmp"

@@ -1,4 +1,4 @@
-package logins_test
+package login_test
 
 import (
 	"fmt"
@@ -14,9 +14,9 @@ import (
 	"github.com/git-omh/git-omh/internal/workspace/home"
 )
 
-func newStore(t *testing.T) (logins.Store, string) {
+func newStore(t *testing.T) (login.Store, string) {
 	h := home.Home{Dir: t.TempDir()}
-	return logins.For(h, &adapters.Adapter{Name: "h"}), h.State("logins", "h")
+	return login.For(h, &adapters.Adapter{Name: "h"}), h.State("logins", "h")
 }
 
 func must(t *testing.T, err error) {
@@ -34,13 +34,13 @@ func TestLoginsMadeAtOnceAreAllKept(t *testing.T) {
 	}
 	must(t, group.Wait())
 	for i := range 4 {
-		login, err := store.Chosen(fmt.Sprint("a", i))
+		chosen, err := store.Chosen(fmt.Sprint("a", i))
 		must(t, err)
-		if secret, _ := os.ReadFile(store.File(login)); string(secret) != fmt.Sprint("secret", i) {
+		if secret, _ := os.ReadFile(store.File(chosen)); string(secret) != fmt.Sprint("secret", i) {
 			t.Errorf("account %d holds %q", i, secret)
 		}
 	}
-	if kept, _ := filepath.Glob(filepath.Join(dir, "*", logins.SecretFile)); len(kept) != 4 {
+	if kept, _ := filepath.Glob(filepath.Join(dir, "*", login.SecretFile)); len(kept) != 4 {
 		t.Errorf("replaced logins were left behind: %v", kept)
 	}
 }
@@ -48,12 +48,12 @@ func TestLoginsMadeAtOnceAreAllKept(t *testing.T) {
 func TestALinkInALoginsPlaceIsNoLogin(t *testing.T) {
 	store, dir := newStore(t)
 	must(t, store.Save(t.Context(), "work", []byte("secret")))
-	login, err := store.Chosen("")
+	chosen, err := store.Chosen("")
 	must(t, err)
-	must(t, os.Remove(store.File(login)))
-	must(t, os.Symlink(filepath.Join(dir, "index.json"), store.File(login)))
-	if login, err := store.Chosen(""); login != nil || err == nil {
-		t.Errorf("got %v, %v", login, err)
+	must(t, os.Remove(store.File(chosen)))
+	must(t, os.Symlink(filepath.Join(dir, "index.json"), store.File(chosen)))
+	if chosen, err := store.Chosen(""); chosen != nil || err == nil {
+		t.Errorf("got %v, %v", chosen, err)
 	}
 }
 
