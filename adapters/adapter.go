@@ -2,9 +2,7 @@
 // between harnesses is data, one TOML file each. It knows no container.
 package adapters
 
-import (
-	"github.com/git-omh/git-omh/hooks"
-)
+import "github.com/git-omh/git-omh/hooks"
 
 // An Adapter is one harness's file. A path that starts with ~/ is in the harness's home.
 type Adapter struct {
@@ -24,7 +22,7 @@ type Adapter struct {
 	ReadOnly []string `toml:"read_only"`
 
 	Install   Install                 `toml:"install"`
-	Launch    Launch                  `toml:"launch"`
+	Launch    Invocation              `toml:"launch"`
 	Providers []Provider              `toml:"provider"`
 	Tools     map[hooks.Tool][]string `toml:"tools"`
 	Files     []FixedFile             `toml:"file"`
@@ -107,8 +105,8 @@ type Install struct {
 	Integrity map[string]string `toml:"integrity"`
 }
 
-// Launch is how the harness is started. {{harness}} is the unpacked package, and {{project}} the worktree.
-type Launch struct {
+// Invocation is how the harness is started. {{harness}} is the unpacked package, and {{project}} the worktree.
+type Invocation struct {
 	Command []string `toml:"command"`
 	// Headless are the arguments that run {{task}} and exit.
 	Headless []string          `toml:"headless"`

@@ -2,6 +2,7 @@ package adapters
 
 import (
 	"github.com/git-omh/git-omh/compose"
+	"github.com/git-omh/git-omh/internal/file/redact"
 	"github.com/git-omh/git-omh/internal/notice"
 )
 
@@ -52,4 +53,14 @@ type Dropped struct {
 	Name    string       `json:"name"`
 	Reason  string       `json:"reason"`
 	Partial bool         `json:"partial,omitempty"`
+}
+
+// Redacted returns a copy of the plan that is safe to print, with the secrets in its arguments blanked.
+func (p *Plan) Redacted() *Plan {
+	shown := *p
+	shown.Argv = make([]string, len(p.Argv))
+	for i, word := range p.Argv {
+		shown.Argv[i] = redact.Text(word)
+	}
+	return &shown
 }

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/git-omh/git-omh/internal/pod/npm"
+	"github.com/git-omh/git-omh/internal/pod/pin"
 	"github.com/git-omh/git-omh/internal/workspace/settings"
 )
 
@@ -16,9 +16,9 @@ func (a *Adapter) VersionFor(own settings.Harness) string {
 }
 
 // Package is the npm package that holds the harness. Only the pinned version has a known checksum.
-func (a *Adapter) Package(own settings.Harness) npm.Package {
+func (a *Adapter) Package(own settings.Harness) pin.Package {
 	fill := strings.NewReplacer("{{arch}}", npmArch(), "{{version}}", a.VersionFor(own)).Replace
-	pkg := npm.Package{Name: fill(a.Install.Package), Version: fill(cmp.Or(a.Install.PackageVersion, "{{version}}"))}
+	pkg := pin.Package{Name: fill(a.Install.Package), Version: fill(cmp.Or(a.Install.PackageVersion, "{{version}}"))}
 	if a.VersionFor(own) == a.Install.Version {
 		pkg.Integrity = cmp.Or(a.Install.Integrity[npmArch()], a.Install.Integrity["any"])
 	}

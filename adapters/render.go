@@ -24,6 +24,10 @@ type Target struct {
 	Worktree compose.RepoFiles
 	// Settings are the user's for this harness.
 	Settings settings.Harness
+	// Files and Seeds are the caller's own, to be staged with the harness's.
+	Files, Seeds []File
+	// Args go to the harness, after the adapter's and the settings'.
+	Args []string
 }
 
 // Render makes the plan that gives profile to the harness.
@@ -46,6 +50,9 @@ func (a *Adapter) Render(profile *compose.Profile, target Target) (*Plan, error)
 	}
 	r.launch()
 	r.outermost()
+	r.Files = append(r.Files, target.Files...)
+	r.Seeds = append(r.Seeds, target.Seeds...)
+	r.Argv = append(r.Argv, target.Args...)
 	r.noteDropped()
 	return r.Plan, nil
 }

@@ -12,7 +12,7 @@ import (
 
 	"github.com/git-omh/git-omh/hooks"
 	"github.com/git-omh/git-omh/internal/notice"
-	"github.com/git-omh/git-omh/internal/pod/guest/gateway"
+	"github.com/git-omh/git-omh/internal/pod/policy"
 	"github.com/git-omh/git-omh/internal/workspace/settings"
 )
 
@@ -106,9 +106,9 @@ func (v *validation) providers() {
 }
 
 func (v *validation) provider(table string, p Provider) {
-	v.oneOf(table+"protocol", p.Protocol, string(gateway.Anthropic), string(gateway.OpenAI), string(gateway.Gemini))
-	route := gateway.Route{Name: p.Name, Upstream: p.Address, Paths: p.Endpoints}
-	v.sound(table+p.Name, gateway.Policy{Routes: []gateway.Route{route}}.Validate())
+	v.oneOf(table+"protocol", p.Protocol, string(policy.Anthropic), string(policy.OpenAI), string(policy.Gemini))
+	route := policy.Route{Name: p.Name, Upstream: p.Address, Paths: p.Endpoints}
+	v.sound(table+p.Name, policy.Policy{Routes: []policy.Route{route}}.Validate())
 	for _, key := range p.Keys {
 		v.require(key.Env != "" && key.Header != "" && key.Placeholder != "", table+"key", "needs env, header and placeholder")
 	}
@@ -181,7 +181,7 @@ func (v *validation) login() {
 	v.require(login.Token == "" || slices.ContainsFunc(v.Providers, func(p Provider) bool {
 		return slices.ContainsFunc(p.Keys, func(key Key) bool { return key.Env == login.Token })
 	}), "login.token", "is not the env of any provider's key")
-	v.sound("login.hosts", gateway.Policy{Forwards: login.Hosts}.Validate())
+	v.sound("login.hosts", policy.Policy{Forwards: login.Hosts}.Validate())
 	if login.Provider != nil {
 		v.provider("login.provider.", *login.Provider)
 	}

@@ -5,7 +5,7 @@ import (
 
 	"github.com/git-omh/git-omh/hooks"
 	"github.com/git-omh/git-omh/internal/feature/distil"
-	"github.com/git-omh/git-omh/internal/feature/graph"
+	"github.com/git-omh/git-omh/internal/feature/graph/lang"
 	"github.com/git-omh/git-omh/internal/feature/guard"
 	"github.com/git-omh/git-omh/internal/feature/handoff"
 	"github.com/git-omh/git-omh/internal/pod/paths"
@@ -35,7 +35,7 @@ func (f Feature) Render(entry Entry, facts Facts) (Content, error) {
 	fill := strings.NewReplacer(
 		"{{omh}}", paths.Omh,
 		"{{git_dir}}", paths.GitDir,
-		"{{source_globs}}", "*"+strings.Join(graph.Extensions(), "|*"),
+		"{{source_globs}}", "*"+strings.Join(lang.Extensions(), "|*"),
 		"{{notice}}", strings.TrimSpace(f.Notice[facts.Git]),
 		"{{git_flags}}", "--mode "+facts.Git+flags("--remote", facts.Remotes),
 		"{{git_globs}}", strings.Join(guard.GitGlobs(facts.Git), "|"),

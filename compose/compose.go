@@ -37,7 +37,7 @@ func Compose(in Input) (*Profile, error) {
 	}
 	c.switchFeatures()
 	c.readNoteKeys()
-	c.addSources()
+	c.addScoped()
 	for _, kind := range Kinds() {
 		offers := c.offers(kind)
 		chosen := c.choose(kind, offers)

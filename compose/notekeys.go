@@ -4,7 +4,7 @@ import (
 	"errors"
 	"io/fs"
 
-	"github.com/git-omh/git-omh/internal/feature/memory"
+	"github.com/git-omh/git-omh/internal/feature/memory/notekey"
 )
 
 // Where a repository keeps what its agents' notes must fit, and the team's notes.
@@ -23,7 +23,7 @@ func (c *composer) readNoteKeys() {
 		return
 	}
 	if err == nil {
-		_, notices, parseErr := memory.ParseConfig(text, NoteKeysFile)
+		_, notices, parseErr := notekey.ParseConfig(text, NoteKeysFile)
 		c.Notices, err = append(c.Notices, notices...), parseErr
 	}
 	switch {

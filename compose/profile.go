@@ -34,7 +34,7 @@ type Profile struct {
 	// Dormant are faults in entries that aren't selected. They stop a check, not a launch.
 	Dormant []error
 	// Sources are the AGENTS.COMPOSE.md files that were found, in scope or not.
-	Sources scoped.Result
+	Scoped scoped.Result
 
 	// written holds the user's rules as their files have them, before any heading is merged.
 	written []markdown.Document

@@ -10,28 +10,18 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+
+	"github.com/git-omh/git-omh/internal/pod"
 )
 
-// A Build makes an image on the host's network. Its base is pulled if it is absent.
-type Build struct {
-	Tag           string
-	Containerfile string
-	// Files are the rest of the build's context, by name.
-	Files  map[string][]byte
-	Args   map[string]string
-	Labels map[string]string
-	// Progress gets each line that the build prints. It may be nil.
-	Progress func(line string)
-}
-
 // Build makes an image and returns its id.
-func (c *Client) Build(ctx context.Context, build Build) (string, error) {
+func (c *Client) Build(ctx context.Context, build pod.Build) (string, error) {
 	defer c.KeepAlive(ctx)()
-	archive, err := build.archive()
+	archive, err := contextOf(build)
 	if err != nil {
 		return "", err
 	}
-	call := request{doing: "build " + build.Tag, method: http.MethodPost, path: "/build", query: build.query(), archive: archive}
+	call := request{doing: "build " + build.Tag, method: http.MethodPost, path: "/build", query: queryOf(build), archive: archive}
 	body, err := c.open(ctx, call)
 	if err != nil {
 		return "", err
@@ -55,7 +45,7 @@ func (c *Client) Build(ctx context.Context, build Build) (string, error) {
 	}
 }
 
-func (b Build) query() url.Values {
+func queryOf(b pod.Build) url.Values {
 	type namespaceOption struct {
 		Name string
 		Host bool
@@ -79,7 +69,7 @@ func (b Build) query() url.Values {
 	return query
 }
 
-func (b Build) archive() ([]byte, error) {
+func contextOf(b pod.Build) ([]byte, error) {
 	var out bytes.Buffer
 	archive := tar.NewWriter(&out)
 	add := func(name string, content []byte) error {

@@ -11,18 +11,30 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"net"
 	"net/http"
 	"net/url"
+	"sync"
 
 	"github.com/containers/podman/v5/pkg/bindings"
+
+	"github.com/git-omh/git-omh/internal/pod"
+	"github.com/git-omh/git-omh/internal/pod/unixsock"
 )
 
-// A Client talks to one Podman service. It is safe for concurrent use.
+// A Client is the pod.Engine of the local Podman. Its zero value is ready to
+// use, and connects at its first request.
 type Client struct {
-	// Socket is where the service listens.
-	Socket string
+	connecting sync.Mutex
+	socket     string
+	conn       *bindings.Connection
+}
 
-	conn *bindings.Connection
+var _ pod.Engine = (*Client)(nil)
+
+// Dial reaches the socket through the folder that the pod shares with the host, so it needs no service.
+func (c *Client) Dial(ctx context.Context, socket pod.Socket) (net.Conn, error) {
+	return unixsock.Dial(ctx, socket.Source)
 }
 
 // request is one call of the libpod API.
@@ -60,6 +72,9 @@ func (c *Client) call(ctx context.Context, r request, reply any) error {
 
 // open makes a request and returns the body of its successful answer.
 func (c *Client) open(ctx context.Context, r request) (io.ReadCloser, error) {
+	if err := c.Check(ctx); err != nil {
+		return nil, err
+	}
 	content, header := r.archive, http.Header{"Content-Type": {"application/x-tar"}}
 	if r.archive == nil {
 		header.Set("Content-Type", "application/json")
@@ -100,20 +115,12 @@ type apiError struct {
 func (e *apiError) Error() string { return e.Message }
 
 func (e *apiError) Is(target error) bool {
-	return target == ErrNotFound && e.Status == http.StatusNotFound ||
-		target == ErrConflict && e.Status == http.StatusConflict
+	return target == pod.ErrNotFound && e.Status == http.StatusNotFound ||
+		target == pod.ErrConflict && e.Status == http.StatusConflict
 }
 
-// Errors to match with errors.Is.
-var (
-	// ErrNotFound means that there is no such pod, container or image.
-	ErrNotFound = errors.New("not found")
-	// ErrConflict means that a pod's name is taken, or that an image is in use.
-	ErrConflict = errors.New("in use")
-)
-
 func unlessNotFound(err error) error {
-	if errors.Is(err, ErrNotFound) {
+	if errors.Is(err, pod.ErrNotFound) {
 		return nil
 	}
 	return err
@@ -146,3 +153,6 @@ func asJSON(value any) string {
 	text, _ := json.Marshal(value)
 	return string(text)
 }
+
+// Socket is where the service listens, once the client has connected.
+func (c *Client) Socket() string { return c.socket }

@@ -19,6 +19,21 @@ const (
 	greetingTimeout          = 30 * time.Second
 )
 
+// Check connects, unless the client has already.
+func (c *Client) Check(ctx context.Context) error {
+	c.connecting.Lock()
+	defer c.connecting.Unlock()
+	if c.conn != nil {
+		return nil
+	}
+	connected, err := Connect(ctx)
+	if err != nil {
+		return err
+	}
+	c.socket, c.conn = connected.socket, connected.conn
+	return nil
+}
+
 // Connect reaches the service that CONTAINER_HOST names, or else the user's
 // own. If none answers it starts one, which exits by itself when it is idle and
 // is started again when the client next needs it.
@@ -83,7 +98,7 @@ func greet(ctx context.Context, probe net.Conn, path string, dial func(context.C
 		DisableKeepAlives:  true,
 		DisableCompression: true,
 	}}
-	return &Client{Socket: path, conn: conn}, nil
+	return &Client{socket: path, conn: conn}, nil
 }
 
 // KeepAlive stops the service from going idle until stop is called. A long call

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/git-omh/git-omh/internal/notice"
+	"github.com/git-omh/git-omh/internal/pod"
 	"github.com/git-omh/git-omh/podman"
 )
 
@@ -77,7 +78,7 @@ func TestCrunOnHybridCgroupsIsExplained(t *testing.T) {
 	})
 	client, err := podman.Connect(t.Context())
 	must(t, err)
-	err = client.StartPod(t.Context(), podman.Pod{Name: "p", Containers: []podman.Container{{Name: "c"}}})
+	err = client.StartPod(t.Context(), pod.Spec{Name: "p", Containers: []pod.Container{{Name: "c"}}})
 	wantExplained(t, err, "hybrid cgroups", `runtime = "runc"`)
 }
 
@@ -93,7 +94,7 @@ func TestACallThatPodmanDiesInIsNotRepeated(t *testing.T) {
 	})
 	client, err := podman.Connect(t.Context())
 	must(t, err)
-	wantExplained(t, client.StartPod(t.Context(), podman.Pod{Name: "p"}), "stopped answering", "again")
+	wantExplained(t, client.StartPod(t.Context(), pod.Spec{Name: "p"}), "stopped answering", "again")
 	if creations.Load() != 1 || removals.Load() != 1 {
 		t.Errorf("%d creations and %d removals, want one of each", creations.Load(), removals.Load())
 	}

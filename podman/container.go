@@ -14,30 +14,28 @@ import (
 	"strings"
 
 	"github.com/git-omh/git-omh/internal/file/atomicfile"
+	"github.com/git-omh/git-omh/internal/pod"
 )
-
-// Result is what a short-lived container printed, and how it ended.
-type Result struct {
-	Stdout, Stderr []byte
-	Exit           int
-}
 
 // RunOnce runs a container to its end and removes it. A command that fails is
 // not an error: see Result.Exit.
-func (c *Client) RunOnce(ctx context.Context, container Container) (Result, error) {
+func (c *Client) RunOnce(ctx context.Context, container pod.Container) (pod.Result, error) {
+	if err := c.Check(ctx); err != nil {
+		return pod.Result{}, err
+	}
 	defer c.KeepAlive(ctx)()
 	name := "omh-" + cmp.Or(container.Name, "run") + "-" + strings.ToLower(rand.Text()[:8])
 	defer c.discard(ctx, name)
 
 	steady, cancel := uninterrupted(ctx)
 	defer cancel()
-	if err := c.launch(steady, container.spec(name, "", nil)); err != nil {
-		return Result{}, err
+	if err := c.launch(steady, specOf(container, name, "", nil)); err != nil {
+		return pod.Result{}, err
 	}
-	var result Result
+	var result pod.Result
 	wait := request{doing: "wait for " + name, method: http.MethodPost, path: "/containers/%s/wait", name: name}
 	if err := c.call(ctx, wait, &result.Exit); err != nil {
-		return Result{}, err
+		return pod.Result{}, err
 	}
 	var stdout, stderr bytes.Buffer
 	err := c.copyLog(ctx, name, "all", &stdout, &stderr)
@@ -46,9 +44,9 @@ func (c *Client) RunOnce(ctx context.Context, container Container) (Result, erro
 }
 
 // Logs returns the last lines that a pod's container printed, on either stream.
-func (c *Client) Logs(ctx context.Context, pod, container string) (string, error) {
+func (c *Client) Logs(ctx context.Context, podName, container string) (string, error) {
 	var both strings.Builder
-	err := c.copyLog(ctx, ContainerName(pod, container), "50", &both, &both)
+	err := c.copyLog(ctx, ContainerName(podName, container), "50", &both, &both)
 	return both.String(), err
 }
 

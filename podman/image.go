@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"net/http"
+
+	"github.com/git-omh/git-omh/internal/pod"
 )
 
 // Image is an image in the user's storage.
@@ -20,7 +22,7 @@ type Image struct {
 // ImageExists reports whether the image with this name or id is in storage.
 func (c *Client) ImageExists(ctx context.Context, name string) (bool, error) {
 	err := c.call(ctx, request{doing: "look for the image " + name, method: http.MethodGet, path: "/images/%s/exists", name: name}, nil)
-	if errors.Is(err, ErrNotFound) {
+	if errors.Is(err, pod.ErrNotFound) {
 		return false, nil
 	}
 	return err == nil, err

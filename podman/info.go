@@ -4,22 +4,12 @@ import (
 	"context"
 	"net/http"
 	"slices"
+
+	"github.com/git-omh/git-omh/internal/pod"
 )
 
-// Info describes the Podman that a client talks to.
-type Info struct {
-	Version string
-	// Runtime is the OCI runtime, such as "crun" or "runc".
-	Runtime       string
-	StorageDriver string
-	Enforces      Enforced
-}
-
-// Enforced says which of a container's Limits this machine can apply.
-type Enforced struct{ Memory, CPUs, Pids bool }
-
 // Info asks Podman about itself. That is slow beside a launch, so ask only when it matters.
-func (c *Client) Info(ctx context.Context) (Info, error) {
+func (c *Client) Info(ctx context.Context) (pod.Info, error) {
 	var reply struct {
 		Host struct {
 			CgroupVersion     string
@@ -31,16 +21,16 @@ func (c *Client) Info(ctx context.Context) (Info, error) {
 	}
 	info := request{doing: "describe itself", method: http.MethodGet, path: "/info"}
 	if err := retryIfRaced(func() error { return c.call(ctx, info, &reply) }); err != nil {
-		return Info{}, err
+		return pod.Info{}, err
 	}
 	// Only cgroups v2 can hand a controller to an ordinary user.
 	delegated := func(controller string) bool {
 		return reply.Host.CgroupVersion == "v2" && slices.Contains(reply.Host.CgroupControllers, controller)
 	}
-	return Info{
+	return pod.Info{
 		Version:       reply.Version.Version,
 		Runtime:       reply.Host.OCIRuntime.Name,
 		StorageDriver: reply.Store.GraphDriverName,
-		Enforces:      Enforced{Memory: delegated("memory"), CPUs: delegated("cpu"), Pids: delegated("pids")},
+		Enforces:      pod.Enforced{Memory: delegated("memory"), CPUs: delegated("cpu"), Pids: delegated("pids")},
 	}, nil
 }

@@ -5,40 +5,13 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
-	"slices"
 	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/git-omh/git-omh/internal/pod"
 )
-
-// A Pod is a group of containers that share a name and a lifetime, and no namespace.
-type Pod struct {
-	Name       string
-	Labels     map[string]string
-	Containers []Container
-}
-
-// PodState is a pod as Podman lists it.
-type PodState struct {
-	Name       string
-	Labels     map[string]string
-	Created    time.Time
-	Containers []ContainerState
-}
-
-// ContainerState is a container of a listed pod.
-type ContainerState struct {
-	// Name is the name within the pod.
-	Name string `json:"Names"`
-	// Status is Podman's word: "created", "running", "exited" and so on.
-	Status string
-}
-
-// Running reports whether the pod has containers, and all of them run.
-func (p PodState) Running() bool {
-	return len(p.Containers) > 0 && !slices.ContainsFunc(p.Containers, func(c ContainerState) bool { return c.Status != "running" })
-}
 
 type podSpec struct {
 	Name    string            `json:"name"`
@@ -49,19 +22,22 @@ type podSpec struct {
 // StartPod makes a pod and starts its containers side by side. If it fails or
 // ctx ends, nothing is left. A name that is taken gives ErrConflict, and the pod
 // that has it is left alone.
-func (c *Client) StartPod(ctx context.Context, pod Pod) error {
+func (c *Client) StartPod(ctx context.Context, spec pod.Spec) error {
+	if err := c.Check(ctx); err != nil {
+		return err
+	}
 	steady, cancel := uninterrupted(ctx)
 	defer cancel()
-	create := request{doing: "make the pod " + pod.Name, method: http.MethodPost, path: "/pods/create", body: podSpec{pod.Name, pod.Labels, true}}
+	create := request{doing: "make the pod " + spec.Name, method: http.MethodPost, path: "/pods/create", body: podSpec{spec.Name, spec.Labels, true}}
 	err := c.call(steady, create, nil)
 	if _, declined := errors.AsType[*apiError](err); declined {
 		return err
 	}
 	if err == nil {
 		var group errgroup.Group
-		for _, container := range pod.Containers {
+		for _, container := range spec.Containers {
 			group.Go(func() error {
-				return c.launch(steady, container.spec(ContainerName(pod.Name, container.Name), pod.Name, pod.Labels))
+				return c.launch(steady, specOf(container, ContainerName(spec.Name, container.Name), spec.Name, spec.Labels))
 			})
 		}
 		err = group.Wait()
@@ -72,7 +48,7 @@ func (c *Client) StartPod(ctx context.Context, pod Pod) error {
 	if err != nil {
 		cleanup, cancel := uninterrupted(ctx)
 		defer cancel()
-		_ = c.RemovePod(cleanup, pod.Name) // the first fault is the one to report
+		_ = c.RemovePod(cleanup, spec.Name) // the first fault is the one to report
 	}
 	return err
 }
@@ -94,15 +70,15 @@ func (c *Client) forceRemove(ctx context.Context, doing, path, name string) erro
 }
 
 // ListPods returns the pods that have a label, given as "KEY" or "KEY=VALUE".
-func (c *Client) ListPods(ctx context.Context, label string) ([]PodState, error) {
-	var pods []PodState
+func (c *Client) ListPods(ctx context.Context, label string) ([]pod.Listing, error) {
+	var pods []pod.Listing
 	list := request{doing: "list pods", method: http.MethodGet, path: "/pods/json", query: withLabel(label)}
 	if err := retryIfRaced(func() error { return c.call(ctx, list, &pods) }); err != nil {
 		return nil, err
 	}
-	for _, pod := range pods {
-		for i, container := range pod.Containers {
-			pod.Containers[i].Name = strings.TrimPrefix(container.Name, ContainerName(pod.Name, ""))
+	for _, listed := range pods {
+		for i, container := range listed.Containers {
+			listed.Containers[i].Name = strings.TrimPrefix(container.Name, ContainerName(listed.Name, ""))
 		}
 	}
 	return pods, nil

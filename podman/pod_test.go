@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/git-omh/git-omh/internal/dev/podtest"
+	"github.com/git-omh/git-omh/internal/pod"
 	"github.com/git-omh/git-omh/podman"
 )
 
@@ -20,19 +21,19 @@ const label = "omh.test"
 
 func unique() string { return "omh-test-" + strings.ToLower(rand.Text()[:8]) }
 
-func shell(name, image, script string) podman.Container {
-	return podman.Container{Name: name, Image: image, Command: []string{"bash", "-c", script}}
+func shell(name, image, script string) pod.Container {
+	return pod.Container{Name: name, Image: image, Command: []string{"bash", "-c", script}}
 }
 
-func newPod(t *testing.T, client *podman.Client, containers ...podman.Container) podman.Pod {
+func newPod(t *testing.T, client *podman.Client, containers ...pod.Container) pod.Spec {
 	name := unique()
 	t.Cleanup(func() { _ = client.RemovePod(context.Background(), name) })
-	return podman.Pod{Name: name, Labels: map[string]string{label: name}, Containers: containers}
+	return pod.Spec{Name: name, Labels: map[string]string{label: name}, Containers: containers}
 }
 
-func listed(t *testing.T, client *podman.Client, pod podman.Pod) []podman.PodState {
+func listed(t *testing.T, client *podman.Client, spec pod.Spec) []pod.Listing {
 	t.Helper()
-	pods, err := client.ListPods(t.Context(), label+"="+pod.Name)
+	pods, err := client.ListPods(t.Context(), label+"="+spec.Name)
 	must(t, err)
 	return pods
 }
@@ -46,51 +47,51 @@ func must(t *testing.T, err error) {
 
 func TestAPodIsStartedListedAndRemoved(t *testing.T) {
 	client, image := podtest.Client(t), podtest.Image(t).ID
-	pod := newPod(t, client, shell("one", image, "echo hello; exec sleep 60"), shell("two", image, "exec sleep 60"))
-	must(t, client.StartPod(t.Context(), pod))
+	spec := newPod(t, client, shell("one", image, "echo hello; exec sleep 60"), shell("two", image, "exec sleep 60"))
+	must(t, client.StartPod(t.Context(), spec))
 
-	if err := client.StartPod(t.Context(), pod); !errors.Is(err, podman.ErrConflict) {
+	if err := client.StartPod(t.Context(), spec); !errors.Is(err, pod.ErrConflict) {
 		t.Errorf("a second pod of the name: %v", err)
 	}
-	pods := listed(t, client, pod)
+	pods := listed(t, client, spec)
 	if len(pods) != 1 || !pods[0].Running() || len(pods[0].Containers) != 2 || len(pods[0].Containers[0].Name) != len("one") {
 		t.Errorf("listed %+v", pods)
 	}
 	for deadline := time.Now().Add(10 * time.Second); ; time.Sleep(20 * time.Millisecond) {
-		if log, err := client.Logs(t.Context(), pod.Name, "one"); log == "hello\n" {
+		if log, err := client.Logs(t.Context(), spec.Name, "one"); log == "hello\n" {
 			break
 		} else if time.Now().After(deadline) {
 			t.Fatalf("the log is %q, %v", log, err)
 		}
 	}
 
-	must(t, client.RemovePod(t.Context(), pod.Name))
-	must(t, client.RemovePod(t.Context(), pod.Name))
-	if pods := listed(t, client, pod); len(pods) != 0 {
+	must(t, client.RemovePod(t.Context(), spec.Name))
+	must(t, client.RemovePod(t.Context(), spec.Name))
+	if pods := listed(t, client, spec); len(pods) != 0 {
 		t.Errorf("left %+v", pods)
 	}
 }
 
 func TestAFailedStartLeavesNothing(t *testing.T) {
 	client, image := podtest.Client(t), podtest.Image(t).ID
-	pod := newPod(t, client, shell("good", image, "exec sleep 60"), podman.Container{Name: "bad", Image: image, Command: []string{"/absent"}})
-	if err := client.StartPod(t.Context(), pod); err == nil || !strings.Contains(err.Error(), "/absent") {
+	spec := newPod(t, client, shell("good", image, "exec sleep 60"), pod.Container{Name: "bad", Image: image, Command: []string{"/absent"}})
+	if err := client.StartPod(t.Context(), spec); err == nil || !strings.Contains(err.Error(), "/absent") {
 		t.Errorf("got %v", err)
 	}
-	if pods := listed(t, client, pod); len(pods) != 0 {
+	if pods := listed(t, client, spec); len(pods) != 0 {
 		t.Errorf("left %+v", pods)
 	}
 }
 
 func TestAnInterruptedStartLeavesNothing(t *testing.T) {
 	client, image := podtest.Client(t), podtest.Image(t).ID
-	pod := newPod(t, client, shell("one", image, "exec sleep 60"))
+	spec := newPod(t, client, shell("one", image, "exec sleep 60"))
 	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Millisecond)
 	defer cancel()
-	if err := client.StartPod(ctx, pod); !errors.Is(err, context.DeadlineExceeded) {
+	if err := client.StartPod(ctx, spec); !errors.Is(err, context.DeadlineExceeded) {
 		t.Errorf("got %v", err)
 	}
-	if pods := listed(t, client, pod); len(pods) != 0 {
+	if pods := listed(t, client, spec); len(pods) != 0 {
 		t.Errorf("left %+v", pods)
 	}
 }
@@ -102,7 +103,7 @@ func TestAContainerIsConfined(t *testing.T) {
 		grep -E '^(CapBnd|NoNewPrivs)' /proc/self/status
 		touch made /scratch/made /read-only/made; printf unended; exit 7`)
 	container.Env, container.WorkDir, container.Tmpfs = map[string]string{"GREETING": "hello"}, "/writable", []string{"/scratch"}
-	container.Mounts = []podman.Mount{{Source: writable, Target: "/writable"}, {Source: readOnly, Target: "/read-only", ReadOnly: true}}
+	container.Mounts = []pod.Mount{{Source: writable, Target: "/writable"}, {Source: readOnly, Target: "/read-only", ReadOnly: true}}
 	result, err := podtest.Client(t).RunOnce(t.Context(), container)
 	must(t, err)
 
@@ -139,7 +140,7 @@ func TestInfoDescribesPodman(t *testing.T) {
 func TestAnImageIsBuiltListedAndRemoved(t *testing.T) {
 	client, name := podtest.Client(t), unique()
 	var progress []string
-	build := podman.Build{
+	build := pod.Build{
 		Tag:           "localhost/" + name,
 		Containerfile: "FROM scratch\nCOPY note /\n",
 		Files:         map[string][]byte{"note": []byte(name)},
@@ -158,7 +159,7 @@ func TestAnImageIsBuiltListedAndRemoved(t *testing.T) {
 	if exists, err := client.ImageExists(t.Context(), build.Tag); exists || err != nil {
 		t.Errorf("after removal: %v, %v", exists, err)
 	}
-	if _, err := client.ImageID(t.Context(), build.Tag); !errors.Is(err, podman.ErrNotFound) {
+	if _, err := client.ImageID(t.Context(), build.Tag); !errors.Is(err, pod.ErrNotFound) {
 		t.Errorf("the id of an absent image: %v", err)
 	}
 }

@@ -3,41 +3,12 @@ package podman
 import (
 	"fmt"
 	"os"
+
+	"github.com/git-omh/git-omh/internal/pod"
 )
 
-// A Container runs as the user's own uid, with no capabilities and no way to gain any.
-type Container struct {
-	// Name is the container's name within its pod; see ContainerName.
-	Name    string
-	Image   string
-	Command []string
-	// Env is added to the image's environment. Nothing comes from the host's.
-	Env     map[string]string
-	WorkDir string
-	Mounts  []Mount
-	// Tmpfs lists folders that are kept in memory and that anyone may write to.
-	Tmpfs []string
-	// HostNetwork shares the host's network. Otherwise there is only a loopback.
-	HostNetwork bool
-	Limits      Limits
-}
-
-// A Mount shows a file or folder of the host at Target.
-type Mount struct {
-	Source, Target string
-	ReadOnly       bool
-}
-
-// Limits bound a container, and zero leaves Podman's default. Info.Enforces says which can apply.
-type Limits struct {
-	// Memory is in bytes.
-	Memory int64
-	CPUs   float64
-	Pids   int64
-}
-
 // ContainerName is what Podman calls a pod's container.
-func ContainerName(pod, container string) string { return pod + "-" + container }
+func ContainerName(podName, container string) string { return podName + "-" + container }
 
 // containerSpec is the part of libpod's SpecGenerator that omh sets. What
 // containers.conf could loosen is spelt out, even where it is the zero value.
@@ -99,11 +70,11 @@ type cpuQuota struct {
 	Period int64 `json:"period"`
 }
 
-func (c Container) spec(name, pod string, labels map[string]string) containerSpec {
+func specOf(c pod.Container, name, podName string, labels map[string]string) containerSpec {
 	spec := containerSpec{
-		Name: name, Pod: pod, Labels: labels,
+		Name: name, Pod: podName, Labels: labels,
 		Image: c.Image, Entrypoint: c.Command, Env: c.Env, WorkDir: c.WorkDir,
-		Mounts: c.mounts(), ImageVolumes: "ignore",
+		Mounts: mountsOf(c), ImageVolumes: "ignore",
 		// keep-id alone gives way to an image that names a user.
 		User:   fmt.Sprintf("%d:%d", os.Getuid(), os.Getgid()),
 		UserNS: namespace{"keep-id"}, NetNS: namespace{"none"}, PidNS: namespace{"private"}, IpcNS: namespace{"private"},
@@ -115,7 +86,7 @@ func (c Container) spec(name, pod string, labels map[string]string) containerSpe
 		// The container's own layer is thrown away, so removal needn't wait for the disk.
 		Volatile:  true,
 		Log:       logSpec{Driver: "k8s-file"},
-		Resources: c.Limits.resources(),
+		Resources: resourcesOf(c.Limits),
 	}
 	if shell, home := c.Env["SHELL"], c.Env["HOME"]; shell != "" && home != "" {
 		// Some programs believe /etc/passwd, and not the environment.
@@ -127,7 +98,7 @@ func (c Container) spec(name, pod string, labels map[string]string) containerSpe
 	return spec
 }
 
-func (c Container) mounts() []mountSpec {
+func mountsOf(c pod.Container) []mountSpec {
 	var specs []mountSpec
 	for _, mount := range c.Mounts {
 		access := "rw"
@@ -142,7 +113,7 @@ func (c Container) mounts() []mountSpec {
 	return specs
 }
 
-func (l Limits) resources() resources {
+func resourcesOf(l pod.Limits) resources {
 	const period = 100_000 // microseconds
 	r := resources{Memory: limit{l.Memory}, Pids: limit{l.Pids}}
 	if l.CPUs > 0 {

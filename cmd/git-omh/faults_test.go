@@ -16,7 +16,7 @@ import (
 	"github.com/git-omh/git-omh/internal/dev/podtest"
 	"github.com/git-omh/git-omh/internal/dev/tryout"
 	"github.com/git-omh/git-omh/internal/doctor/scripted"
-	"github.com/git-omh/git-omh/podman"
+	"github.com/git-omh/git-omh/internal/pod"
 )
 
 func TestFaults(t *testing.T) { runScripts(t, "faults", podCommands()) }
@@ -24,7 +24,7 @@ func TestFaults(t *testing.T) { runScripts(t, "faults", podCommands()) }
 // dyingPodman passes that many requests on to the user's service, and hangs up on all the rest.
 func dyingPodman(t *testing.T, requests int32) (uri string) {
 	t.Helper()
-	service := podtest.Client(t).Socket
+	service := podtest.Client(t).Socket()
 	proxy := &httputil.ReverseProxy{
 		Rewrite: func(r *httputil.ProxyRequest) { r.Out.URL.Scheme, r.Out.URL.Host = "http", "podman" },
 		Transport: &http.Transport{DisableKeepAlives: true, DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) {
@@ -48,7 +48,7 @@ func dyingPodman(t *testing.T, requests int32) (uri string) {
 	return "unix://" + server.Listener.Addr().String()
 }
 
-func podsOf(t *testing.T, u *podtest.User) []podman.PodState {
+func podsOf(t *testing.T, u *podtest.User) []pod.Listing {
 	t.Helper()
 	pods, err := podtest.Client(t).ListPods(t.Context(), "omh.home="+filepath.Join(u.Home, ".omh"))
 	check(t, err)

@@ -2,15 +2,10 @@ package cli
 
 import (
 	"errors"
-	"slices"
-	"strings"
 
-	"github.com/git-omh/git-omh/compose"
-	"github.com/git-omh/git-omh/gitops"
-	"github.com/git-omh/git-omh/internal/catalogue/global"
+	"github.com/git-omh/git-omh/internal/catalogue/check"
 	"github.com/git-omh/git-omh/internal/catalogue/precommit"
 	"github.com/git-omh/git-omh/internal/notice"
-	"github.com/git-omh/git-omh/internal/workspace"
 )
 
 type checkCmd struct {
@@ -37,22 +32,18 @@ func (c *checkCmd) Run(env *Env) error {
 	if c.Install {
 		return installCheck(env)
 	}
-	notices, faults := c.judge(env)
-	if !c.Staged {
-		faults = errors.Join(faults, adapterFaults(env))
+	if c.Staged {
+		return reportCheck(env, check.Staged(env.Ctx, "."), "")
 	}
-	return reportCheck(env, notices, faults, either(c.Staged, "", "no faults in the settings, hooks and catalogue"))
+	w, faults := env.Workspace()
+	result := check.Here(env.Ctx, env.Home, w, faults)
+	result.Faults = errors.Join(result.Faults, adapterFaults(env))
+	return reportCheck(env, result, "no faults in the settings, hooks and catalogue")
 }
 
-// reportCheck counts what the validators found among the faults, and prints the other notices.
-func reportCheck(env *Env, notices []notice.Notice, faults error, passed string) error {
-	for _, n := range notices {
-		if slices.Contains([]string{compose.OverBudget, compose.Duplicated, global.Drifted}, n.Code) {
-			faults = errors.Join(faults, asFault(n))
-		} else {
-			env.Notify(n)
-		}
-	}
+func reportCheck(env *Env, result check.Result, passed string) error {
+	env.NotifyAll(result.Notices)
+	faults := result.Faults
 	r := checkReport{OK: faults == nil, Faults: []fault{}, passed: passed}
 	for _, err := range notice.Faults(faults) {
 		f := fault{Text: err.Error(), Hint: notice.HintOf(err)}
@@ -62,56 +53,6 @@ func reportCheck(env *Env, notices []notice.Notice, faults error, passed string)
 		r.Faults = append(r.Faults, f)
 	}
 	return errors.Join(env.Report(r), faults)
-}
-
-func asFault(n notice.Notice) error {
-	return notice.Errorf("%s", strings.TrimRight(n.Text+"\n"+n.Detail, "\n")).Hinting("%s", n.Hint)
-}
-
-func (c *checkCmd) judge(env *Env) ([]notice.Notice, error) {
-	if c.Staged {
-		repo, err := gitops.Discover(env.Ctx, ".")
-		if err != nil {
-			return nil, err
-		}
-		return workspace.CheckStaged(env.Ctx, repo)
-	}
-	w, faults := env.Workspace()
-	if workspace.OutsideRepository(faults) {
-		resolved, profile, faults := workspace.Personal(env.Home)
-		return slices.Concat(resolved.Notices, profile.Notices, profile.CheckBudget(profile.Rules, compose.OwnBudget(resolved)), globalDrift(env)),
-			errors.Join(faults, errors.Join(profile.Dormant...))
-	} else if w == nil {
-		return nil, faults
-	}
-	profile, err := w.ProfileFor(env.Ctx, nil)
-	return slices.Concat(w.Notices(), profile.Notices, harnessBudgets(env, w, profile), globalDrift(env)), errors.Join(faults, err, errors.Join(profile.Dormant...))
-}
-
-// harnessBudgets checks the cap of each harness that has a session here.
-func harnessBudgets(env *Env, w *workspace.Workspace, profile *compose.Profile) (notices []notice.Notice) {
-	sessions, _ := w.Sessions.All() // git omh s ls reports a damaged one
-	seen := map[string]bool{}
-	for _, s := range sessions {
-		if launcher, err := env.Launcher(w, s.Launch.Harness); err == nil && !seen[s.Launch.Harness] {
-			seen[s.Launch.Harness] = true
-			notices = append(notices, launcher.CheckBudget(profile)...)
-		}
-	}
-	return notices
-}
-
-// globalDrift leaves faults to the rest of the check, which reads the same files.
-func globalDrift(env *Env) []notice.Notice {
-	if !global.Applied(env.Home) {
-		return nil
-	}
-	personal, profile, faults := workspace.Personal(env.Home)
-	machine, err := global.Open(env.Home, personal, profile)
-	if faults != nil || err != nil {
-		return nil
-	}
-	return machine.Drift()
 }
 
 func (r checkReport) print(p *printer) {

@@ -16,6 +16,7 @@ import (
 
 	"github.com/git-omh/git-omh/internal/notice"
 	"github.com/git-omh/git-omh/internal/workspace/home"
+	"github.com/git-omh/git-omh/podman"
 )
 
 // Main runs a command line and returns its exit status.
@@ -24,7 +25,7 @@ func Main(args []string) int {
 	debug.SetGCPercent(300)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	env := &Env{Ctx: ctx, In: os.Stdin, Out: os.Stdout, Err: os.Stderr}
+	env := &Env{Ctx: ctx, In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Engine: new(podman.Client)}
 	return env.exit(run(env, args))
 }
 

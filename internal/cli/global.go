@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/git-omh/git-omh/compose"
+	"github.com/git-omh/git-omh/internal/catalogue/check"
 	"github.com/git-omh/git-omh/internal/catalogue/global"
 	"github.com/git-omh/git-omh/internal/notice"
 	"github.com/git-omh/git-omh/internal/workspace"
@@ -24,7 +25,7 @@ const optInHint = "git omh config set compose_roots FOLDER, and git omh config s
 // openMachine returns the faults in the user's files beside a machine of whatever was sound.
 func openMachine(env *Env) (*global.Machine, error) {
 	personal, profile, faults := workspace.Personal(env.Home)
-	env.NotifyAll(slices.Concat(personal.Notices, profile.Sources.Notices))
+	env.NotifyAll(slices.Concat(personal.Notices, profile.Scoped.Notices))
 	machine, err := global.Open(env.Home, personal, profile)
 	if err != nil {
 		return nil, errors.Join(faults, err)
@@ -98,5 +99,5 @@ func (*globalCheckCmd) Run(env *Env) error {
 	if m != nil && !global.Applied(env.Home) {
 		passed = either(m.OptedIn(), "the rules fit and repeat no repository's; they are not applied", "nothing to check, since global rules are not set up")
 	}
-	return reportCheck(env, findings, faults, passed)
+	return reportCheck(env, check.Judge(findings, faults), passed)
 }

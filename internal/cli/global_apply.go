@@ -23,7 +23,7 @@ func (c *globalApplyCmd) Run(env *Env) error {
 		return reportOutcome(env, global.Outcome{DryRun: c.DryRun, Changes: []global.Change{}}, nil)
 	}
 	if over := m.CheckBudget(); over != nil {
-		return asFault(over[0])
+		return over[0].AsError()
 	}
 	disclosures := m.Disclosures()
 	env.NotifyAll(trust.Notices(disclosures))

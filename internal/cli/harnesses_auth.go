@@ -89,7 +89,7 @@ func obtainLogin(env *Env, adapter *adapters.Adapter) ([]byte, error) {
 	if env.JSON {
 		streams.Out = env.Err
 	}
-	secret, err := signin.Flow{Home: env.Home, Adapter: adapter, Settings: personal, Getenv: os.Getenv, Progress: env, Streams: streams}.Run(env.Ctx)
+	secret, err := signin.Flow{Home: env.Home, Engine: env.Engine, Adapter: adapter, Settings: personal, Getenv: os.Getenv, Progress: env, Streams: streams}.Run(env.Ctx)
 	if err != nil || !isToken {
 		return secret, err
 	}

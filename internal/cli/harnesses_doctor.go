@@ -33,7 +33,7 @@ func (c *doctorCmd) Run(env *Env) error {
 	if err != nil {
 		return err
 	}
-	d := doctor.Doctor{Home: env.Home, Getenv: os.Getenv, Progress: env}
+	d := doctor.Doctor{Home: env.Home, Engine: env.Engine, Getenv: os.Getenv, Progress: env}
 	var profile *compose.Profile
 	var stacks []stack.Stack
 	w, err := env.Workspace()

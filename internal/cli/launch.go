@@ -9,7 +9,6 @@ import (
 	"github.com/git-omh/git-omh/adapters"
 	"github.com/git-omh/git-omh/gitops"
 	"github.com/git-omh/git-omh/internal/doctor"
-	"github.com/git-omh/git-omh/internal/file/redact"
 	"github.com/git-omh/git-omh/internal/launch"
 	"github.com/git-omh/git-omh/internal/launch/login"
 	"github.com/git-omh/git-omh/internal/notice"
@@ -98,16 +97,13 @@ func dryRun(env *Env, launcher *launch.Launcher, request launch.Request) error {
 		return err
 	}
 	env.NotifyAll(preview.Notices)
-	r := planReport{Session: request.Session, NewSession: s == nil, Plan: preview.Plan, Disclosures: preview.Disclosures}
+	r := planReport{Session: request.Session, NewSession: s == nil, Plan: preview.Plan.Redacted(), Disclosures: preview.Disclosures}
 	if s != nil {
 		r.Session = s.Name
 	} else if r.Session == "" {
 		if r.Session, err = nextName(); err != nil {
 			return err
 		}
-	}
-	for i, word := range r.Plan.Argv {
-		r.Plan.Argv[i] = redact.Text(word)
 	}
 	return env.Report(r)
 }

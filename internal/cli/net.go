@@ -6,13 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/git-omh/git-omh/internal/file/atomicfile"
 	"github.com/git-omh/git-omh/internal/launch"
 	"github.com/git-omh/git-omh/internal/notice"
-	"github.com/git-omh/git-omh/internal/pod/guest/gateway"
-	"github.com/git-omh/git-omh/internal/session"
-	"github.com/git-omh/git-omh/internal/workspace"
-	"github.com/git-omh/git-omh/internal/workspace/settings"
+	"github.com/git-omh/git-omh/internal/pod/policy"
+	"github.com/git-omh/git-omh/internal/pod/traffic"
 )
 
 type netCmd struct {
@@ -24,8 +21,8 @@ type netShowCmd struct{ sessionArg }
 
 type netReport struct {
 	Session string              `json:"session"`
-	Allowed []gateway.HostCount `json:"allowed"`
-	Refused []gateway.HostCount `json:"refused"`
+	Allowed []traffic.HostCount `json:"allowed"`
+	Refused []traffic.HostCount `json:"refused"`
 }
 
 func (c *netShowCmd) Run(env *Env) error {
@@ -62,7 +59,7 @@ type netAllowReport struct {
 
 func (c *netAllowCmd) Run(env *Env) error {
 	for _, host := range c.Hosts {
-		if _, err := gateway.ParseHostPattern(host); err != nil {
+		if _, err := policy.ParseHostPattern(host); err != nil {
 			return notice.Usagef("%w", err).Hinting("git omh net allow example.com '*.example.com:8443'")
 		}
 	}
@@ -70,64 +67,22 @@ func (c *netAllowCmd) Run(env *Env) error {
 	if err != nil {
 		return err
 	}
-	r := netAllowReport{Hosts: c.Hosts, Pods: []string{}}
 	if c.Session != "" {
 		s, err := place.Session(env.Ctx, c.Session)
 		if err != nil {
 			return err
-		} else if podState(env.Ctx, s) == "stopped" {
-			return notice.Errorf("the pod of %s is not running", s.Name).Hinting("leave out --session to save the hosts for every launch")
-		} else if err := r.allowIn(env, s); err != nil {
+		}
+		if err := launch.Allow(env.Ctx, s, c.Hosts); err != nil {
 			return err
 		}
-		return env.Report(r)
+		return env.Report(netAllowReport{Hosts: c.Hosts, Pods: []string{s.Name}})
 	}
-	if r.File, err = c.save(env, place); err != nil {
+	file, err := place.SaveAllowedHosts(env.Ctx, c.Hosts)
+	if err != nil {
 		return err
 	}
-	sessions, err := place.Sessions.List(env.Ctx)
-	for _, s := range sessions {
-		if podState(env.Ctx, s) != "stopped" {
-			err = errors.Join(err, r.allowIn(env, s))
-		}
-	}
-	return errors.Join(env.Report(r), err)
-}
-
-func (r *netAllowReport) allowIn(env *Env, s *session.Session) error {
-	err := launch.Allow(env.Ctx, s, r.Hosts)
-	if err == nil {
-		r.Pods = append(r.Pods, s.Name)
-	}
-	return err
-}
-
-// save writes the whole list in force, since the local layer replaces the others' lists.
-func (c *netAllowCmd) save(env *Env, place *workspace.Place) (file string, err error) {
-	if err := env.Home.Prepare(); err != nil {
-		return "", err
-	}
-	// The list is read and then written, which a second omh must not come between.
-	unlock, err := atomicfile.Lock(env.Ctx, place.Sessions.StatePath("locks", ".allow.lock"))
-	if err != nil {
-		return "", err
-	}
-	defer unlock()
-	w, err := place.Resolve(env.Ctx)
-	if err != nil {
-		return "", err
-	}
-	if w.Settings.Network == settings.NetworkNone {
-		return "", notice.Errorf(`network is "none", so no host can be allowed`).Hinting("git omh repo set network allowlist")
-	}
-	hosts := slices.Clone(w.Settings.AllowHosts)
-	for _, host := range c.Hosts {
-		if !slices.Contains(hosts, host) {
-			hosts = append(hosts, host)
-		}
-	}
-	change, err := editorOf(w, settings.Local).Set(env.Ctx, "allow_hosts", hosts)
-	return change.File, err
+	pods, err := launch.AllowInAll(env.Ctx, place.Sessions, c.Hosts)
+	return errors.Join(env.Report(netAllowReport{Hosts: c.Hosts, File: file, Pods: pods}), err)
 }
 
 func (r netAllowReport) print(p *printer) {

@@ -13,11 +13,7 @@ func (e *Env) editor(layer settings.Layer) (curate.Editor, error) {
 	if w == nil {
 		return curate.Editor{}, err
 	}
-	return editorOf(w, layer), nil
-}
-
-func editorOf(w *workspace.Workspace, layer settings.Layer) curate.Editor {
-	return curate.Editor{Home: w.Home, Layer: layer, Repo: w.Repo, Settings: w.Settings, Profile: w.Profile}
+	return w.Editor(layer), nil
 }
 
 // personalEditor works anywhere. In a repository it knows what overrides a personal value there.

@@ -9,9 +9,6 @@ import (
 	"github.com/git-omh/git-omh/compose"
 	"github.com/git-omh/git-omh/internal/catalogue/eject"
 	"github.com/git-omh/git-omh/internal/notice"
-	"github.com/git-omh/git-omh/internal/workspace"
-	"github.com/git-omh/git-omh/internal/workspace/settings"
-	"github.com/git-omh/git-omh/internal/workspace/trust"
 )
 
 type ejectCmd struct {
@@ -45,7 +42,7 @@ func (c *ejectCmd) Run(env *Env) error {
 	if err != nil {
 		return err
 	}
-	if err := agreeToHooks(env, w); err != nil {
+	if err := w.ConsentToEject(env); err != nil {
 		return err
 	}
 	files, err := ejection.Write()
@@ -54,20 +51,6 @@ func (c *ejectCmd) Run(env *Env) error {
 	}
 	env.NotifyAll(slices.Concat(w.Settings.Notices, profile.Notices, ejection.Notices))
 	return env.Report(ejectReport{ejection, files})
-}
-
-// agreeToHooks discloses the repository's hooks as a launch does, since ejected ones run with no pod around them.
-func agreeToHooks(env *Env, w *workspace.Workspace) error {
-	offer, err := w.Offer(nil, nil)
-	if err != nil {
-		return err
-	}
-	disclosures := slices.DeleteFunc(offer.Against(w.Record), func(d trust.Disclosure) bool { return d.Kind != trust.Hook || d.State == trust.Removed })
-	env.NotifyAll(trust.Notices(disclosures))
-	if w.Settings.HookPolicy == settings.PolicyAsk && trust.Unseen(disclosures) {
-		return env.Confirm("Let these run outside a pod?")
-	}
-	return nil
 }
 
 func (r ejectReport) print(p *printer) {

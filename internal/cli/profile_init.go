@@ -23,7 +23,7 @@ func (c *initCmd) Run(env *Env) error {
 	if err != nil {
 		return err
 	}
-	editor := editorOf(w, settings.Committed)
+	editor := w.Editor(settings.Committed)
 	r := initReport{Stacks: append([]stack.Stack{}, w.Stacks...), Files: []curate.Written{}}
 	if !c.Hooks {
 		if r.Files, err = editor.Init(env.Ctx); err != nil {

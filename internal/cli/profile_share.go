@@ -3,11 +3,10 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
-	"github.com/git-omh/git-omh/compose"
+	"github.com/git-omh/git-omh/internal/catalogue/curate"
 	"github.com/git-omh/git-omh/internal/catalogue/sources"
 	"github.com/git-omh/git-omh/internal/notice"
 	"github.com/git-omh/git-omh/internal/workspace"
@@ -30,33 +29,7 @@ func (c *addCmd) Run(env *Env) error {
 	if err != nil {
 		return err
 	}
-	editor := editorOf(w, settings.Committed)
-	lock, err := sources.ReadLock(w.Files(nil))
-	if err = errors.Join(err, editor.CheckSource(source)); err != nil {
-		return err
-	}
-	plan, err := planSync(env, w, []sources.Source{source}, sources.Repin)
-	if err == nil {
-		err = plan.Beside(lock)
-	}
-	if err != nil {
-		return err
-	}
-	if c.DryRun {
-		return reportSync(env, plan, false)
-	}
-	if err := plan.Apply(env.Ctx, env.Home); err != nil {
-		return err
-	}
-	if err := editor.Declare(env.Ctx, source); err != nil {
-		return err
-	}
-	notices, err := editor.Pin(env.Ctx, plan, func(name string) bool { return name != source.Name })
-	if err != nil {
-		return err
-	}
-	env.NotifyAll(notices)
-	return reportSync(env, plan, true)
+	return env.reportShared(env.sharing(w, c.DryRun).Add(env.Ctx, source))
 }
 
 type syncCmd struct {
@@ -70,47 +43,28 @@ func (c *syncCmd) Run(env *Env) error {
 	if err != nil {
 		return err
 	}
-	declared, err := sources.Declared(w.Settings)
-	if err != nil {
-		return err
-	}
+	sharing := env.sharing(w, c.DryRun)
 	if c.Check {
-		return checkSync(env, w, declared)
+		return env.reportShared(sharing.Check(env.Ctx))
 	}
-	mode := sources.AsPinned
-	if c.Update {
-		mode = sources.Repin
-	}
-	plan, err := planSync(env, w, declared, mode)
-	if err != nil {
-		return err
-	}
-	if c.DryRun {
-		return reportSync(env, plan, false)
-	}
-	if err := agreeTo(env, plan); err != nil {
-		return err
-	}
-	if err := plan.Apply(env.Ctx, env.Home); err != nil {
-		return err
-	}
-	if c.Update {
-		notices, err := editorOf(w, settings.Committed).Pin(env.Ctx, plan, func(string) bool { return false })
-		if err != nil {
-			return err
-		}
-		env.NotifyAll(notices)
-	}
-	return reportSync(env, plan, true)
+	return env.reportShared(sharing.Sync(env.Ctx, c.Update))
 }
 
-func planSync(env *Env, w *workspace.Workspace, declared []sources.Source, mode sources.Mode) (*sources.Plan, error) {
-	return sources.Planner{Home: env.Home, Top: w.Repo.Root, Progress: env.Progress}.Plan(env.Ctx, declared, mode)
+func (e *Env) sharing(w *workspace.Workspace, dryRun bool) curate.Sharing {
+	return curate.Sharing{Editor: w.Editor(settings.Committed), Progress: e.Progress, Agree: e.agreeTo, DryRun: dryRun}
 }
 
-// agreeTo shows what a repository wants put into the catalogue, which the user's other repositories also draw on.
-func agreeTo(env *Env, plan *sources.Plan) error {
-	if !slices.ContainsFunc(plan.Steps, sources.Step.Writes) || env.Yes {
+func (e *Env) reportShared(shared curate.Shared, err error) error {
+	if shared.Changes == nil {
+		return err
+	}
+	e.NotifyAll(slices.Concat(shared.Notices, shared.Changes.Notices, shared.Changes.Kept(e.Home)))
+	return errors.Join(e.Report(syncReport{shared.Changes, shared.Applied}), err)
+}
+
+// agreeTo shows what a repository wants put into the catalogue, and asks.
+func (e *Env) agreeTo(plan *sources.Changes) error {
+	if e.Yes {
 		return nil
 	}
 	for _, pin := range plan.Pins {
@@ -121,41 +75,15 @@ func agreeTo(env *Env, plan *sources.Plan) error {
 			}
 		}
 		if lines != nil {
-			env.Notify(notice.New("sync-plan", "from %s, at %.12s:", pin.URL, pin.Commit).Showing(strings.Join(lines, "\n")))
+			e.Notify(notice.New("sync-plan", "from %s, at %.12s:", pin.URL, pin.Commit).Showing(strings.Join(lines, "\n")))
 		}
 	}
-	return env.Confirm("Put these into your catalogue?")
-}
-
-// checkSync also judges the catalogue where there is one. A CI machine has none, and only the pins matter there.
-func checkSync(env *Env, w *workspace.Workspace, declared []sources.Source) error {
-	lock, err := sources.ReadLock(compose.OnDisk(w.Repo.Root))
-	if err != nil {
-		return err
-	}
-	plan, err := planSync(env, w, declared, sources.Verify)
-	if err == nil {
-		err = lock.Undeclared(declared)
-	}
-	if err != nil {
-		return err
-	}
-	if _, absent := os.Stat(env.Home.Dir); absent != nil {
-		env.Notify(notice.New("no-catalogue", "this machine has no catalogue, so only the pins were checked"))
-	} else if slices.ContainsFunc(plan.Steps, sources.Step.Writes) {
-		err = notice.Errorf("the pins hold, but your catalogue is behind them").Hinting("git omh sync")
-	}
-	return errors.Join(reportSync(env, plan, false), err)
+	return e.Confirm("Put these into your catalogue?")
 }
 
 type syncReport struct {
-	*sources.Plan
+	*sources.Changes
 	Applied bool `json:"applied"`
-}
-
-func reportSync(env *Env, plan *sources.Plan, applied bool) error {
-	env.NotifyAll(slices.Concat(plan.Notices, plan.Kept(env.Home)))
-	return env.Report(syncReport{plan, applied})
 }
 
 func (r syncReport) print(p *printer) {

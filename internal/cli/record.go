@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/git-omh/git-omh/internal/notice"
-	"github.com/git-omh/git-omh/internal/pod/guest/gateway"
+	"github.com/git-omh/git-omh/internal/pod/traffic"
 	"github.com/git-omh/git-omh/internal/session"
 	"github.com/git-omh/git-omh/internal/session/cost"
 	"github.com/git-omh/git-omh/internal/session/review"
@@ -30,7 +30,7 @@ func (e *Env) prices() map[string]settings.Price {
 	return personal.Prices
 }
 
-func (e *Env) record(name string) (*session.Session, *review.Record, error) {
+func (e *Env) record(name string) (*session.Session, *review.Summary, error) {
 	s, err := e.Session(name)
 	if err != nil {
 		return nil, nil, err
@@ -39,7 +39,7 @@ func (e *Env) record(name string) (*session.Session, *review.Record, error) {
 	return s, r, err
 }
 
-func (e *Env) gatewayLog(name string) (*session.Session, gateway.Log, error) {
+func (e *Env) gatewayLog(name string) (*session.Session, traffic.Log, error) {
 	s, err := e.Session(name)
 	if err != nil {
 		return nil, nil, err
@@ -51,7 +51,7 @@ func (e *Env) gatewayLog(name string) (*session.Session, gateway.Log, error) {
 type reportCmd struct{ sessionArg }
 
 type recordReport struct {
-	*review.Record
+	*review.Summary
 	Markdown string `json:"markdown"`
 }
 

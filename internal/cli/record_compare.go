@@ -16,8 +16,8 @@ type compareCmd struct {
 }
 
 type compareReport struct {
-	A     *review.Record        `json:"a"`
-	B     *review.Record        `json:"b"`
+	A     *review.Summary       `json:"a"`
+	B     *review.Summary       `json:"b"`
 	Files []review.ComparedFile `json:"files"`
 }
 
@@ -45,25 +45,25 @@ func (c *compareCmd) Run(env *Env) error {
 
 func (r compareReport) print(p *printer) {
 	var rows [][]string
-	add := func(label string, of func(*review.Record) any) {
+	add := func(label string, of func(*review.Summary) any) {
 		rows = append(rows, []string{label, fmt.Sprint(of(r.A)), fmt.Sprint(of(r.B))})
 	}
-	add("harness", func(of *review.Record) any { return of.Harness + " " + of.HarnessVersion })
-	add("run", func(of *review.Record) any {
+	add("harness", func(of *review.Summary) any { return of.Harness + " " + of.HarnessVersion })
+	add("run", func(of *review.Summary) any {
 		if of.Run == nil {
 			return "-"
 		}
 		return fmt.Sprintf("%s, %s", of.Run.Outcome, of.Run.Took())
 	})
-	add("verify", func(of *review.Record) any { return of.Verification.State })
-	add("tokens", func(of *review.Record) any { return cost.Tokens(of.Usage) })
+	add("verify", func(of *review.Summary) any { return of.Verification.State })
+	add("tokens", func(of *review.Summary) any { return cost.Tokens(of.Usage) })
 	if r.A.Estimate.Amount != nil || r.B.Estimate.Amount != nil {
-		add("estimate", func(of *review.Record) any { return of.Estimate })
+		add("estimate", func(of *review.Summary) any { return of.Estimate })
 	}
-	add("commits", func(of *review.Record) any { return len(of.Commits) })
-	add("risks", func(of *review.Record) any { return len(of.Risks) })
-	add("refusals", func(of *review.Record) any { return of.Refusals() })
-	add("changed", func(of *review.Record) any { return diffSize(of.Files) })
+	add("commits", func(of *review.Summary) any { return len(of.Commits) })
+	add("risks", func(of *review.Summary) any { return len(of.Risks) })
+	add("refusals", func(of *review.Summary) any { return of.Refusals() })
+	add("changed", func(of *review.Summary) any { return diffSize(of.Files) })
 	rows = append(rows, nil)
 	for _, file := range r.Files {
 		both := either(file.Same, "the same", "different")

@@ -1,11 +1,5 @@
 package cli
 
-import (
-	"context"
-
-	"github.com/git-omh/git-omh/internal/session"
-)
-
 type sessionCmd struct {
 	Ls   lsCmd   `cmd:"" group:"Review" help:"List sessions, with the files that two of them have changed."`
 	Diff diffCmd `cmd:"" group:"Review" rest:"" help:"Show committed, uncommitted and new files against the base. Paths go after --."`
@@ -37,18 +31,4 @@ type sessionCmd struct {
 // sessionArg is the argument that most verbs take.
 type sessionArg struct {
 	Name string `arg:"" optional:"" predict:"session" help:"The session. The default is the one you are in, or else the latest."`
-}
-
-// podState is "stopped", "idle" (a pod with no agent), "waiting" (an agent between turns) or "running".
-func podState(ctx context.Context, s *session.Session) string {
-	switch status, err := s.Supervisor().Status(ctx); {
-	case err != nil:
-		return "stopped"
-	case !status.Running:
-		return "idle"
-	case status.Interactive && !status.Busy:
-		return "waiting"
-	default:
-		return "running"
-	}
 }

@@ -4,15 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"net"
 	"strconv"
 
 	"github.com/git-omh/git-omh/internal/launch"
 	"github.com/git-omh/git-omh/internal/notice"
 	"github.com/git-omh/git-omh/internal/pod/client"
-	"github.com/git-omh/git-omh/internal/pod/unixsock"
-	"github.com/git-omh/git-omh/internal/session"
 )
 
 type attachCmd struct{ sessionArg }
@@ -30,7 +26,7 @@ func (c *attachCmd) Run(env *Env) error {
 	if !env.Streams().IsTerminal() {
 		return notice.Errorf("attaching needs a terminal").Hinting("run it in one")
 	}
-	rejoin := launch.Launch{Session: s, Rejoining: true}
+	rejoin := launch.Started{Session: s, Rejoining: true}
 	exit, err := rejoin.Run(context.WithoutCancel(env.Ctx), env.Streams())
 	return leave(env, s, exit, err)
 }
@@ -82,34 +78,15 @@ func (c *portCmd) Run(env *Env) error {
 	if err != nil {
 		return err
 	}
-	listener, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", *cmp.Or(c.On, &port)))
+	forwarder, err := s.Forward(port, *cmp.Or(c.On, &port))
 	if err != nil {
-		return notice.Errorf("%w", err).Hinting("choose another with --on PORT")
-	}
-	defer context.AfterFunc(env.Ctx, func() { _ = listener.Close() })()
-	if err := env.Report(portReport{s.Name, port, listener.Addr().String()}); err != nil {
 		return err
 	}
-	for {
-		client, err := listener.Accept()
-		if env.Ctx.Err() != nil {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		go relay(env, s, client, port)
+	defer forwarder.Close()
+	if err := env.Report(portReport{s.Name, port, forwarder.Address()}); err != nil {
+		return err
 	}
-}
-
-func relay(env *Env, s *session.Session, client net.Conn, port int) {
-	defer client.Close()
-	server, err := s.Supervisor().DialPort(env.Ctx, port)
-	if err != nil {
-		env.Notify(notice.New("port-closed", "port %d of %s: %v", port, s.Name, err).Hinting("start the server in the pod"))
-		return
-	}
-	defer server.Close()
-	unixsock.Pipe(client, server)
+	return forwarder.Serve(env.Ctx)
 }
 
 type portReport struct {

@@ -6,12 +6,8 @@ import (
 
 	"github.com/git-omh/git-omh/internal/notice"
 	"github.com/git-omh/git-omh/internal/session"
+	"github.com/git-omh/git-omh/internal/session/review"
 )
-
-func (e *Env) noteHooksOff(s *session.Session) {
-	e.Notify(notice.New("hooks-off", "git hooks are off for this, since the agent may have written what they run").
-		Hinting("they run for a commit made in the pod: git omh s shell %s", s.Name))
-}
 
 type commitCmd struct {
 	sessionArg
@@ -41,7 +37,7 @@ func (c *commitCmd) Run(env *Env) error {
 		if err != nil {
 			return err
 		}
-		env.noteHooksOff(s)
+		env.Notify(s.HooksOffNotice())
 		return env.Report(commitReport{s.Name, s.Branch(), commit})
 	})
 }
@@ -50,9 +46,9 @@ func (r commitReport) print(p *printer) { p.line("committed %.12s on %s", r.Comm
 
 type mergeCmd struct {
 	sessionArg
-	Squash  bool   `help:"Land it as one commit."`
-	Message string `short:"m" help:"The message of the commits that this makes."`
-	mergeGate
+	Squash          bool   `help:"Land it as one commit."`
+	Message         string `short:"m" help:"The message of the commits that this makes."`
+	RequireVerified bool   `help:"Refuse unless the session's checks passed on exactly these files."`
 }
 
 type mergeReport struct {
@@ -62,21 +58,13 @@ type mergeReport struct {
 
 func (c *mergeCmd) Run(env *Env) error {
 	return env.WithSession(c.Name, func(s *session.Session) error {
-		changes, err := s.Changes(env.Ctx)
-		if err != nil {
-			return err
-		}
-		env.NotifyAll(changes.Hazards)
-		if err := c.before(env, s, changes); err != nil {
-			return err
-		}
-		landing, err := s.Merge(env.Ctx, c.Squash, c.Message)
-		if err != nil {
+		options := review.LandOptions{Squash: c.Squash, Message: c.Message, RequireVerified: c.RequireVerified}
+		landing, err := review.Land(env.Ctx, s, options)
+		if err != nil && !errors.Is(err, review.ErrNotNoted) {
 			return err
 		}
 		if landing.Commit != landing.Before {
-			env.noteHooksOff(s)
-			err = c.after(env, s, landing)
+			env.Notify(s.HooksOffNotice())
 		}
 		return errors.Join(env.Report(mergeReport{s.Name, landing}), err)
 	})
@@ -107,21 +95,9 @@ func (c *pushCmd) Run(env *Env) error {
 	if err != nil {
 		return err
 	}
-	args, err := s.PushCommand(env.Ctx, c.Remote, c.Force)
-	if err != nil {
+	options := session.PushOptions{Remote: c.Remote, Force: c.Force, In: env.In, Progress: env.Err}
+	if err := s.Push(env.Ctx, changes, options); err != nil {
 		return err
-	}
-	if changes.Uncommitted > 0 {
-		env.Notify(notice.New("uncommitted", "the uncommitted changes to %s are not pushed", notice.Count(changes.Uncommitted, "file")).Hinting("git omh s commit %s", s.Name))
-	}
-	env.noteHooksOff(s)
-	if config, _ := s.Store.Config(env.Ctx); config["filter.lfs.clean"] != "" {
-		env.Notify(notice.New("lfs-not-pushed", "with hooks off, no LFS object is uploaded").Hinting("git lfs push REMOTE %s", s.Branch()))
-	}
-	push := s.Store.Repo.Command(env.Ctx, args...)
-	push.Stdin, push.Stdout, push.Stderr = env.In, env.Err, env.Err
-	if err := push.Run(); err != nil {
-		return notice.Errorf("git push: %w", err).Hinting("after an amend or a rebase, pass --force")
 	}
 	return env.Report(pushReport{s.Name, s.Branch(), changes.Tip})
 }

@@ -14,16 +14,16 @@ import (
 )
 
 type sessionFacts struct {
-	Name       string    `json:"name"`
-	Branch     string    `json:"branch"`
-	BaseBranch string    `json:"base_branch"`
-	Path       string    `json:"path"`
-	Harness    string    `json:"harness"`
-	State      string    `json:"state"`
-	Created    time.Time `json:"created"`
+	Name       string        `json:"name"`
+	Branch     string        `json:"branch"`
+	BaseBranch string        `json:"base_branch"`
+	Path       string        `json:"path"`
+	Harness    string        `json:"harness"`
+	State      session.State `json:"state"`
+	Created    time.Time     `json:"created"`
 }
 
-func describe(s *session.Session, state string) sessionFacts {
+func describe(s *session.Session, state session.State) sessionFacts {
 	return sessionFacts{s.Name, s.Branch(), s.BaseBranch, s.Dir(), s.Launch.Harness, state, s.Created}
 }
 
@@ -78,18 +78,18 @@ func (c *lsCmd) Run(env *Env) error {
 
 func listed(env *Env, s *session.Session) *sessionSummary {
 	if s.Phase == session.Removed {
-		return &sessionSummary{sessionFacts: describe(s, "removed")}
+		return &sessionSummary{sessionFacts: describe(s, session.Gone)}
 	}
 	unlock, err := s.Open(env.Ctx)
 	if err == nil {
 		defer unlock()
-		summary := &sessionSummary{sessionFacts: describe(s, podState(env.Ctx, s))}
+		summary := &sessionSummary{sessionFacts: describe(s, s.State(env.Ctx))}
 		if summary.Changes, err = s.Changes(env.Ctx); err == nil {
 			return summary
 		}
 	}
 	env.Notify(notice.New("session-broken", "%s: %v", s.Name, err).Hinting("%s", notice.HintOf(err)))
-	return &sessionSummary{sessionFacts: describe(s, "broken")}
+	return &sessionSummary{sessionFacts: describe(s, session.Broken)}
 }
 
 func (r lsReport) print(p *printer) {
@@ -104,7 +104,7 @@ func (r lsReport) print(p *printer) {
 		for _, file := range slices.Sorted(maps.Keys(s.Overlaps)) {
 			shared = append(shared, fmt.Sprintf("%s (%s)", file, strings.Join(s.Overlaps[file], ", ")))
 		}
-		rows = append(rows, []string{s.Name, s.Harness, s.State, age(s.Created), s.BaseBranch, fmt.Sprintf("+%d -%d", added, deleted),
+		rows = append(rows, []string{s.Name, s.Harness, string(s.State), age(s.Created), s.BaseBranch, fmt.Sprintf("+%d -%d", added, deleted),
 			fmt.Sprint(s.Changes.Ahead), fmt.Sprint(s.Changes.Behind), notice.Some(shared, 3)})
 	}
 	p.table([]string{"SESSION", "HARNESS", "STATE", "AGE", "BASE", "LINES", "AHEAD", "BEHIND", "ALSO CHANGED BY"}, rows)

@@ -66,7 +66,7 @@ func (c *statusCmd) Run(env *Env) error {
 		defer unlock()
 		group.Go(func() error {
 			standing, err := s.Standing(env.Ctx)
-			r.Session = &sessionStatus{describe(s, podState(env.Ctx, s)), standing}
+			r.Session = &sessionStatus{describe(s, s.State(env.Ctx)), standing}
 			env.NotifyAll(standing.Hazards)
 			return err
 		})
@@ -93,7 +93,7 @@ func (r *statusReport) addProfile(env *Env, w *workspace.Workspace, s *session.S
 	for _, rule := range profile.Rules {
 		r.Rules = append(r.Rules, ruleSource{rule.Name, rule.Tier, rule.From})
 	}
-	r.ProjectRules, r.Disclosures = profile.Project, offer.Against(w.Record)
+	r.ProjectRules, r.Disclosures = profile.Project, offer.Against(w.Ledger)
 	env.NotifyAll(append(w.Notices(), profile.Notices...))
 	return nil
 }
@@ -105,7 +105,7 @@ func (r statusReport) print(p *printer) {
 	} else {
 		rows = append(rows,
 			[]string{"session", fmt.Sprintf("%s, on %s, in %s", s.Name, s.Branch, s.Path)},
-			[]string{"pod", s.State + ", " + s.Harness},
+			[]string{"pod", string(s.State) + ", " + s.Harness},
 			[]string{"changes", fmt.Sprintf("%s uncommitted; %s ahead, %d behind", notice.Count(s.Changes.Uncommitted, "file"), notice.Count(s.Changes.Ahead, "commit"), s.Changes.Behind)})
 	}
 	rows = append(rows, r.ruleRows()...)

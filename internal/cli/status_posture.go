@@ -16,7 +16,7 @@ import (
 func postureOf(env *Env, w *workspace.Workspace, s *session.Session) launch.Posture {
 	launcher := &launch.Launcher{Workspace: w, Getenv: os.Getenv}
 	if s != nil {
-		if live, found := launch.LivePosture(s); found && podState(env.Ctx, s) != "stopped" {
+		if live, found := launch.LivePosture(s); found && s.State(env.Ctx) != session.Stopped {
 			return live
 		}
 		if known, err := env.Launcher(w, s.Launch.Harness); err == nil {

@@ -38,14 +38,14 @@ func (c *trustCmd) Run(env *Env) error {
 	if err != nil {
 		return err
 	}
-	r := trustReport{Items: offer.Against(w.Record)}
+	r := trustReport{Items: offer.Against(w.Ledger)}
 	if trust.CalledOut(r.Items) {
 		env.NotifyAll(trust.Notices(r.Items))
 		if err := env.Confirm("Accept these?"); err != nil {
 			return err
 		}
 	}
-	if trust.CalledOut(r.Items) || w.Record.Foreign {
+	if trust.CalledOut(r.Items) || w.Ledger.Foreign {
 		if err := w.Trust().Update(env.Ctx, offer.Into); err != nil {
 			return err
 		}
@@ -68,7 +68,7 @@ func revoke(env *Env) error {
 	if err != nil {
 		return err
 	}
-	if err := place.Trust().Update(env.Ctx, func(trust.Record) []trust.Item { return nil }); err != nil {
+	if err := place.Trust().Update(env.Ctx, func(trust.Ledger) []trust.Item { return nil }); err != nil {
 		return err
 	}
 	return env.Report(trustReport{Revoked: true, Items: []trust.Disclosure{}})

@@ -19,8 +19,8 @@ import (
 	"github.com/git-omh/git-omh/internal/launch"
 	"github.com/git-omh/git-omh/internal/launch/login"
 	"github.com/git-omh/git-omh/internal/notice"
+	"github.com/git-omh/git-omh/internal/pod"
 	"github.com/git-omh/git-omh/internal/pod/image"
-	"github.com/git-omh/git-omh/podman"
 )
 
 // What a check of the machine can come to, beside Failed and NotTried. A Warning stops no launch.
@@ -61,11 +61,7 @@ func checkGit(ctx context.Context) Check {
 }
 
 func (d Doctor) checkPodman(ctx context.Context) []Check {
-	var info podman.Info
-	client, err := podman.Connect(ctx)
-	if err == nil {
-		info, err = client.Info(ctx)
-	}
+	info, err := d.Engine.Info(ctx)
 	if err != nil {
 		checks := []Check{check("Podman", "", err)}
 		for _, name := range []string{"runtime", "ids", "storage driver"} {
@@ -78,16 +74,16 @@ func (d Doctor) checkPodman(ctx context.Context) []Check {
 		storage = Check{Row{storage.Name, Warning, "vfs copies a whole image for each container"},
 			`put driver = "overlay" under [storage] in ~/.config/containers/storage.conf, after podman system reset, which deletes all that Podman holds`}
 	}
-	return slices.Concat([]Check{check("Podman", info.Version, nil)}, d.checkContainer(ctx, client, info), []Check{storage})
+	return slices.Concat([]Check{check("Podman", info.Version, nil)}, d.checkContainer(ctx, info), []Check{storage})
 }
 
 // checkContainer runs one, since no file tells for sure whether the runtime and the user's subordinate ids work.
-func (d Doctor) checkContainer(ctx context.Context, client *podman.Client, info podman.Info) []Check {
+func (d Doctor) checkContainer(ctx context.Context, info pod.Info) []Check {
 	store := image.Store{Cache: d.Home.Cache, Progress: d.Progress.Progress, Detail: d.Progress.Detail}
-	var result podman.Result
-	images, err := store.Ensure(ctx, client, image.Spec{Base: d.Settings.BaseImage})
+	var result pod.Result
+	images, err := store.Ensure(ctx, d.Engine, image.Spec{Base: d.Settings.BaseImage})
 	if err == nil {
-		result, err = client.RunOnce(ctx, podman.Container{Image: images.Own.ID, Command: []string{"id", "-u"}})
+		result, err = d.Engine.RunOnce(ctx, pod.Container{Image: images.Own.ID, Command: []string{"id", "-u"}})
 	}
 	if err != nil && strings.Contains(notice.HintOf(err), "uid") {
 		return []Check{{Row: Row{"runtime", NotTried, "it needs ids"}}, check("ids", "", err)}

@@ -24,7 +24,7 @@ import (
 	"github.com/git-omh/git-omh/internal/launch/login"
 	"github.com/git-omh/git-omh/internal/notice"
 	"github.com/git-omh/git-omh/internal/pod/client"
-	"github.com/git-omh/git-omh/internal/pod/guest/gateway"
+	"github.com/git-omh/git-omh/internal/pod/policy"
 	"github.com/git-omh/git-omh/internal/session"
 	"github.com/git-omh/git-omh/internal/workspace/stack"
 )
@@ -35,7 +35,7 @@ const handshakePatience = 90 * time.Second
 // Servers shakes hands with each of the profile's MCP servers, from inside a pod that has the user's
 // image and network policy. No harness runs, and the pod's worktree is empty.
 func (d Doctor) Servers(ctx context.Context, adapter *adapters.Adapter, profile *compose.Profile, stacks []stack.Stack) (rows []Row, err error) {
-	place, err := scratch.New(ctx, d.Home, adapter, nil, d.Progress)
+	place, err := scratch.New(ctx, d.Home, d.Engine, adapter, nil, d.Progress)
 	if err != nil {
 		return nil, err
 	}
@@ -107,7 +107,7 @@ func countTools(ctx context.Context, transport mcp.Transport) (count int, err er
 func connect(ctx context.Context, s *session.Session, server compose.Server) (transport mcp.Transport, finish func() error) {
 	if server.URL != "" {
 		through := &http.Transport{DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) {
-			return s.Supervisor().DialPort(ctx, int(netip.MustParseAddrPort(gateway.Address).Port()))
+			return s.Supervisor().DialPort(ctx, int(netip.MustParseAddrPort(policy.Address).Port()))
 		}}
 		return &mcp.StreamableClientTransport{Endpoint: server.URL, HTTPClient: &http.Client{Transport: through}, MaxRetries: -1},
 			func() error { through.CloseIdleConnections(); return nil }

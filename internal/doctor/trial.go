@@ -21,6 +21,7 @@ import (
 	"github.com/git-omh/git-omh/internal/file/agentdir"
 	"github.com/git-omh/git-omh/internal/launch"
 	"github.com/git-omh/git-omh/internal/notice"
+	"github.com/git-omh/git-omh/internal/pod"
 	"github.com/git-omh/git-omh/internal/pod/client"
 	"github.com/git-omh/git-omh/internal/pod/paths"
 	"github.com/git-omh/git-omh/internal/workspace/home"
@@ -35,7 +36,8 @@ const patience = 3 * time.Minute
 
 // A Doctor examines one user's machine and harnesses.
 type Doctor struct {
-	Home home.Home
+	Home   home.Home
+	Engine pod.Engine
 	// Settings give the base image and each harness's version.
 	Settings *settings.Settings
 	// Getenv reads the user's environment. None of it reaches a harness.
@@ -57,7 +59,7 @@ type trial struct {
 func (d Doctor) Prove(ctx context.Context, adapter *adapters.Adapter) (result Result, err error) {
 	own := settings.Harness{Version: d.Settings.Harness[adapter.Name].Version}
 	result = Result{Harness: adapter.Name, Version: adapter.VersionFor(own), Adapter: adapter.Digest}
-	place, err := scratch.New(ctx, d.Home, adapter, canaryFiles(adapter), d.Progress)
+	place, err := scratch.New(ctx, d.Home, d.Engine, adapter, canaryFiles(adapter), d.Progress)
 	if err != nil {
 		return result, err
 	}

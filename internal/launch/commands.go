@@ -35,7 +35,7 @@ func Command(s *session.Session, prefix string, terminal bool, argv ...string) c
 }
 
 func (l *Launcher) agentCommand(s *session.Session, preview *Preview, request Request) client.Command {
-	command := Command(s, l.Prefix, request.Interactive, slices.Concat(preview.Plan.Argv, request.Args)...)
+	command := Command(s, l.Prefix, request.Interactive, preview.Plan.Argv...)
 	command.Agent, command.Label = true, l.Adapter.Name
 	if l.Prefix != "" && command.Dir == paths.Work {
 		l.User.Notify(notice.New("no-folder", "%s has no folder %s, so the agent starts at the top", s.Name, l.Prefix).Hinting("commit something in it, or launch with --with-changes"))

@@ -3,7 +3,6 @@ package launch
 import (
 	"context"
 
-	"github.com/git-omh/git-omh/internal/workspace/settings"
 	"github.com/git-omh/git-omh/internal/workspace/trust"
 )
 
@@ -20,7 +19,7 @@ func (l *Launcher) disclose(ctx context.Context, preview *Preview, interactive b
 		return err
 	}
 	var err error
-	if l.Settings.HookPolicy == settings.PolicyAsk && trust.Unseen(preview.Disclosures) {
+	if l.NeedsConsent(preview.Disclosures) {
 		err = l.User.Confirm("Let the agent run these?")
 	} else if interactive {
 		err = l.User.Pause()

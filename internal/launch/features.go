@@ -12,9 +12,9 @@ import (
 	"github.com/git-omh/git-omh/internal/feature/graph/astgrep"
 	"github.com/git-omh/git-omh/internal/feature/graph/indexer"
 	"github.com/git-omh/git-omh/internal/feature/memory"
-	"github.com/git-omh/git-omh/internal/pod/npm"
+	"github.com/git-omh/git-omh/internal/pod"
 	"github.com/git-omh/git-omh/internal/pod/paths"
-	"github.com/git-omh/git-omh/podman"
+	"github.com/git-omh/git-omh/internal/pod/pin"
 )
 
 // Where the pod has the memory's parts.
@@ -25,10 +25,10 @@ const (
 )
 
 // featurePackages are the tools that omh's features need in the pod.
-func (l *Launcher) featurePackages() []npm.Package {
+func (l *Launcher) featurePackages() []pin.Package {
 	// An architecture with no parser has no harness either, and that is what gets reported.
 	if parser, err := astgrep.Package(runtime.GOARCH); err == nil && l.Profile.Has("codegraph") {
-		return []npm.Package{parser}
+		return []pin.Package{parser}
 	}
 	return nil
 }
@@ -42,30 +42,30 @@ func featureFiles(profile *compose.Profile) []adapters.File {
 }
 
 // featureMounts are the folders that omh's features need in the pod. It adds their variables to env.
-func (p podSpec) featureMounts(env map[string]string) []podman.Mount {
-	var mounts []podman.Mount
+func (p podSpec) featureMounts(env map[string]string) []pod.Mount {
+	var mounts []pod.Mount
 	for _, parser := range p.featurePackages() {
 		host := indexer.OfSession(p.session)
-		podman.AddEnv(env, indexer.InPod().Env())
+		pod.AddEnv(env, indexer.InPod().Env())
 		mounts = append(mounts,
 			readOnly(p.installer().Dir(parser), indexer.ParserInPod),
 			readOnly(host.Shared, indexer.SharedInPod),
-			podman.Mount{Source: host.Overlay, Target: indexer.OverlayInPod})
+			pod.Mount{Source: host.Overlay, Target: indexer.OverlayInPod})
 	}
 	if p.Profile.Has("memory") {
 		options := memory.Options{Dir: notesInPod, Project: paths.Work, Config: noteKeysInPod, Session: p.session.Name}
-		mounts = append(mounts, podman.Mount{Source: p.Notes().Dir, Target: notesInPod})
+		mounts = append(mounts, pod.Mount{Source: p.Notes().Dir, Target: notesInPod})
 		if team, found := p.teamNotes(); found {
 			mounts, options.Team = append(mounts, team), team.Target
 		}
-		podman.AddEnv(env, options.Environ())
+		pod.AddEnv(env, options.Environ())
 	}
 	return mounts
 }
 
 // teamNotes lends the checkout's folder, so that a promoted note is known before it is
 // committed. A clone could link it to any folder of the user's, so it must lie inside.
-func (p podSpec) teamNotes() (mount podman.Mount, found bool) {
+func (p podSpec) teamNotes() (mount pod.Mount, found bool) {
 	root, err := os.OpenRoot(p.Repo.Root)
 	if err != nil {
 		return mount, false

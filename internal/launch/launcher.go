@@ -16,12 +16,10 @@ import (
 
 // A User is whoever the launch talks to. Its methods may be called concurrently.
 type User interface {
-	Notify(notice.Notice)
+	workspace.Asker
 	// Progress announces a slow step, and Detail a line of that step's own output.
 	Progress(line string)
 	Detail(line string)
-	// Confirm returns an error unless the user agrees.
-	Confirm(question string) error
 	// Pause waits for the user to have read what is on the screen, if anyone is there.
 	Pause() error
 }
@@ -53,8 +51,8 @@ type Request struct {
 	Interactive bool
 }
 
-// A Launch is a session whose pod is ready for its agent.
-type Launch struct {
+// Started is a session whose pod is ready for its agent.
+type Started struct {
 	Session *session.Session
 	// Rejoining says that the agent is running already, and Run attaches to it.
 	Rejoining bool
@@ -64,7 +62,7 @@ type Launch struct {
 }
 
 // Start gets the pod ready. If it fails, a session that it made is gone again. The caller closes the launch.
-func (l *Launcher) Start(ctx context.Context, request Request) (*Launch, error) {
+func (l *Launcher) Start(ctx context.Context, request Request) (*Started, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer l.awaitPreparation()
 	defer cancel()
@@ -82,9 +80,9 @@ func (l *Launcher) Start(ctx context.Context, request Request) (*Launch, error) 
 	return launch, nil
 }
 
-func (l *Launcher) startIn(ctx context.Context, choice *choice, request Request, edits <-chan []notice.Notice) (*Launch, error) {
+func (l *Launcher) startIn(ctx context.Context, choice *choice, request Request, edits <-chan []notice.Notice) (*Started, error) {
 	s := choice.session
-	preview, err := l.Preview(ctx, s)
+	preview, err := l.Preview(ctx, s, request.Args...)
 	if err != nil {
 		return nil, err
 	}
@@ -100,7 +98,7 @@ func (l *Launcher) startIn(ctx context.Context, choice *choice, request Request,
 	if !choice.rejoining {
 		l.runSetup(ctx, s)
 	}
-	return &Launch{Session: s, Rejoining: choice.rejoining, release: choice.release, command: l.agentCommand(s, preview, request)}, nil
+	return &Started{Session: s, Rejoining: choice.rejoining, release: choice.release, command: l.agentCommand(s, preview, request)}, nil
 }
 
 // Up gets the session's pod ready for a shell or a command, and asks for a
@@ -122,7 +120,7 @@ func Up(ctx context.Context, s *session.Session, launcher func() (*Launcher, err
 }
 
 // Run runs the agent, or attaches to it, and returns its exit status. The pod's commits are imported afterwards.
-func (l *Launch) Run(ctx context.Context, streams client.Streams) (exit int, err error) {
+func (l *Started) Run(ctx context.Context, streams client.Streams) (exit int, err error) {
 	if l.Rejoining {
 		exit, err = l.Session.Supervisor().Attach(ctx, streams)
 	} else {
@@ -132,7 +130,7 @@ func (l *Launch) Run(ctx context.Context, streams client.Streams) (exit int, err
 }
 
 // Close lets another launch have the session.
-func (l *Launch) Close() { l.release() }
+func (l *Started) Close() { l.release() }
 
 // Collect imports what the pod has made.
 func Collect(ctx context.Context, s *session.Session) error {

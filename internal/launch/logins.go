@@ -9,8 +9,8 @@ import (
 	"github.com/git-omh/git-omh/internal/file/agentdir"
 	"github.com/git-omh/git-omh/internal/launch/login"
 	"github.com/git-omh/git-omh/internal/notice"
+	"github.com/git-omh/git-omh/internal/pod"
 	"github.com/git-omh/git-omh/internal/pod/paths"
-	"github.com/git-omh/git-omh/podman"
 )
 
 const loginInPod = paths.Home + "/.omh-auth/" + login.SecretFile
@@ -34,10 +34,10 @@ func (l *Launcher) useLoginFile(m *models, account, file string) {
 	l.useKeys(m, l.Adapter.LoggedIn().Providers, l.Getenv)
 	name := strings.TrimPrefix(spec.Path, "~/")
 	if m.hosts = spec.Hosts; spec.Mount {
-		m.mounts = []podman.Mount{{Source: file, Target: path.Join(paths.Home, name)}}
+		m.mounts = []pod.Mount{{Source: file, Target: path.Join(paths.Home, name)}}
 	} else {
 		// The whole folder is shared, since a harness may rename a new file into place, and keep a lock beside it.
-		m.mounts, m.loginLink = []podman.Mount{{Source: filepath.Dir(file), Target: path.Dir(loginInPod)}}, name
+		m.mounts, m.loginLink = []pod.Mount{{Source: filepath.Dir(file), Target: path.Dir(loginInPod)}}, name
 	}
 	reach := ""
 	if len(spec.Hosts) > 0 {

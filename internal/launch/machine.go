@@ -14,17 +14,16 @@ import (
 
 	"github.com/git-omh/git-omh/compose"
 	"github.com/git-omh/git-omh/internal/notice"
+	"github.com/git-omh/git-omh/internal/pod"
 	"github.com/git-omh/git-omh/internal/pod/image"
 	"github.com/git-omh/git-omh/internal/pod/npm"
+	"github.com/git-omh/git-omh/internal/pod/pin"
 	"github.com/git-omh/git-omh/internal/workspace/settings"
 	"github.com/git-omh/git-omh/internal/workspace/stack"
-	"github.com/git-omh/git-omh/podman"
 )
 
 // machine is what a pod needs of this computer, whatever the session.
 type machine struct {
-	// client is nil when everything was known from the cache, and Podman has not been asked.
-	client     *podman.Client
 	images     image.Images
 	registries stack.Registries
 }
@@ -38,8 +37,8 @@ func (l *Launcher) imageSpec() image.Spec {
 }
 
 // packages are the npm packages that the pod mounts, the harness first.
-func (l *Launcher) packages() []npm.Package {
-	return append([]npm.Package{l.Adapter.Package(l.harnessSettings())}, l.featurePackages()...)
+func (l *Launcher) packages() []pin.Package {
+	return append([]pin.Package{l.Adapter.Package(l.harnessSettings())}, l.featurePackages()...)
 }
 
 func (l *Launcher) installer() npm.Installer {
@@ -82,16 +81,17 @@ func (l *Launcher) knownMachine(ctx context.Context) (machine, error) {
 }
 
 func (l *Launcher) prepareMachine(ctx context.Context) (m machine, err error) {
-	if m.client, err = podman.Connect(ctx); err != nil {
+	engine := l.Sessions.Engine
+	if err := engine.Check(ctx); err != nil {
 		return m, err
 	}
 	ensureImages := func(ctx context.Context) (image.Images, error) {
-		return l.imageStore().Ensure(ctx, m.client, l.imageSpec())
+		return l.imageStore().Ensure(ctx, engine, l.imageSpec())
 	}
 	installer := l.installer()
-	installer.Image = func(ctx context.Context) (*podman.Client, string, error) {
+	installer.Image = func(ctx context.Context) (pod.Engine, string, error) {
 		images, err := ensureImages(ctx)
-		return m.client, images.Own.ID, err
+		return engine, images.Own.ID, err
 	}
 	group, groupCtx := errgroup.WithContext(ctx)
 	for _, pkg := range l.packages() {
@@ -122,11 +122,7 @@ func (l *Launcher) findRegistries(ctx context.Context, m machine) (stack.Registr
 		if answer, err := cmd.Output(); err == nil {
 			return string(answer), nil
 		}
-		client, err := podman.Connect(ctx)
-		if err != nil {
-			return "", err
-		}
-		result, err := client.RunOnce(ctx, podman.Container{Image: m.images.Repo.ID, Command: argv, Env: map[string]string{"HOME": "/tmp"}})
+		result, err := l.Sessions.Engine.RunOnce(ctx, pod.Container{Image: m.images.Repo.ID, Command: argv, Env: map[string]string{"HOME": "/tmp"}})
 		if err == nil && result.Exit != 0 {
 			err = fmt.Errorf("%s", strings.TrimSpace(string(result.Stderr)))
 		}

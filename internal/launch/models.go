@@ -8,8 +8,8 @@ import (
 	"github.com/git-omh/git-omh/adapters"
 	"github.com/git-omh/git-omh/internal/launch/login"
 	"github.com/git-omh/git-omh/internal/notice"
-	"github.com/git-omh/git-omh/internal/pod/guest/gateway"
-	"github.com/git-omh/git-omh/podman"
+	"github.com/git-omh/git-omh/internal/pod"
+	"github.com/git-omh/git-omh/internal/pod/policy"
 )
 
 // placeholderKey is what the harness holds in place of a key. The gateway strips it.
@@ -19,11 +19,11 @@ const placeholderKey = "omh-placeholder"
 type models struct {
 	// providers are those in use, each with its route.
 	providers []adapters.Provider
-	routes    []gateway.Route
+	routes    []policy.Route
 	// env holds the placeholders.
 	env map[string]string
 	// mounts and hosts are what a login needs in the agent's container, and outside it.
-	mounts []podman.Mount
+	mounts []pod.Mount
 	hosts  []string
 	// loginLink is the name in the agent's home that leads to the login.
 	loginLink string
@@ -47,7 +47,7 @@ func (l *Launcher) reachModels() (models, error) {
 	if err != nil {
 		return m, err
 	}
-	if err := (gateway.Policy{Network: gateway.None, Routes: m.routes}).Validate(); err != nil {
+	if err := (policy.Policy{Network: policy.None, Routes: m.routes}).Validate(); err != nil {
 		return m, notice.Errorf("%w", err).Hinting("check the provider's address and key in your environment, and [providers] in your settings")
 	}
 	return m, nil
@@ -72,9 +72,9 @@ func (l *Launcher) addressOf(provider adapters.Provider) string {
 
 // addRoute swaps the harness's credentials for the key at keyIndex. A provider that has no keys gets the harness's own.
 func (l *Launcher) addRoute(m *models, provider adapters.Provider, keyIndex int, secretOf func(string) string) {
-	protocol := gateway.Protocol(provider.Protocol)
-	route := gateway.Route{Name: provider.Name, Upstream: cmp.Or(l.addressOf(provider), provider.Address), Protocol: protocol,
-		Paths: append(gateway.Endpoints(protocol), provider.Endpoints...), KeepCredentials: provider.Keys == nil}
+	protocol := policy.Protocol(provider.Protocol)
+	route := policy.Route{Name: provider.Name, Upstream: cmp.Or(l.addressOf(provider), provider.Address), Protocol: protocol,
+		Paths: append(policy.Endpoints(protocol), provider.Endpoints...), KeepCredentials: provider.Keys == nil}
 	if keyIndex < len(provider.Keys) {
 		key := provider.Keys[keyIndex]
 		m.env[key.Placeholder] = placeholderKey

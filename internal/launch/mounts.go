@@ -6,17 +6,17 @@ import (
 	"os"
 	"strings"
 
+	"github.com/git-omh/git-omh/internal/pod"
 	"github.com/git-omh/git-omh/internal/pod/paths"
-	"github.com/git-omh/git-omh/podman"
 )
 
 // prepareMounts makes what the pod's mounts need on the host: their sources, and their places in the agent's home.
-func (p podSpec) prepareMounts(pod podman.Pod) error {
+func (p podSpec) prepareMounts(spec pod.Spec) error {
 	s := p.session
-	if err := errors.Join(os.RemoveAll(socketDir(s)), os.MkdirAll(s.RunPath(), 0o700), os.WriteFile(p.gitLinkFile(), []byte(p.gitLink()), 0o644)); err != nil {
+	if err := errors.Join(os.RemoveAll(s.SocketPath()), os.MkdirAll(s.RunPath(), 0o700), os.WriteFile(p.gitLinkFile(), []byte(p.gitLink()), 0o644)); err != nil {
 		return err
 	}
-	for _, container := range pod.Containers {
+	for _, container := range spec.Containers {
 		for _, mount := range container.Mounts {
 			if _, err := os.Stat(mount.Source); errors.Is(err, fs.ErrNotExist) {
 				if err := os.MkdirAll(mount.Source, 0o700); err != nil {
@@ -25,7 +25,7 @@ func (p podSpec) prepareMounts(pod podman.Pod) error {
 			}
 		}
 	}
-	for _, mount := range pod.Containers[0].Mounts {
+	for _, mount := range spec.Containers[0].Mounts {
 		if name, inHome := strings.CutPrefix(mount.Target, paths.Home+"/"); inHome {
 			info, err := os.Stat(mount.Source)
 			if err != nil {

@@ -13,8 +13,8 @@ import (
 	"github.com/git-omh/git-omh/compose"
 	"github.com/git-omh/git-omh/internal/launch/stage"
 	"github.com/git-omh/git-omh/internal/notice"
+	"github.com/git-omh/git-omh/internal/pod"
 	"github.com/git-omh/git-omh/internal/session"
-	"github.com/git-omh/git-omh/podman"
 )
 
 // The labels on every pod that omh makes.
@@ -23,11 +23,6 @@ const (
 	RepoLabel    = "omh.repo"
 	SessionLabel = "omh.session"
 )
-
-// PodName is unique to the session, even between two values of OMH_HOME.
-func PodName(s *session.Session) string {
-	return fmt.Sprintf("omh-%s-%s-%.2x", s.Store.ID, s.Name, sha256.Sum256([]byte(s.Store.Home.Dir)))
-}
 
 // ProfilesDir holds the staged profiles that a repository's sessions share.
 func ProfilesDir(store *session.Store) string { return store.Home.Run(store.ID, ".profiles") }
@@ -136,13 +131,13 @@ func (p podSpec) start(ctx context.Context) (err error) {
 	if p.machine, err = p.readyMachine(ctx); err != nil {
 		return err
 	}
-	client, pod := p.machine.client, p.pod(ctx)
-	if err := errors.Join(p.dropUnenforced(ctx, &pod.Containers[0].Limits), p.prepareMounts(pod)); err != nil {
+	engine, spec := p.Sessions.Engine, p.pod(ctx)
+	if err := errors.Join(p.dropUnenforced(ctx, &spec.Containers[0].Limits), p.prepareMounts(spec)); err != nil {
 		return err
 	}
-	if err = client.StartPod(ctx, pod); errors.Is(err, podman.ErrConflict) {
-		if err = client.RemovePod(ctx, pod.Name); err == nil {
-			err = client.StartPod(ctx, pod)
+	if err = engine.StartPod(ctx, spec); errors.Is(err, pod.ErrConflict) {
+		if err = engine.RemovePod(ctx, spec.Name); err == nil {
+			err = engine.StartPod(ctx, spec)
 		}
 	}
 	if err != nil {
@@ -156,9 +151,9 @@ func (p podSpec) start(ctx context.Context) (err error) {
 	}
 	if err != nil {
 		ctx := context.WithoutCancel(ctx)
-		agent, _ := client.Logs(ctx, pod.Name, "agent")
-		gateway, _ := client.Logs(ctx, pod.Name, "gateway")
-		_ = client.RemovePod(ctx, pod.Name) // the first error is the one to tell
+		agent, _ := engine.Logs(ctx, spec.Name, "agent")
+		gateway, _ := engine.Logs(ctx, spec.Name, "gateway")
+		_ = engine.RemovePod(ctx, spec.Name) // the first error is the one to tell
 		return notice.Errorf("the pod didn't start: %w%s", err, strings.TrimRight("\n"+agent+gateway, "\n")).Hinting("git omh doctor")
 	}
 	return nil
@@ -176,11 +171,11 @@ func (p podSpec) recordPod(ctx context.Context) error {
 	return errors.Join(os.Symlink(target, link+".new"), os.Rename(link+".new", link), os.WriteFile(p.digestFile(), []byte(p.digest(ctx)), 0o600))
 }
 
-func (p podSpec) dropUnenforced(ctx context.Context, limits *podman.Limits) error {
-	if *limits == (podman.Limits{}) {
+func (p podSpec) dropUnenforced(ctx context.Context, limits *pod.Limits) error {
+	if *limits == (pod.Limits{}) {
 		return nil
 	}
-	info, err := p.machine.client.Info(ctx)
+	info, err := p.Sessions.Engine.Info(ctx)
 	var dropped []string
 	if limits.Memory != 0 && !info.Enforces.Memory {
 		dropped, limits.Memory = append(dropped, "memory_limit"), 0
@@ -200,16 +195,12 @@ func (p podSpec) dropUnenforced(ctx context.Context, limits *podman.Limits) erro
 
 // Down stops the session's agent and removes its pod.
 func Down(ctx context.Context, s *session.Session) error {
-	if _, err := os.Stat(socketDir(s)); err != nil {
+	if _, err := os.Stat(s.SocketPath()); err != nil {
 		return nil
 	}
 	_ = s.Supervisor().StopAgent(ctx) // lets the harness save its state; there may be none
-	client, err := podman.Connect(ctx)
-	if err != nil {
+	if err := s.Store.Engine.RemovePod(ctx, s.PodName()); err != nil {
 		return err
 	}
-	if err := client.RemovePod(ctx, PodName(s)); err != nil {
-		return err
-	}
-	return os.RemoveAll(socketDir(s))
+	return os.RemoveAll(s.SocketPath())
 }

@@ -6,8 +6,7 @@ import (
 	"net"
 	"slices"
 
-	"github.com/git-omh/git-omh/internal/notice"
-	"github.com/git-omh/git-omh/internal/pod/guest/gateway"
+	"github.com/git-omh/git-omh/internal/pod/policy"
 	"github.com/git-omh/git-omh/internal/session"
 	"github.com/git-omh/git-omh/internal/workspace/settings"
 )
@@ -39,48 +38,24 @@ func (l *Launcher) bridges(m machine) []settings.Forward {
 
 // pushPolicy hands the gateway its rules and the secrets, which are on no disk and in no container's configuration.
 func (l *Launcher) pushPolicy(ctx context.Context, s *session.Session, preview *Preview, m machine) error {
-	policy := gateway.Policy{
-		Network:      gateway.Network(l.Settings.Network),
+	next := policy.Policy{
+		Network:      policy.Network(l.Settings.Network),
 		AllowHosts:   l.Settings.AllowHosts,
 		TrustedHosts: m.registries.Hosts,
 		Routes:       slices.Concat(preview.models.routes, preview.servers.routes),
-		Proxy: gateway.Proxy{
+		Proxy: policy.Proxy{
 			URL:     cmp.Or(l.Getenv("HTTPS_PROXY"), l.Getenv("https_proxy"), l.Getenv("HTTP_PROXY"), l.Getenv("http_proxy")),
 			NoProxy: cmp.Or(l.Getenv("NO_PROXY"), l.Getenv("no_proxy")),
 		},
 	}
-	policy.Forwards = slices.Clone(preview.models.hosts) // a login must be refreshed whatever the network setting
+	next.Forwards = slices.Clone(preview.models.hosts) // a login must be refreshed whatever the network setting
 	for _, forward := range l.bridges(m) {
-		policy.Forwards = append(policy.Forwards, forward.Target)
+		next.Forwards = append(next.Forwards, forward.Target)
 	}
-	if err := gateway.Push(ctx, controlSocket(s), policy); err != nil {
+	if err := s.Gateway().Push(ctx, next); err != nil {
 		return err
 	}
 	return l.posture(s, preview.models, preview.servers, m.registries.Hosts).keep(s)
-}
-
-func controlSocket(s *session.Session) string { return socketDir(s, "control", gateway.ControlSocket) }
-
-// Allow lets the session's running pod reach more hosts, until its next launch.
-func Allow(ctx context.Context, s *session.Session, hosts []string) error {
-	unlock, err := s.Lock(ctx)
-	if err != nil {
-		return err
-	}
-	defer unlock()
-	posture, found := LivePosture(s)
-	if !found || posture.Network == settings.NetworkNone {
-		return notice.Errorf("the pod of %s was started with no network to add to", s.Name).Hinting("git omh s down %s, then launch again", s.Name)
-	}
-	if err := gateway.Allow(ctx, controlSocket(s), hosts); err != nil {
-		return err
-	}
-	for _, host := range hosts {
-		if reach := (Reach{"host", host}); !slices.Contains(posture.Reaches, reach) {
-			posture.Reaches = append(posture.Reaches, reach)
-		}
-	}
-	return posture.keep(s)
 }
 
 // GatewayLog is the file in which the session's gateway records hosts and usage.

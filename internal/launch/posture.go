@@ -11,8 +11,8 @@ import (
 
 	"github.com/git-omh/git-omh/internal/file/atomicfile"
 	"github.com/git-omh/git-omh/internal/file/redact"
-	"github.com/git-omh/git-omh/internal/pod/guest/gateway"
 	"github.com/git-omh/git-omh/internal/pod/paths"
+	"github.com/git-omh/git-omh/internal/pod/policy"
 	"github.com/git-omh/git-omh/internal/session"
 	"github.com/git-omh/git-omh/internal/workspace/settings"
 	"github.com/git-omh/git-omh/internal/workspace/stack"
@@ -44,7 +44,7 @@ type Reach struct {
 }
 
 // postureFile lies among the sockets, in no container's reach, so it goes when the pod does.
-func postureFile(s *session.Session) string { return socketDir(s, "posture.json") }
+func postureFile(s *session.Session) string { return s.SocketPath("posture.json") }
 
 // LivePosture returns the posture that the session's pod was last given, which counts only while that pod runs.
 func LivePosture(s *session.Session) (posture Posture, found bool) {
@@ -123,7 +123,7 @@ func (l *Launcher) addReaches(p *Posture, m models, placed servers, registries [
 }
 
 // hostsOf leaves out the rest of each address, which may hold a key.
-func hostsOf(routes []gateway.Route) (hosts []string) {
+func hostsOf(routes []policy.Route) (hosts []string) {
 	for _, route := range routes {
 		if address, err := url.Parse(route.Upstream); err == nil && !slices.Contains(hosts, address.Host) {
 			hosts = append(hosts, address.Host)

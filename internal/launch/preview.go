@@ -9,8 +9,8 @@ import (
 	"github.com/git-omh/git-omh/adapters"
 	"github.com/git-omh/git-omh/compose"
 	"github.com/git-omh/git-omh/internal/notice"
-	"github.com/git-omh/git-omh/internal/pod/guest/gateway"
 	"github.com/git-omh/git-omh/internal/pod/paths"
+	"github.com/git-omh/git-omh/internal/pod/policy"
 	"github.com/git-omh/git-omh/internal/session"
 	"github.com/git-omh/git-omh/internal/workspace/settings"
 	"github.com/git-omh/git-omh/internal/workspace/stack"
@@ -30,8 +30,9 @@ type Preview struct {
 	models  models
 }
 
-// Preview plans a launch in s, or in a session yet to be made if s is nil. It changes nothing.
-func (l *Launcher) Preview(ctx context.Context, s *session.Session) (*Preview, error) {
+// Preview plans a launch in s, or in a session yet to be made if s is nil. The harness
+// gets args. It changes nothing.
+func (l *Launcher) Preview(ctx context.Context, s *session.Session, args ...string) (*Preview, error) {
 	p := &Preview{}
 	var err error
 	if p.Profile, err = l.ProfileFor(ctx, s); err != nil {
@@ -43,24 +44,18 @@ func (l *Launcher) Preview(ctx context.Context, s *session.Session) (*Preview, e
 	if p.models, err = l.reachModels(); err != nil {
 		return nil, err
 	}
-	p.Disclosures, p.servers = p.offer.Against(l.Record), l.placeServers(p.Profile.Servers)
+	p.Disclosures, p.servers = p.offer.Against(l.Ledger), l.placeServers(p.Profile.Servers)
 	forPod := *p.Profile
 	forPod.Servers = p.servers.forHarness
 	p.Plan, err = l.Adapter.Using(p.models.providers).Render(&forPod, adapters.Target{
 		Home: paths.Home, Project: paths.Work, Harness: paths.Harness, Profile: paths.Profile,
-		Route: gateway.RouteURL, Worktree: l.Files(s), Settings: l.harnessSettings(),
+		Route: policy.RouteURL, Worktree: l.Files(s), Settings: l.harnessSettings(),
+		Files: l.ownFiles(p.Profile), Seeds: ownSeeds(), Args: args,
 	})
 	if err != nil {
 		return nil, err
 	}
-	shims := stack.Shims(l.Stacks)
-	for _, name := range slices.Sorted(maps.Keys(shims)) {
-		p.Plan.Files = append(p.Plan.Files, adapters.File{Path: path.Join(shimsDir, name), Content: shims[name], Executable: true})
-	}
-	p.Plan.Files = append(p.Plan.Files, featureFiles(p.Profile)...)
-	// Some harnesses run commands in a login shell, for which Debian resets the PATH.
-	p.Plan.Seeds = append(p.Plan.Seeds, adapters.File{Path: paths.Home + "/.profile", Content: "PATH=" + podPath + "\n"})
-	p.Notices = slices.Concat(l.Notices(), p.Profile.Notices, p.Plan.Notices, l.CheckBudget(p.Profile), p.servers.notices, p.models.notices, l.gitNotices())
+	p.Notices = slices.Concat(l.Notices(), p.Profile.Notices, p.Plan.Notices, l.Adapter.CheckBudget(p.Profile), p.servers.notices, p.models.notices, l.gitNotices())
 	return p, nil
 }
 
@@ -81,11 +76,10 @@ func (l *Launcher) DryRun(ctx context.Context, request Request) (*Preview, *sess
 	if s != nil && !s.HasFiles() {
 		viewed = nil
 	}
-	preview, err := l.Preview(ctx, viewed)
+	preview, err := l.Preview(ctx, viewed, request.Args...)
 	if err != nil {
 		return nil, nil, err
 	}
-	preview.Plan.Argv = append(preview.Plan.Argv, request.Args...)
 	preview.Notices = append(preview.Notices, <-edits...)
 	if images, known := l.imageStore().Known(l.imageSpec()); known {
 		preview.Notices = append(preview.Notices, l.imageNotices(images.Repo, preview)...)
@@ -102,4 +96,19 @@ func (l *Launcher) gitNotices() []notice.Notice {
 	}
 	return []notice.Notice{notice.New("partial-clone", "this is a partial clone, so git in the pod can't show old versions of files that you haven't fetched").
 		Hinting("git fetch --refetch --no-filter")}
+}
+
+// ownFiles are staged beside the harness's: the stacks' shims, and what omh's features read.
+func (l *Launcher) ownFiles(profile *compose.Profile) []adapters.File {
+	var files []adapters.File
+	shims := stack.Shims(l.Stacks)
+	for _, name := range slices.Sorted(maps.Keys(shims)) {
+		files = append(files, adapters.File{Path: path.Join(shimsDir, name), Content: shims[name], Executable: true})
+	}
+	return append(files, featureFiles(profile)...)
+}
+
+// ownSeeds keep the PATH for harnesses that run commands in a login shell, where Debian resets it.
+func ownSeeds() []adapters.File {
+	return []adapters.File{{Path: paths.Home + "/.profile", Content: "PATH=" + podPath + "\n"}}
 }

@@ -10,8 +10,8 @@ import (
 	"github.com/git-omh/git-omh/compose"
 	"github.com/git-omh/git-omh/internal/file/redact"
 	"github.com/git-omh/git-omh/internal/notice"
-	"github.com/git-omh/git-omh/internal/pod/guest/gateway"
 	"github.com/git-omh/git-omh/internal/pod/paths"
+	"github.com/git-omh/git-omh/internal/pod/policy"
 	"github.com/git-omh/git-omh/internal/workspace/settings"
 )
 
@@ -20,7 +20,7 @@ type servers struct {
 	// forHarness is each server as the harness is told of it.
 	forHarness []compose.Server
 	// routes carry the remote servers' headers.
-	routes []gateway.Route
+	routes []policy.Route
 	// apart are the local servers that are given secrets. Name is that of the container.
 	apart []compose.Server
 	// withheld names the secrets that both kinds keep from the agent.
@@ -33,20 +33,20 @@ func (l *Launcher) placeServers(selected []compose.Server) servers {
 	for i, written := range selected {
 		server, secret, unset := l.expandServer(written)
 		id := fmt.Sprintf("mcp%d-%.30s", i, strings.Map(plainRune, server.Name))
-		route := gateway.Route{Name: id, Upstream: server.URL, Headers: server.Headers}
+		route := policy.Route{Name: id, Upstream: server.URL, Headers: server.Headers}
 		switch {
 		case unset != nil:
 			placed.drop(server.Name, "it needs "+strings.Join(unset, " and ")+" from your environment", "export "+unset[0]+"=…")
 		case server.URL != "" && l.Settings.Network == settings.NetworkNone:
 			placed.drop(server.Name, `network is "none"`, "git omh repo set network allowlist")
-		case server.URL != "" && (gateway.Policy{Network: gateway.None, Routes: []gateway.Route{route}}).Validate() != nil:
+		case server.URL != "" && (policy.Policy{Network: policy.None, Routes: []policy.Route{route}}).Validate() != nil:
 			placed.drop(server.Name, "its url or one of its headers is not valid", "git omh config edit mcp")
 		case server.URL != "":
 			placed.routes = append(placed.routes, route)
 			if secret || len(server.Headers) > 0 {
 				placed.withheld = append(placed.withheld, "the credentials of the server "+server.Name)
 			}
-			placed.forHarness = append(placed.forHarness, compose.Server{Name: server.Name, URL: gateway.RouteURL(id)})
+			placed.forHarness = append(placed.forHarness, compose.Server{Name: server.Name, URL: policy.RouteURL(id)})
 		case secret:
 			placed.forHarness = append(placed.forHarness, compose.Server{Name: server.Name, Command: paths.Omh, Args: []string{"guest", "mcpbridge", "connect", serverSocket(id)}})
 			placed.withheld = append(placed.withheld, "the secrets of the server "+server.Name)

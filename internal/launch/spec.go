@@ -13,14 +13,14 @@ import (
 	"github.com/git-omh/git-omh/compose"
 	"github.com/git-omh/git-omh/hooks"
 	"github.com/git-omh/git-omh/internal/feature/handoff"
-	"github.com/git-omh/git-omh/internal/pod/guest/gateway"
-	"github.com/git-omh/git-omh/internal/pod/guest/supervisor"
+	"github.com/git-omh/git-omh/internal/pod"
 	"github.com/git-omh/git-omh/internal/pod/image"
 	"github.com/git-omh/git-omh/internal/pod/paths"
+	"github.com/git-omh/git-omh/internal/pod/policy"
+	"github.com/git-omh/git-omh/internal/pod/wire"
 	"github.com/git-omh/git-omh/internal/session"
 	"github.com/git-omh/git-omh/internal/workspace/settings"
 	"github.com/git-omh/git-omh/internal/workspace/stack"
-	"github.com/git-omh/git-omh/podman"
 )
 
 // A podSpec is what a pod is made from. Mounts are fixed when a container is
@@ -34,25 +34,21 @@ type podSpec struct {
 	staged, binary string
 }
 
-func socketDir(s *session.Session, elem ...string) string {
-	return s.RunPath(append([]string{".sockets"}, elem...)...)
-}
-
-func (p podSpec) pod(ctx context.Context) podman.Pod {
-	containers := []podman.Container{p.agent(ctx), p.gateway()}
+func (p podSpec) pod(ctx context.Context) pod.Spec {
+	containers := []pod.Container{p.agent(ctx), p.gateway()}
 	for _, server := range p.preview.servers.apart {
 		containers = append(containers, p.server(server))
 	}
-	return podman.Pod{Name: PodName(p.session), Containers: containers,
+	return pod.Spec{Name: p.session.PodName(), Containers: containers,
 		Labels: map[string]string{HomeLabel: p.Home.Dir, RepoLabel: p.Sessions.ID, SessionLabel: p.session.Name}}
 }
 
-func readOnly(source, target string) podman.Mount {
-	return podman.Mount{Source: source, Target: target, ReadOnly: true}
+func readOnly(source, target string) pod.Mount {
+	return pod.Mount{Source: source, Target: target, ReadOnly: true}
 }
 
-func (p podSpec) commonMounts() []podman.Mount {
-	mounts := []podman.Mount{readOnly(p.binary, paths.Omh)}
+func (p podSpec) commonMounts() []pod.Mount {
+	mounts := []pod.Mount{readOnly(p.binary, paths.Omh)}
 	if bundle := image.CABundle(); bundle != "" {
 		mounts = append(mounts, readOnly(bundle, paths.CABundle))
 	}
@@ -74,14 +70,14 @@ func (p podSpec) offlineEnv() map[string]string {
 	env := certificateEnv()
 	maps.Copy(env, p.machine.registries.Env)
 	for _, name := range []string{"HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy"} {
-		env[name] = "http://" + gateway.Address
+		env[name] = "http://" + policy.Address
 	}
 	env["NO_PROXY"], env["no_proxy"] = "localhost,127.0.0.1,::1", "localhost,127.0.0.1,::1"
 	env["HOME"], env["LANG"] = paths.Home, "C.UTF-8"
 	return env
 }
 
-func (p podSpec) agent(ctx context.Context) podman.Container {
+func (p podSpec) agent(ctx context.Context) pod.Container {
 	s := p.session
 	env := p.offlineEnv()
 	maps.Copy(env, stack.Env(paths.Caches))
@@ -91,12 +87,12 @@ func (p podSpec) agent(ctx context.Context) podman.Container {
 		handoff.DirVariable: paths.HookState,
 	})
 	mounts := append(p.commonMounts(),
-		podman.Mount{Source: s.Dir(), Target: paths.Work},
-		podman.Mount{Source: string(s.AgentHome()), Target: paths.Home},
-		podman.Mount{Source: string(s.PodGit()), Target: paths.GitDir},
-		podman.Mount{Source: p.Sessions.CachePath("deps"), Target: paths.Caches},
-		podman.Mount{Source: socketDir(s, "supervisor"), Target: paths.Supervisor},
-		readOnly(socketDir(s, "gateway"), paths.Gateway),
+		pod.Mount{Source: s.Dir(), Target: paths.Work},
+		pod.Mount{Source: string(s.AgentHome()), Target: paths.Home},
+		pod.Mount{Source: string(s.PodGit()), Target: paths.GitDir},
+		pod.Mount{Source: p.Sessions.CachePath("deps"), Target: paths.Caches},
+		pod.Mount{Source: s.SocketPath("supervisor"), Target: paths.Supervisor},
+		readOnly(s.SocketPath("gateway"), paths.Gateway),
 		readOnly(p.gitLinkFile(), paths.Work+"/.git"),
 		readOnly(p.installer().Dir(p.packages()[0]), paths.Harness),
 	)
@@ -106,15 +102,15 @@ func (p podSpec) agent(ctx context.Context) podman.Container {
 		mounts = append(mounts, p.objectMounts(ctx)...)
 	}
 	if p.preview.servers.apart != nil {
-		mounts = append(mounts, readOnly(socketDir(s, "servers"), paths.Servers))
+		mounts = append(mounts, readOnly(s.SocketPath("servers"), paths.Servers))
 	}
 	for _, target := range p.preview.Plan.ReadOnly {
 		mounts = append(mounts, readOnly(filepath.Join(p.staged, target), target))
 	}
-	return podman.Container{
+	return pod.Container{
 		Name: "agent", Image: p.machine.images.Repo.ID, WorkDir: paths.Work, Env: env, Mounts: slices.Concat(mounts, p.preview.models.mounts, p.featureMounts(env)),
 		Command: []string{paths.Omh, "guest", "supervisor", p.supervisor().Arg()},
-		Limits:  podman.Limits{Memory: p.Settings.MemoryLimit, CPUs: p.Settings.CPUs, Pids: p.Settings.PidsLimit},
+		Limits:  pod.Limits{Memory: p.Settings.MemoryLimit, CPUs: p.Settings.CPUs, Pids: p.Settings.PidsLimit},
 	}
 }
 
@@ -129,9 +125,9 @@ func (p podSpec) gitLink() string {
 }
 
 // objectMounts lend the pod the repository's objects, and those that it borrows itself, at the paths that it knows them by.
-func (p podSpec) objectMounts(ctx context.Context) []podman.Mount {
+func (p podSpec) objectMounts(ctx context.Context) []pod.Mount {
 	objects := filepath.Join(p.Repo.CommonDir, "objects")
-	mounts := []podman.Mount{readOnly(objects, paths.HostObjects)}
+	mounts := []pod.Mount{readOnly(objects, paths.HostObjects)}
 	if _, err := os.Stat(filepath.Join(objects, "info", "alternates")); err != nil {
 		return mounts
 	}
@@ -147,44 +143,44 @@ func (p podSpec) objectMounts(ctx context.Context) []podman.Mount {
 	return mounts
 }
 
-func (p podSpec) supervisor() supervisor.Config {
-	socket := path.Join(paths.Gateway, gateway.Socket)
-	config := supervisor.Config{
+func (p podSpec) supervisor() wire.Config {
+	socket := path.Join(paths.Gateway, policy.Socket)
+	config := wire.Config{
 		Socket:      path.Join(paths.Supervisor, session.SupervisorSocket),
-		Lifeline:    path.Join(paths.Gateway, gateway.LifelineSocket),
-		Bridges:     []supervisor.Bridge{{Listen: gateway.Address, Socket: socket}},
+		Lifeline:    path.Join(paths.Gateway, policy.LifelineSocket),
+		Bridges:     []wire.Bridge{{Listen: policy.Address, Socket: socket}},
 		IdleTimeout: p.Settings.IdleTimeout,
 		BusyFile:    path.Join(paths.HookState, hooks.BusyFile),
 	}
 	for _, forward := range p.bridges(p.machine) {
-		config.Bridges = append(config.Bridges, supervisor.Bridge{Listen: "127.0.0.1:" + forward.PodPort, Socket: socket, Connect: forward.Target})
+		config.Bridges = append(config.Bridges, wire.Bridge{Listen: "127.0.0.1:" + forward.PodPort, Socket: socket, Connect: forward.Target})
 	}
 	return config
 }
 
-func (p podSpec) gateway() podman.Container {
+func (p podSpec) gateway() pod.Container {
 	const control, logs = "/run/omh/control", "/var/log/omh"
-	return podman.Container{
+	return pod.Container{
 		Name: "gateway", Image: p.machine.images.Own.ID, HostNetwork: true, Env: certificateEnv(),
 		Command: []string{paths.Omh, "guest", "gateway", paths.Gateway, control, path.Join(logs, gatewayLogName)},
 		Mounts: append(p.commonMounts(),
-			podman.Mount{Source: socketDir(p.session, "gateway"), Target: paths.Gateway},
-			podman.Mount{Source: socketDir(p.session, "control"), Target: control},
-			podman.Mount{Source: filepath.Dir(GatewayLog(p.session)), Target: logs}),
+			pod.Mount{Source: p.session.SocketPath("gateway"), Target: paths.Gateway},
+			pod.Mount{Source: p.session.SocketPath("control"), Target: control},
+			pod.Mount{Source: filepath.Dir(GatewayLog(p.session)), Target: logs}),
 	}
 }
 
 // server holds an MCP server that has secrets. It gets nothing that the agent
 // can write, not even the worktree: a planted package would run with the secrets.
-func (p podSpec) server(server compose.Server) podman.Container {
+func (p podSpec) server(server compose.Server) pod.Container {
 	env, socket := p.offlineEnv(), serverSocket(server.Name)
 	maps.Copy(env, server.Env)
-	return podman.Container{
+	return pod.Container{
 		Name: server.Name, Image: p.machine.images.Repo.ID, WorkDir: paths.Home, Env: env,
-		Command: slices.Concat([]string{paths.Omh, "guest", "mcpbridge", "serve", "--gateway", path.Join(paths.Gateway, gateway.Socket), "--listen", gateway.Address, socket, server.Command}, server.Args),
+		Command: slices.Concat([]string{paths.Omh, "guest", "mcpbridge", "serve", "--gateway", path.Join(paths.Gateway, policy.Socket), "--listen", policy.Address, socket, server.Command}, server.Args),
 		Mounts: append(p.commonMounts(),
-			readOnly(socketDir(p.session, "gateway"), paths.Gateway),
-			podman.Mount{Source: socketDir(p.session, "servers", server.Name), Target: path.Dir(socket)},
-			podman.Mount{Source: p.Sessions.CachePath("servers", server.Name), Target: paths.Home}),
+			readOnly(p.session.SocketPath("gateway"), paths.Gateway),
+			pod.Mount{Source: p.session.SocketPath("servers", server.Name), Target: path.Dir(socket)},
+			pod.Mount{Source: p.Sessions.CachePath("servers", server.Name), Target: paths.Home}),
 	}
 }

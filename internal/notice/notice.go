@@ -2,7 +2,10 @@
 // that let a command go on, and errors that stop it.
 package notice
 
-import "fmt"
+import (
+	"fmt"
+	"strings"
+)
 
 // A Notice is something the user should know that does not stop the command.
 type Notice struct {
@@ -30,4 +33,9 @@ func (n Notice) Hinting(format string, args ...any) Notice {
 func (n Notice) Showing(detail string) Notice {
 	n.Detail = detail
 	return n
+}
+
+// AsError returns the notice as an error, for a command that must fail on it.
+func (n Notice) AsError() error {
+	return Errorf("%s", strings.TrimRight(n.Text+"\n"+n.Detail, "\n")).Hinting("%s", n.Hint)
 }

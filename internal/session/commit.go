@@ -87,22 +87,8 @@ func (s *Session) advance(ctx context.Context, from, to, reason string) error {
 	return s.publish(ctx, to)
 }
 
-// PushCommand returns the arguments that push the session's branch to remote, or to where the base branch goes.
-func (s *Session) PushCommand(ctx context.Context, remote string, force bool) ([]string, error) {
-	config, err := s.Store.Config(ctx)
-	if err != nil {
-		return nil, err
-	}
-	remotes := config.Subsections("remote", "url")
-	if remote == "" {
-		remote = cmp.Or(config["branch."+s.BaseBranch+".pushremote"], config["remote.pushdefault"], config["branch."+s.BaseBranch+".remote"], "origin")
-		if remotes[remote] == "" {
-			return nil, notice.Errorf("this repository has no remote named %s", remote).Hinting("git remote add %s URL, or name one with --remote", remote)
-		}
-	}
-	args := []string{"push", "--recurse-submodules=no"}
-	if force {
-		args = append(args, "--force-with-lease")
-	}
-	return append(args, "--", remote, s.branchRef()+":"+s.branchRef()), nil
+// HooksOffNotice says that a commit, a merge or a push runs none of the user's git hooks.
+func (s *Session) HooksOffNotice() notice.Notice {
+	return notice.New("hooks-off", "git hooks are off for this, since the agent may have written what they run").
+		Hinting("they run for a commit made in the pod: git omh s shell %s", s.Name)
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/git-omh/git-omh/gitops"
 	"github.com/git-omh/git-omh/internal/notice"
+	"github.com/git-omh/git-omh/internal/pod/paths"
 )
 
 // importFromPod brings the pod's new commits onto the branch, and its new checkpoints into the turns.
@@ -134,7 +135,7 @@ func (s *Session) merging() string {
 func (s *Session) importCheckpoints(ctx context.Context, hostTip string, refs map[string]string) error {
 	var names, trees []string
 	for _, ref := range slices.Sorted(maps.Keys(refs)) {
-		if name, ok := strings.CutPrefix(ref, CheckpointRefs); ok && name > s.LastCheckpoint {
+		if name, ok := strings.CutPrefix(ref, paths.CheckpointRefs); ok && name > s.LastCheckpoint {
 			names, trees = append(names, name), append(trees, refs[ref])
 		}
 	}

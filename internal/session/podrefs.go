@@ -7,9 +7,6 @@ import (
 	"github.com/git-omh/git-omh/internal/file/agentdir"
 )
 
-// CheckpointRefs is where the pod keeps its checkpoints: trees, under names that sort by time.
-const CheckpointRefs = "refs/omh/checkpoints/"
-
 // podRefs reads a git directory's refs, and HEAD, as plain files. Running git there would obey the agent's configuration.
 func podRefs(dir agentdir.Dir) map[string]string {
 	refs := map[string]string{}

@@ -17,7 +17,6 @@ import (
 	"github.com/git-omh/git-omh/internal/file/agentdir"
 	"github.com/git-omh/git-omh/internal/file/atomicfile"
 	"github.com/git-omh/git-omh/internal/notice"
-	"github.com/git-omh/git-omh/internal/pod/client"
 )
 
 const (
@@ -74,7 +73,7 @@ type Record struct {
 	Kept      string `json:"kept,omitempty"`
 	KeptWhole bool   `json:"kept_whole,omitempty"`
 
-	Launch Launch `json:"launch,omitzero"`
+	Launch LaunchFacts `json:"launch,omitzero"`
 }
 
 // A Squash is a tip of the session's, and the commit that it landed as.
@@ -83,8 +82,8 @@ type Squash struct {
 	Commit string `json:"commit"`
 }
 
-// Launch is what was in force at the session's latest launch.
-type Launch struct {
+// LaunchFacts are what was in force at the session's latest launch.
+type LaunchFacts struct {
 	Harness        string `json:"harness"`
 	HarnessVersion string `json:"harness_version"`
 	// Git is the value of the git setting.
@@ -126,14 +125,6 @@ func (s *Session) RunPath(elem ...string) string {
 
 // AgentHome is the home folder of the session's harnesses.
 func (s *Session) AgentHome() agentdir.Dir { return agentdir.Dir(s.StatePath("home")) }
-
-// Supervisor is a client of the session's pod, which may not be running.
-func (s *Session) Supervisor() client.Client {
-	return client.Client{Socket: s.RunPath(".sockets", "supervisor", SupervisorSocket)}
-}
-
-// SupervisorSocket is the name of the supervisor's socket in its folder.
-const SupervisorSocket = "supervisor.sock"
 
 // Worktree returns git for the session's files.
 func (s *Session) Worktree(ctx context.Context) (gitops.Worktree, error) {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/git-omh/git-omh/gitops"
 	"github.com/git-omh/git-omh/internal/notice"
+	"github.com/git-omh/git-omh/internal/pod"
 	"github.com/git-omh/git-omh/internal/workspace/home"
 )
 
@@ -22,6 +23,8 @@ import (
 type Store struct {
 	Home home.Home
 	Repo *gitops.Repo
+	// Engine runs the sessions' pods.
+	Engine pod.Engine
 	// ID is the repository's.
 	ID string
 	// Notify hears of repairs, and of whatever an import leaves out. It may be called concurrently.

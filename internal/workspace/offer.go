@@ -36,7 +36,7 @@ func (i Include) item() trust.Item { return trust.NewItem(trust.Setting, session
 // CarryIn is what a new session is given from the checkout's untracked files.
 func (w *Workspace) CarryIn() session.CarryIn {
 	carry := session.CarryIn{Paths: w.Settings.CarryIn}
-	if !w.Include.needsTrust() || w.Record.Holds(w.Include.item()) {
+	if !w.Include.needsTrust() || w.Ledger.Holds(w.Include.item()) {
 		carry.Include = w.Include.text
 	}
 	return carry
@@ -45,7 +45,7 @@ func (w *Workspace) CarryIn() session.CarryIn {
 // Offer is what a launch discloses: this machine's sources, the project's hooks, its setup
 // command, and the files in s that match a harness's patterns. For a nil s they are the checkout's.
 func (w *Workspace) Offer(s *session.Session, patterns []string) (trust.Offer, error) {
-	items := trust.SourceOffer(w.Profile.Sources.In).Items
+	items := trust.ScopedOffer(w.Profile.Scoped.In).Items
 	for _, hook := range w.Profile.ProjectHooks() {
 		items = append(items, trust.NewItem(trust.Hook, hook.Name, hook.Text))
 	}
@@ -56,7 +56,7 @@ func (w *Workspace) Offer(s *session.Session, patterns []string) (trust.Offer, e
 	}
 	files, err := trust.Files(string(w.Files(s)), slices.Compact(slices.Sorted(slices.Values(patterns))))
 	return trust.Offer{Items: append(items, files...), Covers: func(item trust.Item) bool {
-		return trust.IsSource(item) || item.Kind == trust.Hook || item.Kind == trust.Setup || item.Kind == trust.File && trust.Matches(item.Name, patterns)
+		return trust.IsScoped(item) || item.Kind == trust.Hook || item.Kind == trust.Setup || item.Kind == trust.File && trust.Matches(item.Name, patterns)
 	}}, err
 }
 

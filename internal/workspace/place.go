@@ -8,6 +8,7 @@ import (
 
 	"github.com/git-omh/git-omh/gitops"
 	"github.com/git-omh/git-omh/internal/notice"
+	"github.com/git-omh/git-omh/internal/pod"
 	"github.com/git-omh/git-omh/internal/session"
 	"github.com/git-omh/git-omh/internal/workspace/home"
 	"github.com/git-omh/git-omh/internal/workspace/trust"
@@ -24,7 +25,7 @@ type Place struct {
 }
 
 // Locate finds the checkout that dir belongs to. notify hears what happens to its sessions.
-func Locate(ctx context.Context, h home.Home, dir string, notify func(notice.Notice)) (*Place, error) {
+func Locate(ctx context.Context, h home.Home, engine pod.Engine, dir string, notify func(notice.Notice)) (*Place, error) {
 	record, prefix, inSession := session.Enclosing(h, dir)
 	if inSession {
 		dir = record.Checkout
@@ -39,7 +40,8 @@ func Locate(ctx context.Context, h home.Home, dir string, notify func(notice.Not
 	if !inSession {
 		prefix = repo.Prefix
 	}
-	return &Place{h, repo, prefix, record.Name, &session.Store{Home: h, Repo: repo, ID: repo.ID(), Notify: notify}}, nil
+	sessions := &session.Store{Home: h, Repo: repo, Engine: engine, ID: repo.ID(), Notify: notify}
+	return &Place{Home: h, Repo: repo, Prefix: prefix, Inside: record.Name, Sessions: sessions}, nil
 }
 
 // Session returns the named session. For "" it is the one that the command was run in, or else the latest.

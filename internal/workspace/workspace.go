@@ -23,7 +23,7 @@ type Workspace struct {
 	*Place
 	Head     gitops.Head
 	Config   gitops.Config
-	Record   trust.Record
+	Ledger   trust.Ledger
 	Settings *settings.Settings
 	// Profile lacks the project's rules, which are a session's: see ProfileFor.
 	Profile *compose.Profile
@@ -41,14 +41,14 @@ func (p *Place) Resolve(ctx context.Context) (*Workspace, error) {
 	var group errgroup.Group
 	group.Go(func() (err error) { w.Head, err = p.Repo.Head(ctx); return err })
 	group.Go(func() (err error) { w.Config, err = p.Sessions.Config(ctx); return err })
-	group.Go(func() (err error) { w.Record, err = p.Trust().Read(ctx); return err })
+	group.Go(func() (err error) { w.Ledger, err = p.Trust().Read(ctx); return err })
 	group.Go(func() (err error) { w.Stacks, err = stack.Detect(ctx, p.Repo); return err })
 	group.Go(func() (err error) { w.Include, err = readInclude(ctx, p.Repo); return err })
 	group.Go(func() error { files, faults = p.readSettings(ctx); return nil })
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	w.Settings = settings.Resolve(files, w.Record.Accepts)
+	w.Settings = settings.Resolve(files, w.Ledger.Accepts)
 	var err error
 	w.Profile, err = compose.Compose(compose.Input{Home: p.Home, Catalogue: catalogue, Settings: w.Settings, Repo: compose.OnDisk(p.Repo.Root),
 		Remotes: slices.Sorted(maps.Keys(w.Config.Subsections("remote", "url")))})
@@ -58,10 +58,10 @@ func (p *Place) Resolve(ctx context.Context) (*Workspace, error) {
 // Notices are those that don't depend on a session or a harness, apart from the profile's own.
 func (w *Workspace) Notices() []notice.Notice {
 	notices := slices.Clone(w.Settings.Notices)
-	if w.Record.Foreign {
+	if w.Ledger.Foreign {
 		notices = append(notices, notice.New("foreign-record", "the record in %s was not signed here for this clone, and counts for nothing", trust.NotesRef).Hinting("git omh trust"))
 	}
-	if w.Include.needsTrust() && !w.Record.Holds(w.Include.item()) {
+	if w.Include.needsTrust() && !w.Ledger.Holds(w.Include.item()) {
 		notices = append(notices, notice.New("untrusted-setting", "%s is ignored until you trust it", w.Include.item().Name).Hinting("git omh trust"))
 	}
 	notices = append(notices, sources.Notices(w.Home, w.Files(nil), w.Settings, w.Profile)...)

@@ -7,7 +7,7 @@ import (
 
 	"github.com/git-omh/git-omh/compose"
 	"github.com/git-omh/git-omh/internal/catalogue"
-	"github.com/git-omh/git-omh/internal/feature/memory"
+	"github.com/git-omh/git-omh/internal/feature/memory/notekey"
 	"github.com/git-omh/git-omh/internal/file/tomledit"
 	"github.com/git-omh/git-omh/internal/workspace/settings"
 	"github.com/git-omh/git-omh/internal/workspace/stack"
@@ -34,7 +34,7 @@ func (e Editor) Init(ctx context.Context) ([]Written, error) {
 		return nil, err
 	}
 	keys := RepoFile(e.Home, e.Repo, compose.NoteKeysFile)
-	created, err := keys.Create(ctx, memory.DefaultConfig)
+	created, err := keys.Create(ctx, notekey.DefaultConfig)
 	if err != nil {
 		return nil, err
 	}

@@ -52,7 +52,7 @@ func layoutOf(adapter *adapters.Adapter) (layout, error) {
 // the settings that switch off a harness's permission prompts must not leave it.
 func (l layout) native(inPod *adapters.Adapter) *adapters.Adapter {
 	a := *inPod
-	a.Files, a.Providers, a.ReadOnly, a.Launch = nil, nil, nil, adapters.Launch{}
+	a.Files, a.Providers, a.ReadOnly, a.Launch = nil, nil, nil, adapters.Invocation{}
 	a.Rules = moved(a.Rules, func(b *adapters.RulesBinding) {
 		if b.Path = inFolder("", b.Path); l.Reads != nil {
 			b.Reads = l.Reads

@@ -9,11 +9,11 @@ import (
 )
 
 // checkouts holds each source by the real path of its folder.
-type checkouts map[string]scoped.Source
+type checkouts map[string]scoped.RuleSet
 
 func (m *Machine) checkouts() checkouts {
 	all := checkouts{}
-	for _, source := range slices.Concat(m.Profile.Sources.In, m.Profile.Sources.Out) {
+	for _, source := range slices.Concat(m.Profile.Scoped.In, m.Profile.Scoped.Out) {
 		// A home that is itself a repository holds everything, and so says nothing about any path.
 		if dir := resolve(source.Dir); !strings.HasPrefix(resolve(m.Home.User)+"/", dir+"/") {
 			all[dir] = source

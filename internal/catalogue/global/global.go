@@ -68,7 +68,7 @@ func (m *Machine) CheckBudget() []notice.Notice {
 
 // Duplicates compares the text with the own rules of each source's repository, and with those in dirs.
 func (m *Machine) Duplicates(dirs ...string) []notice.Notice {
-	for _, source := range m.Profile.Sources.In {
+	for _, source := range m.Profile.Scoped.In {
 		dirs = append(dirs, source.Dir)
 	}
 	var notices []notice.Notice
@@ -85,7 +85,7 @@ func (m *Machine) Duplicates(dirs ...string) []notice.Notice {
 // Disclosures says how the sources differ from those that the user last agreed to
 // apply. Having been shown one at a launch is no such agreement.
 func (m *Machine) Disclosures() []trust.Disclosure {
-	return m.offer().Against(trust.Record{Items: m.state.Sources})
+	return m.offer().Against(trust.Ledger{Items: m.state.Sources})
 }
 
-func (m *Machine) offer() trust.Offer { return trust.SourceOffer(m.Profile.Sources.In) }
+func (m *Machine) offer() trust.Offer { return trust.ScopedOffer(m.Profile.Scoped.In) }

@@ -15,7 +15,7 @@ import (
 // OutOfScope warns of each checkout that this machine holds and doesn't load.
 func (m *Machine) OutOfScope() []notice.Notice {
 	var notices []notice.Notice
-	for _, source := range m.Profile.Sources.Out {
+	for _, source := range m.Profile.Scoped.Out {
 		if source.Reason == scoped.OutOfScope {
 			notices = append(notices, notice.New("checkout-out-of-scope", "%s is checked out here, but is scoped to %s; omh neither loads nor touches it",
 				m.Home.Label(source.Dir), strings.Join(source.Scopes, ", ")).Hinting("remove the checkout if it doesn't belong on this machine"))

@@ -13,7 +13,7 @@ import (
 )
 
 // Apply installs the plan's entries. One that has changed since the plan was made is kept.
-func (p *Plan) Apply(ctx context.Context, h home.Home) error {
+func (p *Changes) Apply(ctx context.Context, h home.Home) error {
 	unlock, err := catalogue.Lock(ctx, h)
 	if err != nil {
 		return err
@@ -55,7 +55,7 @@ func (s *Step) apply(h home.Home, record installed) error {
 }
 
 // Kept names each entry that stays as the user has it.
-func (p *Plan) Kept(h home.Home) []notice.Notice {
+func (p *Changes) Kept(h home.Home) []notice.Notice {
 	var notices []notice.Notice
 	for _, step := range p.Steps {
 		if step.Action == Keep {
@@ -68,7 +68,7 @@ func (p *Plan) Kept(h home.Home) []notice.Notice {
 
 // WriteLock puts the plan's pins into the lock file. Of the pins that are there, it keeps those that keep names.
 // It returns the names of the entries that no pin had before.
-func (p *Plan) WriteLock(ctx context.Context, file textfile.File, keep func(name string) bool) (fresh map[compose.Kind][]string, err error) {
+func (p *Changes) WriteLock(ctx context.Context, file textfile.File, keep func(name string) bool) (fresh map[compose.Kind][]string, err error) {
 	fresh = map[compose.Kind][]string{}
 	_, err = file.Rewrite(ctx, func(raw []byte) ([]byte, error) {
 		text, err := textfile.Decode(raw, LockFile)
@@ -92,7 +92,7 @@ func (p *Plan) WriteLock(ctx context.Context, file textfile.File, keep func(name
 }
 
 // Beside refuses a plan that disagrees with the lock's other sources.
-func (p *Plan) Beside(lock Lock) error {
+func (p *Changes) Beside(lock Lock) error {
 	for _, step := range p.Steps {
 		for _, pin := range lock.Pins {
 			if other := pin.find(step.Pinned); other != nil && pin.Name != step.Source && other.Hash != step.Hash {

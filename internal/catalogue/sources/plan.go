@@ -42,8 +42,8 @@ func (s Step) Writes() bool { return s.Action == Install || s.Action == Update }
 // Files is the size of what the step would write.
 func (s Step) Files() int { return len(s.item.Files) }
 
-// A Plan is all that a sync would do. Its content has been fetched and verified.
-type Plan struct {
+// Changes are all that a sync would do. Its content has been fetched and verified.
+type Changes struct {
 	Pins  []Pin  `json:"sources"`
 	Steps []Step `json:"entries"`
 	// Moved names the sources whose pins differ from the lock's.
@@ -73,13 +73,13 @@ type Planner struct {
 }
 
 // Plan works out what the catalogue needs of the sources. It changes nothing.
-func (p Planner) Plan(ctx context.Context, declared []Source, mode Mode) (*Plan, error) {
+func (p Planner) Plan(ctx context.Context, declared []Source, mode Mode) (*Changes, error) {
 	lock, lockErr := ReadLock(compose.OnDisk(p.Top))
 	record, recordErr := readInstalled(p.Home)
 	if err := errors.Join(lockErr, recordErr); err != nil {
 		return nil, err
 	}
-	plan := &Plan{Pins: []Pin{}, Steps: []Step{}, Moved: []string{}}
+	plan := &Changes{Pins: []Pin{}, Steps: []Step{}, Moved: []string{}}
 	for _, source := range declared {
 		pin, pinned := lock.pinOf(source)
 		if !pinned && mode != Repin {
@@ -100,7 +100,7 @@ func (p Planner) Plan(ctx context.Context, declared []Source, mode Mode) (*Plan,
 }
 
 // fetchPin returns the source's pin as mode has it, and an item for each of its entries.
-func (p Planner) fetchPin(ctx context.Context, plan *Plan, source Source, locked Pin, mode Mode) (Pin, []catalogue.Item, error) {
+func (p Planner) fetchPin(ctx context.Context, plan *Changes, source Source, locked Pin, mode Mode) (Pin, []catalogue.Item, error) {
 	p.Progress("fetching " + source.URL)
 	commit := locked.Commit
 	if mode == Repin {
@@ -184,7 +184,7 @@ func (p Planner) steps(pin Pin, record installed) []Step {
 }
 
 // add takes a source's steps. items is nil if it wasn't fetched.
-func (p *Plan) add(pin Pin, steps []Step, items []catalogue.Item) error {
+func (p *Changes) add(pin Pin, steps []Step, items []catalogue.Item) error {
 	for i, step := range steps {
 		if at := slices.IndexFunc(p.Steps, func(other Step) bool { return other.key() == step.key() }); at >= 0 && p.Steps[at].Hash != step.Hash {
 			return clash(step.Pinned, p.Steps[at].Source, pin.Name)

@@ -17,6 +17,7 @@ import (
 	"github.com/git-omh/git-omh/internal/launch"
 	"github.com/git-omh/git-omh/internal/launch/stage"
 	"github.com/git-omh/git-omh/internal/notice"
+	"github.com/git-omh/git-omh/internal/pod"
 	"github.com/git-omh/git-omh/internal/session"
 	"github.com/git-omh/git-omh/internal/workspace"
 	"github.com/git-omh/git-omh/internal/workspace/home"
@@ -37,7 +38,7 @@ type Place struct {
 
 // New makes a place under the user's cache, whose images and harnesses it shares.
 // Files below repo/ are committed, and those below catalogue/ are the catalogue.
-func New(ctx context.Context, user home.Home, adapter *adapters.Adapter, files map[string]string, progress Progress) (*Place, error) {
+func New(ctx context.Context, user home.Home, engine pod.Engine, adapter *adapters.Adapter, files map[string]string, progress Progress) (*Place, error) {
 	parent := filepath.Join(user.Cache, "scratch")
 	if err := os.MkdirAll(parent, 0o700); err != nil {
 		return nil, err
@@ -47,7 +48,7 @@ func New(ctx context.Context, user home.Home, adapter *adapters.Adapter, files m
 	if err != nil {
 		return nil, err
 	}
-	w, err := furnish(ctx, home.Home{User: dir, Dir: filepath.Join(dir, "catalogue"), Cache: user.Cache}, files)
+	w, err := furnish(ctx, home.Home{User: dir, Dir: filepath.Join(dir, "catalogue"), Cache: user.Cache}, engine, files)
 	if err != nil {
 		return nil, errors.Join(err, os.RemoveAll(dir))
 	}
@@ -56,7 +57,7 @@ func New(ctx context.Context, user home.Home, adapter *adapters.Adapter, files m
 	return &Place{dir: dir, Launcher: &launch.Launcher{Workspace: w, Adapter: adapter, User: quiet{progress}, Getenv: func(string) string { return "" }}}, nil
 }
 
-func furnish(ctx context.Context, h home.Home, files map[string]string) (*workspace.Workspace, error) {
+func furnish(ctx context.Context, h home.Home, engine pod.Engine, files map[string]string) (*workspace.Workspace, error) {
 	repo := filepath.Join(h.User, "repo")
 	if err := os.Mkdir(repo, 0o755); err != nil {
 		return nil, err
@@ -77,7 +78,7 @@ func furnish(ctx context.Context, h home.Home, files map[string]string) (*worksp
 			return nil, err
 		}
 	}
-	place, err := workspace.Locate(ctx, h, repo, func(notice.Notice) {})
+	place, err := workspace.Locate(ctx, h, engine, repo, func(notice.Notice) {})
 	if err != nil {
 		return nil, err
 	}
@@ -95,7 +96,7 @@ func sweep(parent string) {
 }
 
 // Start gets the place's one session ready to run the harness with args. The caller closes the launch.
-func (p *Place) Start(ctx context.Context, interactive bool, args ...string) (*launch.Launch, error) {
+func (p *Place) Start(ctx context.Context, interactive bool, args ...string) (*launch.Started, error) {
 	started, err := p.Launcher.Start(ctx, launch.Request{Session: "scratch", Args: args, Interactive: interactive})
 	if err == nil {
 		p.session = started.Session

@@ -2,10 +2,7 @@
 // up to date, and answers questions from it over MCP and on the command line.
 package graph
 
-import (
-	"github.com/git-omh/git-omh/internal/feature/graph/lang"
-	"github.com/git-omh/git-omh/internal/pod/paths"
-)
+import "github.com/git-omh/git-omh/internal/pod/paths"
 
 // The variables through which a container learns its Places.
 const (
@@ -43,6 +40,3 @@ func (p Places) top() string {
 	}
 	return p.Shared
 }
-
-// Extensions lists the extension of every file that the graph reads, dot included.
-func Extensions() []string { return lang.Extensions() }

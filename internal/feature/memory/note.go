@@ -1,26 +1,20 @@
 package memory
 
 import (
-	"cmp"
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
 	"time"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/git-omh/git-omh/internal/feature/memory/notekey"
 	"github.com/git-omh/git-omh/internal/file/redact"
 	"github.com/git-omh/git-omh/internal/file/textfile"
 	"github.com/git-omh/git-omh/internal/notice"
 )
 
-// formatVersion is that of notes and of memory.toml. A file that states none has this one.
-const formatVersion = 1
-
 // The limits on a note.
 const (
-	maxKey      = 120
 	maxText     = 8_000
 	maxFiles    = 20
 	maxNoteFile = 32 << 10
@@ -45,7 +39,7 @@ type frontMatter struct {
 }
 
 func (n Note) encode() ([]byte, error) {
-	front, err := yaml.Marshal(frontMatter{formatVersion, n})
+	front, err := yaml.Marshal(frontMatter{notekey.FormatVersion, n})
 	return fmt.Appendf(nil, "---\n%s---\n\n%s\n", front, n.Text), err
 }
 
@@ -55,7 +49,7 @@ func decodeNote(text, label string) (Note, error) {
 	if err := textfile.DecodeFrontMatter(front, label, &matter); err != nil {
 		return Note{}, err
 	}
-	if err := checkVersion(matter.Version, label); err != nil {
+	if err := notekey.CheckVersion(matter.Version, label); err != nil {
 		return Note{}, err
 	}
 	if len(matter.Files) > maxFiles {
@@ -66,28 +60,12 @@ func decodeNote(text, label string) (Note, error) {
 	return matter.Note, nil
 }
 
-func checkVersion(version int, label string) error {
-	if cmp.Or(version, formatVersion) != formatVersion {
-		return notice.Errorf("has version %d, and this omh reads version %d", version, formatVersion).At(label, 0).Hinting("upgrade omh")
-	}
-	return nil
-}
-
-// keyPart is lower case, so that two keys never share a file where names ignore case.
-const keyPart = `[a-z0-9][a-z0-9._-]*`
-
-var keyPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^` + keyPart + `(?:/` + keyPart + `)*$`)
-})
-
-func validKey(key string) bool { return len(key) <= maxKey && keyPattern().MatchString(key) }
-
 // cleanKey reads "Gotcha/Pod DNS" as gotcha/pod-dns.
 func cleanKey(key string) (string, error) {
 	clean := strings.Join(strings.Fields(strings.ToLower(key)), "-")
-	if !validKey(clean) {
+	if !notekey.Valid(clean) {
 		return "", notice.Errorf("%.60q is not a key", key).
-			Hinting("use up to %d letters, digits, dots, dashes and underscores, in parts joined by /", maxKey)
+			Hinting("use up to %d letters, digits, dots, dashes and underscores, in parts joined by /", notekey.MaxLength)
 	}
 	return clean, nil
 }
@@ -100,5 +78,5 @@ func fileName(key string) string { return strings.ReplaceAll(key, "/", "+") + ".
 func keyOf(name string) (string, bool) {
 	stem, isMarkdown := strings.CutSuffix(name, ".md")
 	key := strings.ReplaceAll(stem, "+", "/")
-	return key, isMarkdown && validKey(key)
+	return key, isMarkdown && notekey.Valid(key)
 }

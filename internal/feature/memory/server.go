@@ -10,6 +10,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/git-omh/git-omh/internal/feature/memory/notekey"
 	"github.com/git-omh/git-omh/internal/file/redact"
 	"github.com/git-omh/git-omh/internal/notice"
 	"github.com/git-omh/git-omh/internal/pod/paths"
@@ -71,10 +72,10 @@ const (
 )
 
 func newServer(store *Store) *mcp.Server {
-	server := mcp.NewServer(&mcp.Implementation{Name: "memory", Version: strconv.Itoa(formatVersion)}, nil)
+	server := mcp.NewServer(&mcp.Implementation{Name: "memory", Version: strconv.Itoa(notekey.FormatVersion)}, nil)
 	addTool(server, store.remember, &mcp.Tool{
 		Name:        "remember",
-		Description: "Save a note for later sessions in this repository. The same key updates its note. Keys: " + store.config.describeKeys() + ".",
+		Description: "Save a note for later sessions in this repository. The same key updates its note. Keys: " + store.config.Describe() + ".",
 	})
 	addTool(server, store.recall, &mcp.Tool{
 		Name:        "recall",

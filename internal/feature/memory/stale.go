@@ -81,7 +81,7 @@ func (s *Store) judge() judge { return judge{s, s.now(), map[string]hashed{}} }
 
 func (j judge) reasons(note Note) []string {
 	var reasons []string
-	age, _ := j.store.config.expiry(note.Key)
+	age, _ := j.store.config.Lifetime(note.Key)
 	if end := note.Date.Add(age); age > 0 && !note.Date.IsZero() && j.now.After(end) {
 		reasons = append(reasons, "expired on "+end.Format(time.DateOnly))
 	}

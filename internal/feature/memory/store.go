@@ -13,6 +13,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/git-omh/git-omh/internal/feature/memory/notekey"
 	"github.com/git-omh/git-omh/internal/file/textfile"
 	"github.com/git-omh/git-omh/internal/notice"
 )
@@ -41,7 +42,7 @@ type Options struct {
 // A Store is safe for concurrent use, by goroutines and by processes.
 type Store struct {
 	options Options
-	config  Config
+	config  notekey.Config
 	notices []notice.Notice
 	now     func() time.Time
 
@@ -98,7 +99,7 @@ func (s *Store) loadConfig() error {
 		raw, err = textfile.ReadRawIn(root, name, label)
 	}
 	if errors.Is(err, fs.ErrNotExist) {
-		raw, err = []byte(DefaultConfig), nil
+		raw, err = []byte(notekey.DefaultConfig), nil
 	}
 	if err != nil {
 		return err
@@ -107,7 +108,7 @@ func (s *Store) loadConfig() error {
 	if err != nil {
 		return err
 	}
-	s.config, s.notices, err = ParseConfig(text, label)
+	s.config, s.notices, err = notekey.ParseConfig(text, label)
 	return err
 }
 

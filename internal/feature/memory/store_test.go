@@ -10,6 +10,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/git-omh/git-omh/internal/feature/memory/notekey"
 )
 
 func newOptions(t *testing.T) Options {
@@ -169,7 +171,7 @@ func TestBadNotesAreRefused(t *testing.T) {
 	store := open(t, options)
 	put(t, filepath.Join(options.Project, "..", "outside"), "")
 	for _, key := range []string{"", "../x", "fact/../../x", "/fact/x", "fact/.git", `fact\x`, "fact/a\x00", "other/x", "fact/a/b",
-		"fact/" + strings.Repeat("x", maxKey), "fact/gh" + "p_" + strings.Repeat("a1", 18)} {
+		"fact/" + strings.Repeat("x", notekey.MaxLength), "fact/gh" + "p_" + strings.Repeat("a1", 18)} {
 		if _, err := store.Remember(key, "text", nil); err == nil {
 			t.Errorf("the key %q was accepted", key)
 		}
@@ -233,4 +235,14 @@ func TestWhatIsNotANoteIsNamedAndNeverFollowed(t *testing.T) {
 	if entries, _ := os.ReadDir(outside); err == nil || len(entries) != 1 {
 		t.Errorf("promoting through the link gave %v and %v", err, entries)
 	}
+}
+
+const day = 24 * time.Hour
+
+func TestWithNoTemplatesAnyKeyWillDo(t *testing.T) {
+	options := newOptions(t)
+	put(t, options.Config, "version = 1\r\n")
+	store := open(t, options)
+	remember(t, store, "any/key/at-all", "text")
+	wantKeys(t, store.List(), "any/key/at-all")
 }

@@ -20,8 +20,8 @@ func (s *Store) Remember(key, text string, files []string) (Note, error) {
 	if err != nil {
 		return Note{}, err
 	}
-	if _, allowed := s.config.expiry(key); !allowed {
-		return Note{}, notice.Errorf("the key %s fits no template", key).Hinting("use one of: %s", s.config.describeKeys())
+	if _, allowed := s.config.Lifetime(key); !allowed {
+		return Note{}, notice.Errorf("the key %s fits no template", key).Hinting("use one of: %s", s.config.Describe())
 	}
 	text = strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n"))
 	if text == "" || len(text) > maxText {

@@ -1,5 +1,5 @@
-// Package client is the host's side of a pod's supervisor: it runs commands
-// there, and joins the user's terminal to the agent's.
+// Package client is the host's side of a pod's supervisor and gateway: it runs
+// commands there, joins the user's terminal to the agent's, and sets the policy.
 //
 // The agent can take the supervisor's place, so every answer is bounded in size
 // and time, and its text is escaped.
@@ -14,7 +14,6 @@ import (
 	"time"
 
 	"github.com/git-omh/git-omh/internal/notice"
-	"github.com/git-omh/git-omh/internal/pod/unixsock"
 	"github.com/git-omh/git-omh/internal/pod/wire"
 )
 
@@ -47,13 +46,16 @@ const (
 	maxText = 300
 )
 
-// A Client talks to the supervisor that serves Socket.
-type Client struct {
-	Socket string
+// A DialFunc connects to one of a pod's sockets.
+type DialFunc func(context.Context) (net.Conn, error)
+
+// A Supervisor talks to the first process of the agent's container.
+type Supervisor struct {
+	Dial DialFunc
 }
 
 // WaitReady returns once a pod that is starting answers.
-func (c Client) WaitReady(ctx context.Context) error {
+func (c Supervisor) WaitReady(ctx context.Context) error {
 	for start := time.Now(); ; time.Sleep(max(time.Millisecond, time.Since(start)/50)) {
 		_, err := c.Status(ctx)
 		if !errors.Is(err, ErrUnreachable) || time.Since(start) > readyTimeout {
@@ -63,24 +65,24 @@ func (c Client) WaitReady(ctx context.Context) error {
 }
 
 // Status asks what goes on in the pod, without keeping it from going idle.
-func (c Client) Status(ctx context.Context) (Status, error) {
+func (c Supervisor) Status(ctx context.Context) (Status, error) {
 	return c.ask(ctx, wire.OpStatus)
 }
 
 // StopAgent ends the agent, if there is one, and returns when it has gone.
-func (c Client) StopAgent(ctx context.Context) error {
+func (c Supervisor) StopAgent(ctx context.Context) error {
 	_, err := c.ask(ctx, wire.OpStopAgent)
 	return err
 }
 
 // Shutdown stops the agent and tells the supervisor to exit, which ends the pod.
-func (c Client) Shutdown(ctx context.Context) error {
+func (c Supervisor) Shutdown(ctx context.Context) error {
 	_, err := c.ask(ctx, wire.OpShutdown)
 	return err
 }
 
 // DialPort connects to a port on the pod's loopback.
-func (c Client) DialPort(ctx context.Context, port int) (net.Conn, error) {
+func (c Supervisor) DialPort(ctx context.Context, port int) (net.Conn, error) {
 	if port < 1 || port > 65535 {
 		return nil, notice.Errorf("%d is not a port", port).Hinting("give a number from 1 to 65535")
 	}
@@ -91,7 +93,7 @@ func (c Client) DialPort(ctx context.Context, port int) (net.Conn, error) {
 	return conn.Conn, nil
 }
 
-func (c Client) ask(ctx context.Context, op wire.Op) (Status, error) {
+func (c Supervisor) ask(ctx context.Context, op wire.Op) (Status, error) {
 	conn, status, err := c.open(ctx, wire.Request{Op: op})
 	if err == nil {
 		_ = conn.Close()
@@ -100,8 +102,8 @@ func (c Client) ask(ctx context.Context, op wire.Op) (Status, error) {
 }
 
 // open makes a request, and returns its connection once the supervisor has accepted it.
-func (c Client) open(ctx context.Context, request wire.Request) (*wire.Conn, Status, error) {
-	raw, err := unixsock.Dial(ctx, c.Socket)
+func (c Supervisor) open(ctx context.Context, request wire.Request) (*wire.Conn, Status, error) {
+	raw, err := c.Dial(ctx)
 	if err != nil {
 		return nil, Status{}, unreachable(ctx, err)
 	}
@@ -140,7 +142,7 @@ func handshake(ctx context.Context, conn *wire.Conn, request wire.Request) (Stat
 	return Status{}, unreachable(ctx, errGarbled)
 }
 
-var errGarbled = errors.New("what it sent makes no sense")
+var errGarbled = errors.New("invalid reply from the pod")
 
 func unreachable(ctx context.Context, cause error) error {
 	if ctx.Err() != nil {

@@ -15,6 +15,8 @@ import (
 
 	"github.com/git-omh/git-omh/internal/pod/client"
 	"github.com/git-omh/git-omh/internal/pod/guest/supervisor"
+	"github.com/git-omh/git-omh/internal/pod/unixsock"
+	"github.com/git-omh/git-omh/internal/pod/wire"
 )
 
 const (
@@ -35,7 +37,7 @@ func TestMain(m *testing.M) {
 }
 
 func playHost(role, socket, script string) (status int) {
-	pod, streams := client.Client{Socket: socket}, client.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}
+	pod, streams := client.Supervisor{Dial: unixsock.Dialer(socket)}, client.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}
 	command := sh(script)
 	command.Agent, command.Terminal, command.Label = role != "shell", role != "headless", "sample"
 	var err error
@@ -53,20 +55,22 @@ func playHost(role, socket, script string) (status int) {
 	return exitFailed
 }
 
-// A pod is a supervisor in a process of its own, without a container around it.
-type pod struct {
-	client.Client
+// A testPod is a supervisor in a process of its own, without a container around it.
+type testPod struct {
+	client.Supervisor
+	socket string
 	t      *testing.T
 	dir    string
 	cmd    *exec.Cmd
 	exited chan struct{}
 }
 
-func startPod(t *testing.T, config supervisor.Config) *pod {
+func startPod(t *testing.T, config wire.Config) *testPod {
 	t.Helper()
-	p := &pod{t: t, dir: t.TempDir(), exited: make(chan struct{})}
-	p.Socket = filepath.Join(p.dir, "supervisor.sock")
-	config.Socket, config.BusyFile = p.Socket, filepath.Join(p.dir, "busy")
+	p := &testPod{t: t, dir: t.TempDir(), exited: make(chan struct{})}
+	p.socket = filepath.Join(p.dir, "supervisor.sock")
+	p.Dial = unixsock.Dialer(p.socket)
+	config.Socket, config.BusyFile = p.socket, filepath.Join(p.dir, "busy")
 	p.cmd = exec.Command(self(t), "supervisor", config.Arg())
 	p.cmd.Dir, p.cmd.Env = p.dir, []string{"PATH=/usr/bin:/bin", "HOME=" + p.dir}
 	must(t, p.cmd.Start())
@@ -82,14 +86,14 @@ func startPod(t *testing.T, config supervisor.Config) *pod {
 	return p
 }
 
-func (p *pod) status() client.Status {
+func (p *testPod) status() client.Status {
 	p.t.Helper()
 	status, err := p.Status(p.t.Context())
 	must(p.t, err)
 	return status
 }
 
-func (p *pod) awaitFile(name string) {
+func (p *testPod) awaitFile(name string) {
 	p.t.Helper()
 	eventually(p.t, "the file "+name, func() bool {
 		_, err := os.Stat(filepath.Join(p.dir, name))
@@ -97,7 +101,7 @@ func (p *pod) awaitFile(name string) {
 	})
 }
 
-func (p *pod) ended() bool {
+func (p *testPod) ended() bool {
 	select {
 	case <-p.exited:
 		return true
@@ -106,7 +110,7 @@ func (p *pod) ended() bool {
 	}
 }
 
-func output(t *testing.T, pod client.Client, command client.Command, in io.Reader) string {
+func output(t *testing.T, pod client.Supervisor, command client.Command, in io.Reader) string {
 	t.Helper()
 	var out, complaints bytes.Buffer
 	if status, err := pod.Run(t.Context(), command, client.Streams{In: in, Out: &out, Err: &complaints}); status != 0 || err != nil {

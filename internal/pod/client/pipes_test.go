@@ -13,11 +13,11 @@ import (
 	"time"
 
 	"github.com/git-omh/git-omh/internal/pod/client"
-	"github.com/git-omh/git-omh/internal/pod/guest/supervisor"
+	"github.com/git-omh/git-omh/internal/pod/wire"
 )
 
 func TestACommandGetsItsStreamsEnvironmentAndFolder(t *testing.T) {
-	p := startPod(t, supervisor.Config{})
+	p := startPod(t, wire.Config{})
 	command := sh(`cat; echo "$HOME $PWD" >&2; exit 3`)
 	command.Env, command.Dir = []string{"HOME=/elsewhere"}, "/usr"
 	var out, complaints bytes.Buffer
@@ -36,7 +36,7 @@ func TestACommandGetsItsStreamsEnvironmentAndFolder(t *testing.T) {
 func TestALargeStreamComesBackWhole(t *testing.T) {
 	data := make([]byte, 32<<20)
 	_, _ = rand.Read(data)
-	if got := output(t, startPod(t, supervisor.Config{}).Client, sh("cat"), bytes.NewReader(data)); got != string(data) {
+	if got := output(t, startPod(t, wire.Config{}).Client, sh("cat"), bytes.NewReader(data)); got != string(data) {
 		t.Errorf("got %d bytes that differ from the %d sent", len(got), len(data))
 	}
 }
@@ -53,23 +53,23 @@ func (w *slowWriter) Write(chunk []byte) (int, error) {
 
 func TestASlowReaderLosesNothing(t *testing.T) {
 	var out slowWriter
-	_, err := startPod(t, supervisor.Config{}).Run(t.Context(), sh("head -c 350000 /dev/zero"), client.Streams{Out: &out})
+	_, err := startPod(t, wire.Config{}).Run(t.Context(), sh("head -c 350000 /dev/zero"), client.Streams{Out: &out})
 	if err != nil || out.written != 350000 {
 		t.Errorf("got %d bytes, %v", out.written, err)
 	}
 }
 
 func TestABackgroundProcessDoesNotHoldACommandOpen(t *testing.T) {
-	p := startPod(t, supervisor.Config{})
+	p := startPod(t, wire.Config{})
 	const script = `(for i in $(seq 400); do [ -e release ] && exit; sleep 0.05; done; echo late) & echo early`
-	if got := output(t, p.Client, sh(script), nil); got != "early\n" {
+	if got := output(t, p.Supervisor, sh(script), nil); got != "early\n" {
 		t.Errorf("got %q", got)
 	}
-	output(t, p.Client, sh("touch release; sleep 0.1"), nil)
+	output(t, p.Supervisor, sh("touch release; sleep 0.1"), nil)
 }
 
 func TestACommandThatReadsNothingIsStoppedWhenTheHostGoes(t *testing.T) {
-	p := startPod(t, supervisor.Config{})
+	p := startPod(t, wire.Config{})
 	ctx, cancel := context.WithCancel(t.Context())
 	result := make(chan error)
 	go func() {
@@ -85,7 +85,7 @@ func TestACommandThatReadsNothingIsStoppedWhenTheHostGoes(t *testing.T) {
 }
 
 func TestInputThatFailsIsNotTakenForItsEnd(t *testing.T) {
-	_, err := startPod(t, supervisor.Config{}).Run(t.Context(), sh("cat"), client.Streams{In: iotest.ErrReader(io.ErrNoProgress)})
+	_, err := startPod(t, wire.Config{}).Run(t.Context(), sh("cat"), client.Streams{In: iotest.ErrReader(io.ErrNoProgress)})
 	if !errors.Is(err, io.ErrNoProgress) {
 		t.Errorf("got %v", err)
 	}
@@ -95,7 +95,7 @@ func TestInputAfterACommandIsLeftForTheCaller(t *testing.T) {
 	in, typing, err := os.Pipe()
 	must(t, err)
 	defer in.Close()
-	output(t, startPod(t, supervisor.Config{}).Client, sh("sleep 0.05"), in)
+	output(t, startPod(t, wire.Config{}).Client, sh("sleep 0.05"), in)
 	_, _ = typing.WriteString("yes")
 	typing.Close()
 	time.Sleep(50 * time.Millisecond)
@@ -105,7 +105,7 @@ func TestInputAfterACommandIsLeftForTheCaller(t *testing.T) {
 }
 
 func TestThereIsOneAgentAndItsEndEndsTheTurn(t *testing.T) {
-	p := startPod(t, supervisor.Config{})
+	p := startPod(t, wire.Config{})
 	agent := sh("touch busy; exec sleep 60")
 	agent.Agent, agent.Label = true, "sample\x1b"
 	result := make(chan int)

@@ -15,11 +15,10 @@ import (
 	"time"
 
 	"github.com/git-omh/git-omh/internal/dev/podtest"
+	"github.com/git-omh/git-omh/internal/pod"
 	"github.com/git-omh/git-omh/internal/pod/client"
-	"github.com/git-omh/git-omh/internal/pod/guest/supervisor"
 	"github.com/git-omh/git-omh/internal/pod/unixsock"
 	"github.com/git-omh/git-omh/internal/pod/wire"
-	"github.com/git-omh/git-omh/podman"
 )
 
 func serve(t *testing.T, socket string, handle func(net.Conn)) {
@@ -40,8 +39,8 @@ func serve(t *testing.T, socket string, handle func(net.Conn)) {
 
 func TestAPodEndsWhenIdleAndNotDuringACommandOrATurn(t *testing.T) {
 	const timeout = 500 * time.Millisecond
-	p := startPod(t, supervisor.Config{IdleTimeout: timeout})
-	output(t, p.Client, sh("sleep 0.8; touch busy"), nil)
+	p := startPod(t, wire.Config{IdleTimeout: timeout})
+	output(t, p.Supervisor, sh("sleep 0.8; touch busy"), nil)
 	if time.Sleep(2 * timeout); p.ended() {
 		t.Fatal("the pod ended during a turn")
 	}
@@ -54,7 +53,7 @@ func TestAPodEndsWhenIdleAndNotDuringACommandOrATurn(t *testing.T) {
 
 func TestTheLifelineWaitsForTheGatewayAndClosesWithThePod(t *testing.T) {
 	lifeline := filepath.Join(t.TempDir(), "lifeline.sock")
-	p := startPod(t, supervisor.Config{Lifeline: lifeline})
+	p := startPod(t, wire.Config{Lifeline: lifeline})
 	held, closed := make(chan struct{}), make(chan struct{})
 	serve(t, lifeline, func(conn net.Conn) {
 		close(held)
@@ -73,26 +72,28 @@ func TestTheLifelineWaitsForTheGatewayAndClosesWithThePod(t *testing.T) {
 func TestALostGatewayIsReported(t *testing.T) {
 	lifeline := filepath.Join(t.TempDir(), "lifeline.sock")
 	serve(t, lifeline, func(net.Conn) {})
-	p := startPod(t, supervisor.Config{Lifeline: lifeline})
+	p := startPod(t, wire.Config{Lifeline: lifeline})
 	eventually(t, "the report", func() bool { return p.status().GatewayLost })
 }
 
 func TestAnOversizedAnswerIsRefused(t *testing.T) {
-	pod := client.Client{Socket: filepath.Join(t.TempDir(), "mock.sock")}
-	serve(t, pod.Socket, func(conn net.Conn) {
+	socket := filepath.Join(t.TempDir(), "mock.sock")
+	remote := client.Supervisor{Dial: unixsock.Dialer(socket)}
+	serve(t, socket, func(conn net.Conn) {
 		_, _, _ = (&wire.Conn{Conn: conn}).Receive()
 		_, _ = conn.Write([]byte{byte(wire.Ready), 0xff, 0xff, 0xff, 0xff})
 	})
-	if _, err := pod.Status(t.Context()); !errors.Is(err, client.ErrUnreachable) || !strings.Contains(err.Error(), "past the limit") {
+	if _, err := remote.Status(t.Context()); !errors.Is(err, client.ErrUnreachable) || !strings.Contains(err.Error(), "past the limit") {
 		t.Errorf("got %v", err)
 	}
 }
 
 func TestASilentPodIsGivenUpOn(t *testing.T) {
 	t.Parallel()
-	pod := client.Client{Socket: filepath.Join(t.TempDir(), "mock.sock")}
-	serve(t, pod.Socket, func(conn net.Conn) { _, _ = io.Copy(io.Discard, conn) })
-	if _, err := pod.Status(t.Context()); !errors.Is(err, client.ErrUnreachable) {
+	socket := filepath.Join(t.TempDir(), "mock.sock")
+	remote := client.Supervisor{Dial: unixsock.Dialer(socket)}
+	serve(t, socket, func(conn net.Conn) { _, _ = io.Copy(io.Discard, conn) })
+	if _, err := remote.Status(t.Context()); !errors.Is(err, client.ErrUnreachable) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -105,37 +106,37 @@ func TestTheSupervisorAsAContainersFirstProcess(t *testing.T) {
 			_, _ = io.WriteString(conn, "HTTP/1.1 200 OK\r\n\r\n"+request.Method+" "+request.Host)
 		}
 	})
-	config := supervisor.Config{Socket: "/run/omh/supervisor.sock", Bridges: []supervisor.Bridge{
+	config := wire.Config{Socket: "/run/omh/supervisor.sock", Bridges: []wire.Bridge{
 		{Listen: "127.0.0.1:7411", Socket: "/run/omh/gateway.sock"},
 		{Listen: "127.0.0.1:5432", Socket: "/run/omh/gateway.sock", Connect: "database.test:5432"},
 	}}
 	name := "omh-test-" + strings.ToLower(rand.Text()[:8])
 	t.Cleanup(func() { _ = engine.RemovePod(context.Background(), name) })
-	must(t, engine.StartPod(t.Context(), podman.Pod{Name: name, Containers: []podman.Container{{
+	must(t, engine.StartPod(t.Context(), pod.Spec{Name: name, Containers: []pod.Container{{
 		Name: "agent", Image: podtest.Image(t).ID, Command: []string{"/opt/test", "supervisor", config.Arg()},
-		Mounts: []podman.Mount{{Source: self(t), Target: "/opt/test", ReadOnly: true}, {Source: dir, Target: "/run/omh"}},
+		Mounts: []pod.Mount{{Source: self(t), Target: "/opt/test", ReadOnly: true}, {Source: dir, Target: "/run/omh"}},
 	}}}))
-	pod := client.Client{Socket: filepath.Join(dir, "supervisor.sock")}
-	must(t, pod.WaitReady(t.Context()))
+	remote := client.Supervisor{Dial: unixsock.Dialer(filepath.Join(dir, "supervisor.sock"))}
+	must(t, remote.WaitReady(t.Context()))
 
 	if got := output(t, pod, sh("curl -sS http://localhost:7411/"), nil); got != "GET localhost:7411" {
 		t.Errorf("through the bridge: %q", got)
 	}
-	forwarded, err := pod.DialPort(t.Context(), 5432)
+	forwarded, err := remote.DialPort(t.Context(), 5432)
 	must(t, err)
 	defer forwarded.Close()
 	if got, _ := io.ReadAll(forwarded); string(got) != "CONNECT database.test:5432" {
 		t.Errorf("through the forwarded port: %q", got)
 	}
-	if _, err := pod.DialPort(t.Context(), 3000); err == nil || !strings.Contains(err.Error(), "nothing in the pod listens") {
+	if _, err := remote.DialPort(t.Context(), 3000); err == nil || !strings.Contains(err.Error(), "nothing in the pod listens") {
 		t.Errorf("a closed port: %v", err)
 	}
 	output(t, pod, sh("sleep 0.01 & exit"), nil)
 	eventually(t, "the orphan to be reaped", func() bool { return !strings.Contains(output(t, pod, sh("ps -e"), nil), "sleep") })
 
-	must(t, pod.Shutdown(t.Context()))
+	must(t, remote.Shutdown(t.Context()))
 	eventually(t, "the supervisor to go", func() bool {
-		_, err := pod.Status(t.Context())
+		_, err := remote.Status(t.Context())
 		return errors.Is(err, client.ErrUnreachable)
 	})
 }

@@ -27,12 +27,12 @@ type Streams struct {
 //
 // When ctx ends the command is stopped, unless it is an agent on a terminal.
 // That one is left running, as it is by Ctrl-] or a signal to omh, which give ErrDetached.
-func (c Client) Run(ctx context.Context, command Command, streams Streams) (int, error) {
+func (c Supervisor) Run(ctx context.Context, command Command, streams Streams) (int, error) {
 	return c.relay(ctx, wire.Request{Op: wire.OpRun, Command: command}, streams)
 }
 
 // Attach joins the interactive agent and redraws it, and then goes on as Run does.
-func (c Client) Attach(ctx context.Context, streams Streams) (int, error) {
+func (c Supervisor) Attach(ctx context.Context, streams Streams) (int, error) {
 	return c.relay(ctx, wire.Request{Op: wire.OpAttach, Command: Command{Agent: true, Terminal: true}}, streams)
 }
 
@@ -50,7 +50,7 @@ type link struct {
 	end context.CancelCauseFunc
 }
 
-func (c Client) relay(ctx context.Context, request wire.Request, streams Streams) (int, error) {
+func (c Supervisor) relay(ctx context.Context, request wire.Request, streams Streams) (int, error) {
 	ctx, end := context.WithCancelCause(ctx)
 	defer end(nil)
 	l := &link{command: request.Command, streams: streams, inFlight: make(chan struct{}, wire.Window), end: end}

@@ -7,11 +7,11 @@ import (
 	"testing"
 
 	"github.com/git-omh/git-omh/internal/dev/ptytest"
-	"github.com/git-omh/git-omh/internal/pod/guest/supervisor"
+	"github.com/git-omh/git-omh/internal/pod/wire"
 )
 
-func (p *pod) openWindow(role, script string) *ptytest.Window {
-	cmd := exec.Command(self(p.t), role, p.Socket, script)
+func (p *testPod) openWindow(role, script string) *ptytest.Window {
+	cmd := exec.Command(self(p.t), role, p.socket, script)
 	cmd.Env = []string{}
 	return ptytest.Open(p.t, cmd)
 }
@@ -26,7 +26,7 @@ const fullScreen = `
 const leftFullScreen = "\x1b[?2004l\x1b[?1049l"
 
 func TestResizeAndCtrlCReachTheAgent(t *testing.T) {
-	w := startPod(t, supervisor.Config{}).openWindow("agent", fullScreen)
+	w := startPod(t, wire.Config{}).openWindow("agent", fullScreen)
 	w.Expect("drawn at 30 100")
 	w.Resize(40, 120)
 	w.Expect("resized to 40 120")
@@ -37,7 +37,7 @@ func TestResizeAndCtrlCReachTheAgent(t *testing.T) {
 }
 
 func TestAnInterruptEndsTheTurnOnceTheAgentIsSilent(t *testing.T) {
-	p := startPod(t, supervisor.Config{})
+	p := startPod(t, wire.Config{})
 	w := p.openWindow("agent", "stty raw -echo; touch busy; echo working; cat >/dev/null")
 	w.Expect("working")
 	if !p.status().Busy {
@@ -48,7 +48,7 @@ func TestAnInterruptEndsTheTurnOnceTheAgentIsSilent(t *testing.T) {
 }
 
 func TestALargePasteArrivesWholeWithTheDetachKeyInIt(t *testing.T) {
-	w := startPod(t, supervisor.Config{}).openWindow("agent", "stty raw -echo; echo ready; head -c 200013 | wc -c")
+	w := startPod(t, wire.Config{}).openWindow("agent", "stty raw -echo; echo ready; head -c 200013 | wc -c")
 	w.Expect("ready")
 	w.Press("\x1b[200~" + strings.Repeat("text\r", 40000) + "\x1d\x1b[201~")
 	w.Expect("200013")
@@ -63,7 +63,7 @@ func TestTheAgentOutlivesItsTerminalAndIsRedrawn(t *testing.T) {
 		"termination":     func(w *ptytest.Window) { w.Signal(syscall.SIGTERM) },
 	} {
 		t.Run(name, func(t *testing.T) {
-			p := startPod(t, supervisor.Config{})
+			p := startPod(t, wire.Config{})
 			first := p.openWindow("agent", fullScreen)
 			first.Expect("drawn at")
 			leave(first)
@@ -81,7 +81,7 @@ func TestTheAgentOutlivesItsTerminalAndIsRedrawn(t *testing.T) {
 }
 
 func TestASecondTerminalTakesTheFirstOnesPlace(t *testing.T) {
-	p := startPod(t, supervisor.Config{})
+	p := startPod(t, wire.Config{})
 	first := p.openWindow("agent", fullScreen)
 	first.Expect("drawn at")
 	p.openWindow("attach", "").Expect("drawn at")
@@ -90,13 +90,13 @@ func TestASecondTerminalTakesTheFirstOnesPlace(t *testing.T) {
 }
 
 func TestAttachingToNoAgentFails(t *testing.T) {
-	w := startPod(t, supervisor.Config{}).openWindow("attach", "")
+	w := startPod(t, wire.Config{}).openWindow("attach", "")
 	w.ExpectExit(exitFailed)
 	w.Expect("no interactive agent")
 }
 
 func TestAShellEndsWithItsTerminal(t *testing.T) {
-	p := startPod(t, supervisor.Config{})
+	p := startPod(t, wire.Config{})
 	w := p.openWindow("shell", `trap 'touch hung-up; exit' HUP; echo ready; while :; do sleep 0.02; done`)
 	w.Expect("ready")
 	w.Signal(syscall.SIGKILL)
@@ -104,14 +104,14 @@ func TestAShellEndsWithItsTerminal(t *testing.T) {
 }
 
 func TestAHeadlessAgentGetsTheHostsInterrupt(t *testing.T) {
-	w := startPod(t, supervisor.Config{}).openWindow("headless", fullScreen)
+	w := startPod(t, wire.Config{}).openWindow("headless", fullScreen)
 	w.Expect("drawn at")
 	w.Press("\x03")
 	w.ExpectExit(9)
 }
 
 func TestTheTerminalIsRestoredWhenThePodDies(t *testing.T) {
-	p := startPod(t, supervisor.Config{})
+	p := startPod(t, wire.Config{})
 	w := p.openWindow("agent", fullScreen)
 	w.Expect("drawn at")
 	must(t, p.cmd.Process.Kill())

@@ -11,11 +11,12 @@ import (
 	"github.com/git-omh/git-omh/base"
 	"github.com/git-omh/git-omh/internal/file/atomicfile"
 	"github.com/git-omh/git-omh/internal/notice"
+	"github.com/git-omh/git-omh/internal/pod"
 	"github.com/git-omh/git-omh/podman"
 )
 
 // ensure brings one image and its record into being. Either may outlive the other.
-func (s Store) ensure(ctx context.Context, client *podman.Client, r recipe) (Image, error) {
+func (s Store) ensure(ctx context.Context, engine pod.Engine, r recipe) (Image, error) {
 	waiting := time.AfterFunc(time.Second, func() { tell(s.Progress, "waiting for another omh that is building "+r.title) })
 	unlock, err := atomicfile.Lock(ctx, s.recordPath(r)+".lock")
 	waiting.Stop()
@@ -24,9 +25,9 @@ func (s Store) ensure(ctx context.Context, client *podman.Client, r recipe) (Ima
 	}
 	defer unlock()
 
-	id, err := client.ImageID(ctx, r.tag())
-	if errors.Is(err, podman.ErrNotFound) {
-		id, err = s.build(ctx, client, r)
+	id, err := engine.ImageID(ctx, r.tag())
+	if errors.Is(err, pod.ErrNotFound) {
+		id, err = s.build(ctx, engine, r)
 	}
 	if err != nil {
 		return Image{}, err
@@ -36,14 +37,14 @@ func (s Store) ensure(ctx context.Context, client *podman.Client, r recipe) (Ima
 	}
 	// The first container of an image makes Podman map its files to the user's ids.
 	tell(s.Progress, "preparing "+r.title+" for your user, once")
-	image, err := survey(ctx, client, Image{ID: id, Tag: r.tag()})
+	image, err := survey(ctx, engine, Image{ID: id, Tag: r.tag()})
 	if err != nil {
 		return Image{}, err
 	}
 	return image, atomicfile.WriteJSON(s.recordPath(r), record{recordVersion, image}, 0o644)
 }
 
-func (s Store) build(ctx context.Context, client *podman.Client, r recipe) (string, error) {
+func (s Store) build(ctx context.Context, engine pod.Engine, r recipe) (string, error) {
 	tell(s.Progress, fmt.Sprintf("building %s, once, with %s", r.title, notice.Some(r.packages, 10)))
 	files, err := hostFiles()
 	if err != nil {
@@ -51,7 +52,7 @@ func (s Store) build(ctx context.Context, client *podman.Client, r recipe) (stri
 	}
 	var complaints []string
 	var last string
-	id, err := client.Build(ctx, podman.Build{
+	id, err := engine.Build(ctx, pod.Build{
 		Tag: r.tag(), Containerfile: base.Containerfile, Files: files,
 		Args:   map[string]string{"BASE": r.from, "PACKAGES": strings.Join(r.packages, " ")},
 		Labels: map[string]string{Label: r.kind},

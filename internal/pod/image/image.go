@@ -18,7 +18,7 @@ import (
 
 	"github.com/git-omh/git-omh/base"
 	"github.com/git-omh/git-omh/internal/notice"
-	"github.com/git-omh/git-omh/podman"
+	"github.com/git-omh/git-omh/internal/pod"
 )
 
 // Label is on every image that omh builds. Its value is "omh" or "repo".
@@ -72,24 +72,24 @@ func (s Store) Known(spec Spec) (images Images, ok bool) {
 }
 
 // Ensure returns the images, building what is missing. With nothing missing it makes one call to Podman.
-func (s Store) Ensure(ctx context.Context, client *podman.Client, spec Spec) (Images, error) {
+func (s Store) Ensure(ctx context.Context, engine pod.Engine, spec Spec) (Images, error) {
 	if err := spec.Validate(); err != nil {
 		return Images{}, err
 	}
 	if images, ok := s.Known(spec); ok {
 		s.markUsed(spec, images.Own)
 		// Podman keeps an image for as long as another is built on it.
-		if exists, err := client.ImageExists(ctx, images.Repo.ID); exists || err != nil {
+		if exists, err := engine.ImageExists(ctx, images.Repo.ID); exists || err != nil {
 			return images, err
 		}
 	}
-	own, err := s.ensure(ctx, client, ownRecipe(spec))
+	own, err := s.ensure(ctx, engine, ownRecipe(spec))
 	if err != nil {
 		return Images{}, err
 	}
 	images := Images{Own: own, Repo: own}
 	if layer := repoRecipe(spec, own); len(layer.packages) > 0 {
-		images.Repo, err = s.ensure(ctx, client, layer)
+		images.Repo, err = s.ensure(ctx, engine, layer)
 	}
 	return images, err
 }

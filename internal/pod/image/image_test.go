@@ -12,8 +12,8 @@ import (
 
 	"github.com/git-omh/git-omh/internal/dev/podtest"
 	"github.com/git-omh/git-omh/internal/notice"
+	"github.com/git-omh/git-omh/internal/pod"
 	"github.com/git-omh/git-omh/internal/pod/image"
-	"github.com/git-omh/git-omh/podman"
 )
 
 func must(t *testing.T, err error) {
@@ -56,7 +56,7 @@ func TestOmhsImageIsKnownWithoutPodman(t *testing.T) {
 // tinyBase makes an image of a shell and the given apt-get, which is quick to build on and needs no mirror.
 func tinyBase(t *testing.T, aptGet string) string {
 	client, name := podtest.Client(t), "localhost/omh-test-"+strings.ToLower(rand.Text()[:8])
-	_, err := client.Build(t.Context(), podman.Build{
+	_, err := client.Build(t.Context(), pod.Build{
 		Tag: name, Labels: map[string]string{"omh.test": name},
 		Files: map[string][]byte{"apt-get": []byte("#!/bin/sh\n" + aptGet)},
 		Containerfile: `FROM ` + podtest.Image(t).ID + ` AS full
@@ -104,7 +104,7 @@ func TestARepositorysImageIsBuiltThroughTheHostsProxy(t *testing.T) {
 		t.Errorf("built %+v, printing %s", images, &detail)
 	}
 
-	result, err := client.RunOnce(t.Context(), podman.Container{Image: images.Repo.ID, Command: []string{"sh", "-c", `echo "$http_proxy" /tmp/* /run/host/*`}})
+	result, err := client.RunOnce(t.Context(), pod.Container{Image: images.Repo.ID, Command: []string{"sh", "-c", `echo "$http_proxy" /tmp/* /run/host/*`}})
 	if must(t, err); string(result.Stdout) != " /tmp/* /run/host/*\n" {
 		t.Errorf("the image holds something of the host: %q", result.Stdout)
 	}

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/git-omh/git-omh/podman"
+	"github.com/git-omh/git-omh/internal/pod"
 )
 
 // markUsed dates the records of the images that a launch is about to use.
@@ -44,8 +44,8 @@ func (s Store) Stale(unusedFor time.Duration) []StaleImage {
 }
 
 // Remove removes the image and its record. One that is in use gives podman.ErrConflict.
-func (i StaleImage) Remove(ctx context.Context, client *podman.Client) error {
-	if err := client.RemoveImage(ctx, i.Tag); err != nil {
+func (i StaleImage) Remove(ctx context.Context, engine pod.Engine) error {
+	if err := engine.RemoveImage(ctx, i.Tag); err != nil {
 		return err
 	}
 	return os.Remove(i.record)

@@ -8,7 +8,7 @@ import (
 	"sync"
 
 	"github.com/git-omh/git-omh/internal/notice"
-	"github.com/git-omh/git-omh/podman"
+	"github.com/git-omh/git-omh/internal/pod"
 )
 
 // surveyScript prints "program NAME" and "version NAME TEXT" lines.
@@ -27,8 +27,8 @@ done`
 var versionNumber = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\d+(\.\d+)+`) })
 
 // survey fills in what an image holds.
-func survey(ctx context.Context, client *podman.Client, image Image) (Image, error) {
-	result, err := client.RunOnce(ctx, podman.Container{
+func survey(ctx context.Context, engine pod.Engine, image Image) (Image, error) {
+	result, err := engine.RunOnce(ctx, pod.Container{
 		Name: "survey", Image: image.ID, Command: []string{"/bin/sh", "-c", surveyScript},
 		Env: map[string]string{"HOME": "/tmp"},
 	})

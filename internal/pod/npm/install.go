@@ -11,24 +11,14 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/git-omh/git-omh/internal/file/atomicfile"
 	"github.com/git-omh/git-omh/internal/notice"
-	"github.com/git-omh/git-omh/podman"
+	"github.com/git-omh/git-omh/internal/pod"
+	"github.com/git-omh/git-omh/internal/pod/pin"
 )
-
-// A Package is one exact version of an npm package. Its dependencies are not installed.
-type Package struct {
-	Name, Version string
-	// Integrity is the checksum as npm spells it, "sha512-…". Empty takes the registry's word, once.
-	Integrity string
-}
-
-func (p Package) String() string { return p.Name + "@" + p.Version }
 
 // An Installer installs packages under Cache/tools.
 type Installer struct {
@@ -37,20 +27,20 @@ type Installer struct {
 	// Progress announces each slow step. It may be nil.
 	Progress func(line string)
 	// Image gives an image that has npm. It is called only if the host has none.
-	Image func(context.Context) (client *podman.Client, id string, err error)
+	Image func(context.Context) (engine pod.Engine, id string, err error)
 }
 
 // Dir returns the folder that holds the package's files once it is installed.
-func (i Installer) Dir(p Package) string { return filepath.Join(i.home(p), "package") }
+func (i Installer) Dir(p pin.Package) string { return filepath.Join(i.home(p), "package") }
 
 // Installed reports whether Ensure has nothing to do.
-func (i Installer) Installed(p Package) bool {
+func (i Installer) Installed(p pin.Package) bool {
 	_, err := os.Stat(i.Dir(p))
 	return err == nil
 }
 
 // home is named for the checksum too, so what was taken on trust never passes for what is pinned.
-func (i Installer) home(p Package) string {
+func (i Installer) home(p pin.Package) string {
 	name := strings.ReplaceAll(p.String(), "/", "+")
 	if p.Integrity != "" {
 		sum := sha512.Sum512([]byte(p.Integrity))
@@ -60,7 +50,7 @@ func (i Installer) home(p Package) string {
 }
 
 // Ensure installs the package unless it is there, and returns Dir.
-func (i Installer) Ensure(ctx context.Context, p Package) (string, error) {
+func (i Installer) Ensure(ctx context.Context, p pin.Package) (string, error) {
 	if i.Installed(p) {
 		return i.Dir(p), nil
 	}
@@ -89,7 +79,7 @@ type receipt struct {
 	Integrity string `json:"integrity"`
 }
 
-func (i Installer) install(ctx context.Context, p Package) error {
+func (i Installer) install(ctx context.Context, p pin.Package) error {
 	i.tell(fmt.Sprintf("installing %s, once", p))
 	work := i.home(p) + ".partial"
 	if err := errors.Join(os.RemoveAll(work), os.RemoveAll(i.home(p)), os.Mkdir(work, 0o700)); err != nil {
@@ -128,26 +118,6 @@ func integrityOf(path string) (string, error) {
 	hash := sha512.New()
 	_, err = io.Copy(hash, file)
 	return "sha512-" + base64.StdEncoding.EncodeToString(hash.Sum(nil)), err
-}
-
-var (
-	packageName = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(@[a-z0-9][a-z0-9._-]*/)?[a-z0-9][a-z0-9._-]*$`)
-	})
-	exactVersion = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\d+\.\d+\.\d+([-+][0-9A-Za-z.+-]+)?$`) })
-)
-
-// Validate refuses what npm would take for a range, a folder or a repository, whose scripts it might run.
-func (p Package) Validate() error {
-	switch {
-	case !packageName().MatchString(p.Name):
-		return notice.Errorf("%q is not the name of an npm package", p.Name).Hinting("write it as name or @scope/name")
-	case !exactVersion().MatchString(p.Version):
-		return notice.Errorf("%q is not an exact version of %s", p.Version, p.Name).Hinting("choose one from: npm view %s versions", p.Name)
-	case p.Integrity != "" && !strings.HasPrefix(p.Integrity, "sha512-"):
-		return notice.Errorf("the checksum of %s is not a sha512", p).Hinting("take it from: npm view %s dist.integrity", p)
-	}
-	return nil
 }
 
 func (i Installer) tell(line string) {

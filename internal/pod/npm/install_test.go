@@ -20,15 +20,16 @@ import (
 
 	"github.com/git-omh/git-omh/internal/dev/podtest"
 	"github.com/git-omh/git-omh/internal/notice"
+	"github.com/git-omh/git-omh/internal/pod"
 	"github.com/git-omh/git-omh/internal/pod/npm"
-	"github.com/git-omh/git-omh/podman"
+	"github.com/git-omh/git-omh/internal/pod/pin"
 )
 
 const manifest = `{"name":"@sample/tool","version":"1.2.3","scripts":{"prepack":"exit 1","install":"exit 1"}}`
 
 // registry serves one package over TLS, which only the host's CA bundle and ~/.npmrc lead to.
 type registry struct {
-	pinned    npm.Package
+	pinned    pin.Package
 	downloads atomic.Int32
 }
 
@@ -43,7 +44,7 @@ func startRegistry(t *testing.T, program string) *registry {
 	must(t, files.Close())
 	must(t, zipped.Close())
 	sum := sha512.Sum512(archive.Bytes())
-	r := &registry{pinned: npm.Package{Name: "@sample/tool", Version: "1.2.3", Integrity: "sha512-" + base64.StdEncoding.EncodeToString(sum[:])}}
+	r := &registry{pinned: pin.Package{Name: "@sample/tool", Version: "1.2.3", Integrity: "sha512-" + base64.StdEncoding.EncodeToString(sum[:])}}
 
 	server := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		if request.URL.Path == "/tool.tgz" {
@@ -103,14 +104,14 @@ func TestAHostWithoutNpmUsesAContainer(t *testing.T) {
 	client, image := podtest.Client(t), podtest.Image(t)
 	r := startRegistry(t, "package/bin/tool")
 	t.Setenv("PATH", t.TempDir())
-	installer := npm.Installer{Cache: t.TempDir(), Image: func(context.Context) (*podman.Client, string, error) { return client, image.ID, nil }}
+	installer := npm.Installer{Cache: t.TempDir(), Image: func(context.Context) (pod.Engine, string, error) { return client, image.ID, nil }}
 	dir, err := installer.Ensure(t.Context(), r.pinned)
 	wantProgram(t, dir, err)
 }
 
 func TestAnUnpinnedPackageHasItsChecksumRecorded(t *testing.T) {
 	r, installer := startRegistry(t, "package/bin/tool"), npm.Installer{Cache: t.TempDir()}
-	dir, err := installer.Ensure(t.Context(), npm.Package{Name: r.pinned.Name, Version: r.pinned.Version})
+	dir, err := installer.Ensure(t.Context(), pin.Package{Name: r.pinned.Name, Version: r.pinned.Version})
 	wantProgram(t, dir, err)
 	if receipt, _ := os.ReadFile(filepath.Join(dir, "..", "receipt.json")); !strings.Contains(string(receipt), r.pinned.Integrity) {
 		t.Errorf("the receipt is %s", receipt)
@@ -132,7 +133,7 @@ func TestAFailedInstallIsExplainedAndLeavesNothing(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			startRegistry(t, c.program)
 			installer := npm.Installer{Cache: t.TempDir()}
-			_, err := installer.Ensure(t.Context(), npm.Package{Name: "@sample/tool", Version: c.version, Integrity: c.integrity})
+			_, err := installer.Ensure(t.Context(), pin.Package{Name: "@sample/tool", Version: c.version, Integrity: c.integrity})
 			if err == nil || !strings.Contains(err.Error()+notice.HintOf(err), c.want) {
 				t.Errorf("got %v (hint: %s), want %q", err, notice.HintOf(err), c.want)
 			}

@@ -12,13 +12,14 @@ import (
 
 	"github.com/git-omh/git-omh/internal/file/textfile"
 	"github.com/git-omh/git-omh/internal/notice"
+	"github.com/git-omh/git-omh/internal/pod"
 	"github.com/git-omh/git-omh/internal/pod/image"
-	"github.com/git-omh/git-omh/podman"
+	"github.com/git-omh/git-omh/internal/pod/pin"
 )
 
 // fetch has npm download the package into work, and returns the archive's path.
 // npm knows the user's registry and credentials, and checks the registry's checksum.
-func (i Installer) fetch(ctx context.Context, p Package, work string) (string, error) {
+func (i Installer) fetch(ctx context.Context, p pin.Package, work string) (string, error) {
 	// This makes work a project, so npm looks for no .npmrc in the folders above.
 	if err := os.WriteFile(filepath.Join(work, "package.json"), []byte("{}"), 0o644); err != nil {
 		return "", err
@@ -60,13 +61,13 @@ func (i Installer) npmInContainer(ctx context.Context, work string, args []strin
 	if i.Image == nil {
 		return "", notice.Errorf("npm is not installed").Hinting("install npm")
 	}
-	client, id, err := i.Image(ctx)
+	engine, id, err := i.Image(ctx)
 	if err != nil {
 		return "", err
 	}
-	container := podman.Container{
+	container := pod.Container{
 		Name: "install", Image: id, Command: append([]string{"npm"}, args...),
-		WorkDir: "/download", Mounts: []podman.Mount{{Source: work, Target: "/download"}},
+		WorkDir: "/download", Mounts: []pod.Mount{{Source: work, Target: "/download"}},
 		Env: image.ProxyEnv(), HostNetwork: true,
 	}
 	container.Env["HOME"] = "/tmp"
@@ -84,10 +85,10 @@ func (i Installer) npmInContainer(ctx context.Context, work string, args []strin
 	} {
 		if _, err := os.Stat(source); err == nil && filepath.IsAbs(source) {
 			container.Env[name] = "/run/host/" + name
-			container.Mounts = append(container.Mounts, podman.Mount{Source: source, Target: container.Env[name], ReadOnly: true})
+			container.Mounts = append(container.Mounts, pod.Mount{Source: source, Target: container.Env[name], ReadOnly: true})
 		}
 	}
-	result, err := client.RunOnce(ctx, container)
+	result, err := engine.RunOnce(ctx, container)
 	if err != nil || result.Exit == 0 {
 		return "", err
 	}
@@ -105,7 +106,7 @@ func caFileIn(npmrc string) (path string) {
 	return path
 }
 
-func npmFailed(p Package, complaint string) error {
+func npmFailed(p pin.Package, complaint string) error {
 	var lines []string
 	for line := range strings.Lines(complaint) {
 		line = strings.TrimSpace(strings.TrimPrefix(strings.TrimPrefix(line, "npm error"), "npm ERR!"))

@@ -28,3 +28,6 @@ const (
 	Gateway = "/run/omh/gateway"
 	Servers = "/run/omh/servers"
 )
+
+// CheckpointRefs is where the pod keeps its checkpoints: trees, under names that sort by time.
+const CheckpointRefs = "refs/omh/checkpoints/"

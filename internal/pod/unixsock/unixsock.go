@@ -56,3 +56,8 @@ func failed(op, path string, err error) error {
 	}
 	return &fs.PathError{Op: op, Path: path, Err: err}
 }
+
+// Dialer returns a function that dials the socket at path.
+func Dialer(path string) func(context.Context) (net.Conn, error) {
+	return func(ctx context.Context) (net.Conn, error) { return Dial(ctx, path) }
+}

@@ -11,9 +11,9 @@ import (
 	"github.com/git-omh/git-omh/internal/file/agentdir"
 	"github.com/git-omh/git-omh/internal/launch"
 	"github.com/git-omh/git-omh/internal/notice"
+	"github.com/git-omh/git-omh/internal/pod"
 	"github.com/git-omh/git-omh/internal/pod/image"
 	"github.com/git-omh/git-omh/internal/session"
-	"github.com/git-omh/git-omh/podman"
 )
 
 // An Item is one thing that a prune removes.
@@ -50,11 +50,12 @@ func (p *Pruner) Prune(ctx context.Context) ([]Item, error) {
 	if len(sessions) == 0 {
 		p.removeFolder("dependency cache", p.Sessions.CachePath())
 	}
-	if client, err := podman.Connect(ctx); err != nil {
+	engine := p.Sessions.Engine
+	if err := engine.Check(ctx); err != nil {
 		p.Sessions.Notify(notice.New("podman-unavailable", "pods and images are left as they are: %v", err).Hinting("%s", notice.HintOf(err)))
 	} else {
-		p.prunePods(ctx, client)
-		p.pruneImages(ctx, client)
+		p.prunePods(ctx, engine)
+		p.pruneImages(ctx, engine)
 	}
 	return p.pruned, p.faults
 }
@@ -67,7 +68,7 @@ func (p *Pruner) remove(kind, name string, do func() error) bool {
 	}
 	if err == nil {
 		p.pruned = append(p.pruned, Item{kind, name})
-	} else if !errors.Is(err, podman.ErrConflict) {
+	} else if !errors.Is(err, pod.ErrConflict) {
 		p.faults = errors.Join(p.faults, err)
 	}
 	return err == nil
@@ -128,20 +129,20 @@ func (p *Pruner) pruneProfiles(live []*session.Session) {
 }
 
 // prunePods removes this OMH_HOME's pods that have stopped, in every repository.
-func (p *Pruner) prunePods(ctx context.Context, client *podman.Client) {
-	pods, err := client.ListPods(ctx, launch.HomeLabel+"="+p.Sessions.Home.Dir)
+func (p *Pruner) prunePods(ctx context.Context, engine pod.Engine) {
+	pods, err := engine.ListPods(ctx, launch.HomeLabel+"="+p.Sessions.Home.Dir)
 	p.faults = errors.Join(p.faults, err)
-	for _, pod := range pods {
-		ended := slices.ContainsFunc(pod.Containers, func(c podman.ContainerState) bool { return c.Name == "agent" && c.Status == "exited" })
-		if ended || !pod.Running() && time.Since(pod.Created) > grace {
-			p.remove("pod", pod.Name, func() error { return client.RemovePod(ctx, pod.Name) })
+	for _, listed := range pods {
+		ended := slices.ContainsFunc(listed.Containers, func(c pod.ContainerState) bool { return c.Name == "agent" && c.Status == "exited" })
+		if ended || !listed.Running() && time.Since(listed.Created) > grace {
+			p.remove("pod", listed.Name, func() error { return engine.RemovePod(ctx, listed.Name) })
 		}
 	}
 }
 
 // pruneImages removes the images that no launch has used for a month.
-func (p *Pruner) pruneImages(ctx context.Context, client *podman.Client) {
+func (p *Pruner) pruneImages(ctx context.Context, engine pod.Engine) {
 	for _, stale := range (image.Store{Cache: p.Sessions.Home.Cache}).Stale(30 * 24 * time.Hour) {
-		p.remove("image", stale.Tag, func() error { return stale.Remove(ctx, client) })
+		p.remove("image", stale.Tag, func() error { return stale.Remove(ctx, engine) })
 	}
 }

@@ -6,13 +6,13 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/git-omh/git-omh/internal/pod/guest/gateway"
+	"github.com/git-omh/git-omh/internal/pod/traffic"
 	"github.com/git-omh/git-omh/internal/workspace/settings"
 )
 
 // A Bill is what the providers reported, and what it comes to at the user's prices.
 type Bill struct {
-	Usage    gateway.Usage `json:"usage"`
+	Usage    traffic.Usage `json:"usage"`
 	Models   []Model       `json:"models"`
 	Estimate Estimate      `json:"estimate"`
 }
@@ -20,7 +20,7 @@ type Bill struct {
 // A Model is one model's share of a bill. Name is empty for replies that named none.
 type Model struct {
 	Name     string        `json:"name"`
-	Usage    gateway.Usage `json:"usage"`
+	Usage    traffic.Usage `json:"usage"`
 	Estimate Estimate      `json:"estimate"`
 }
 
@@ -33,7 +33,7 @@ type Estimate struct {
 }
 
 // BillOf adds up a gateway's log.
-func BillOf(log gateway.Log, prices map[string]settings.Price) Bill {
+func BillOf(log traffic.Log, prices map[string]settings.Price) Bill {
 	bill := Bill{Usage: log.Usage(), Models: []Model{}, Estimate: Estimate{Complete: true}}
 	byModel := log.UsageByModel()
 	for _, name := range slices.Sorted(maps.Keys(byModel)) {
@@ -50,7 +50,7 @@ func BillOf(log gateway.Log, prices map[string]settings.Price) Bill {
 	return bill
 }
 
-func (e *Estimate) add(tokens gateway.Tokens, perMillion *float64) {
+func (e *Estimate) add(tokens traffic.Tokens, perMillion *float64) {
 	e.Complete = e.Complete && (perMillion != nil || tokens.Sum == 0)
 	if perMillion == nil || tokens.Sum == 0 {
 		return
@@ -77,8 +77,8 @@ func (e Estimate) String() string {
 
 // Tokens is every token of a usage, as one count that knows what it is missing.
 // A provider that gives no cache figure has counted those tokens as input.
-func Tokens(u gateway.Usage) gateway.Tokens {
-	return gateway.Tokens{Sum: u.Total(), Unknown: max(u.Input.Unknown, u.Output.Unknown)}
+func Tokens(u traffic.Usage) traffic.Tokens {
+	return traffic.Tokens{Sum: u.Total(), Unknown: max(u.Input.Unknown, u.Output.Unknown)}
 }
 
 // Title names the model for people.

@@ -3,7 +3,7 @@ package cost
 import (
 	"testing"
 
-	"github.com/git-omh/git-omh/internal/pod/guest/gateway"
+	"github.com/git-omh/git-omh/internal/pod/traffic"
 	"github.com/git-omh/git-omh/internal/workspace/settings"
 )
 
@@ -24,20 +24,20 @@ func TestASumKeepsItsBound(t *testing.T) {
 }
 
 func TestAnEstimateSaysWhatItLacks(t *testing.T) {
-	million, missing := gateway.Tokens{Sum: 1e6}, gateway.Tokens{Unknown: 1}
+	million, missing := traffic.Tokens{Sum: 1e6}, traffic.Tokens{Unknown: 1}
 	prices := map[string]settings.Price{"priced": {Input: new(3.0), Output: new(15.0)}}
-	whole := gateway.Entry{Model: "priced", Usage: gateway.Usage{Replies: 1, Input: million, Output: million}}
+	whole := traffic.Entry{Model: "priced", Usage: traffic.Usage{Replies: 1, Input: million, Output: million}}
 	for _, c := range []struct {
 		name, tokens, money string
-		log                 gateway.Log
+		log                 traffic.Log
 	}{
-		{"all is priced", "2000000", "about 18.00", gateway.Log{whole}},
-		{"no cache figure", "1000000", "about 3.00", gateway.Log{{Model: "priced", Usage: gateway.Usage{Replies: 1, Input: million, CacheWrite: missing}}}},
-		{"no cache price", "2000000", "at least 3.00", gateway.Log{{Model: "priced", Usage: gateway.Usage{Replies: 1, Input: million, CacheRead: million}}}},
-		{"one model unpriced", "4000000", "at least 18.00", gateway.Log{whole, {Model: "other", Usage: whole.Usage}}},
-		{"no model priced", "2000000", "unknown", gateway.Log{{Model: "other", Usage: whole.Usage}}},
-		{"a reply cut short", "at least 1000000", "at least 3.00", gateway.Log{{Model: "priced", Usage: gateway.Usage{Replies: 1, Input: million, Output: missing}}}},
-		{"no usage given", "unknown", "unknown", gateway.Log{{Model: "priced", Usage: gateway.Usage{Replies: 1, Input: missing, Output: missing}}}},
+		{"all is priced", "2000000", "about 18.00", traffic.Log{whole}},
+		{"no cache figure", "1000000", "about 3.00", traffic.Log{{Model: "priced", Usage: traffic.Usage{Replies: 1, Input: million, CacheWrite: missing}}}},
+		{"no cache price", "2000000", "at least 3.00", traffic.Log{{Model: "priced", Usage: traffic.Usage{Replies: 1, Input: million, CacheRead: million}}}},
+		{"one model unpriced", "4000000", "at least 18.00", traffic.Log{whole, {Model: "other", Usage: whole.Usage}}},
+		{"no model priced", "2000000", "unknown", traffic.Log{{Model: "other", Usage: whole.Usage}}},
+		{"a reply cut short", "at least 1000000", "at least 3.00", traffic.Log{{Model: "priced", Usage: traffic.Usage{Replies: 1, Input: million, Output: missing}}}},
+		{"no usage given", "unknown", "unknown", traffic.Log{{Model: "priced", Usage: traffic.Usage{Replies: 1, Input: missing, Output: missing}}}},
 	} {
 		bill := BillOf(c.log, prices)
 		if tokens := Tokens(bill.Usage); tokens.String() != c.tokens || bill.Estimate.String() != c.money {

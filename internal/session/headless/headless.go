@@ -40,7 +40,7 @@ type Result struct {
 	OK bool `json:"ok"`
 	review.Run
 	// Record is nil if the run never started.
-	Record *review.Record `json:"record"`
+	Record *review.Summary `json:"record"`
 }
 
 // Run returns a result for each launcher, in their order. One that fails doesn't stop the others.
@@ -57,7 +57,7 @@ func (j Job) Run(ctx context.Context, launchers []*launch.Launcher) []Result {
 		}
 		running.Go(func() {
 			defer started.Close()
-			results[i] = (&run{Job: j, launcher: l, Launch: started}).complete(ctx)
+			results[i] = (&run{Job: j, launcher: l, Started: started}).complete(ctx)
 		})
 	}
 	running.Wait()
@@ -74,7 +74,7 @@ func describe(err error) string {
 // A run is one harness at a job.
 type run struct {
 	Job
-	*launch.Launch
+	*launch.Started
 	launcher *launch.Launcher
 }
 
@@ -118,7 +118,7 @@ func (r *run) work(ctx context.Context) review.Run {
 
 	var answer, complaints review.Tail
 	start := time.Now()
-	exit, err := r.Launch.Run(limited, client.Streams{Out: &answer, Err: &complaints})
+	exit, err := r.Started.Run(limited, client.Streams{Out: &answer, Err: &complaints})
 	ran := review.Run{Outcome: review.Errored, Started: start.UTC(), Seconds: review.Seconds(time.Since(start)), Answer: answer.String()}
 	met, atLimit := errors.AsType[limit](context.Cause(limited))
 	stop(nil)

@@ -7,7 +7,7 @@ import (
 
 	"github.com/git-omh/git-omh/internal/launch"
 	"github.com/git-omh/git-omh/internal/notice"
-	"github.com/git-omh/git-omh/internal/pod/guest/gateway"
+	"github.com/git-omh/git-omh/internal/pod/traffic"
 	"github.com/git-omh/git-omh/internal/session/review"
 )
 
@@ -19,7 +19,7 @@ type Event struct {
 	Session string    `json:"session,omitempty"`
 
 	// Usage is the total so far.
-	Usage  *gateway.Usage `json:"usage,omitempty"`
+	Usage  *traffic.Usage `json:"usage,omitempty"`
 	Host   string         `json:"host,omitempty"`
 	Check  string         `json:"check,omitempty"`
 	Result *Result        `json:"result,omitempty"`
@@ -50,7 +50,7 @@ type watcher struct {
 	stop context.CancelCauseFunc
 
 	size    int64
-	usage   gateway.Usage
+	usage   traffic.Usage
 	refused map[string]bool
 }
 

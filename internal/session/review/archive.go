@@ -45,10 +45,10 @@ type Archive struct {
 
 // Export writes the record, its report and its patch to a gzipped tar file. Nothing of
 // the agent's home goes in but the handoff block: transcripts and journals are not redacted.
-func (r *Record) Export(ctx context.Context, s *session.Session, path string) (Archive, error) {
+func (r *Summary) Export(ctx context.Context, s *session.Session, path string) (Archive, error) {
 	patch, patchErr := patchOf(ctx, s.Store.Repo.Git, r.Fork, r.Tree, 3)
 	block, blockErr := Handoff(s)
-	encoded, encodeErr := json.MarshalIndent(stored[*Record]{Version, r}, "", "  ")
+	encoded, encodeErr := json.MarshalIndent(stored[*Summary]{Version, r}, "", "  ")
 	if err := errors.Join(patchErr, blockErr, encodeErr); err != nil {
 		return Archive{}, err
 	}

@@ -18,7 +18,7 @@ type ComparedFile struct {
 }
 
 // Compare lines up the files of two sessions.
-func Compare(ctx context.Context, git gitops.Git, a, b *Record) ([]ComparedFile, error) {
+func Compare(ctx context.Context, git gitops.Git, a, b *Summary) ([]ComparedFile, error) {
 	differing, err := git.Fields(ctx, "diff-tree", "-r", "-z", "--name-only", a.Tree, b.Tree)
 	slices.Sort(differing)
 	files, place := []ComparedFile{}, map[string]int{}

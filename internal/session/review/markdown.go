@@ -14,7 +14,7 @@ const listed = 50
 
 // Markdown is the record as the body of a pull request. Whatever an agent could
 // have written is set as code, so it makes no link, image, mention or heading.
-func (r *Record) Markdown() string {
+func (r *Summary) Markdown() string {
 	var doc document
 	doc.section("Task")
 	if r.Task == "" {
@@ -43,7 +43,7 @@ func (r *Record) Markdown() string {
 
 func short(hash string) string { return fmt.Sprintf("%.12s", hash) }
 
-func (r *Record) writeChanges(doc *document) {
+func (r *Summary) writeChanges(doc *document) {
 	doc.section("Changes")
 	added, deleted := session.Lines(r.Files)
 	doc.paragraph("%s (+%d -%d) since %s, with %s.", notice.Count(len(r.Files), "file"), added, deleted, code(short(r.Fork)), notice.Count(len(r.Commits), "commit"))
@@ -64,7 +64,7 @@ func (r *Record) writeChanges(doc *document) {
 	list(doc, items, "", func(item string) string { return item })
 }
 
-func (r *Record) writeChecks(doc *document) {
+func (r *Summary) writeChecks(doc *document) {
 	doc.section("Checks")
 	doc.paragraph("The tree %s **%s**.", code(short(r.Tree)), r.Verification.State.Explain())
 	if r.Verification.Verdict == nil || r.Verification.State == Stale {
@@ -82,7 +82,7 @@ func (r *Record) writeChecks(doc *document) {
 	}
 }
 
-func (r *Record) writeCost(doc *document) {
+func (r *Summary) writeCost(doc *document) {
 	doc.section("Cost")
 	list(doc, r.Models, "The gateway metered no reply.", func(m cost.Model) string {
 		return fmt.Sprintf("%s: %s input, %s output, %s cache-read and %s cache-write tokens", code(m.Title()), m.Usage.Input, m.Usage.Output, m.Usage.CacheRead, m.Usage.CacheWrite)
@@ -92,7 +92,7 @@ func (r *Record) writeCost(doc *document) {
 	}
 }
 
-func (r *Record) writeRefusals(doc *document) {
+func (r *Summary) writeRefusals(doc *document) {
 	doc.section("Refused")
 	var items []string
 	for _, host := range r.RefusedHosts {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/git-omh/git-omh/gitops"
 	"github.com/git-omh/git-omh/internal/feature/guard"
-	"github.com/git-omh/git-omh/internal/pod/guest/gateway"
+	"github.com/git-omh/git-omh/internal/pod/traffic"
 	"github.com/git-omh/git-omh/internal/session"
 	"github.com/git-omh/git-omh/internal/session/cost"
 )
@@ -19,12 +19,12 @@ import (
 func TestTheAgentsTextIsOnlyEverCode(t *testing.T) {
 	for _, around := range []string{"", "`", "``", "\n```\n", "\n````\n# ", "\r", "\\", "\x1b[2J", "\u202e", " "} {
 		theirs := around + "![THEIRS](https://example.com/a) <b>THEIRS</b> @THEIRS" + around
-		r := Record{
+		r := Summary{
 			Task: theirs, Files: []gitops.FileChange{{Path: theirs}}, Commits: []session.Commit{{Subject: theirs}},
 			Verification: Verification{Failed, &Verdict{Checks: []Checked{{Name: theirs, Command: theirs, Output: theirs}}}},
 			Risks:        []Risk{{Path: theirs}, {What: theirs}},
 			Stats:        Stats{Bill: cost.Bill{Models: []cost.Model{{Name: theirs}}}},
-			RefusedHosts: []gateway.HostCount{{Host: theirs}}, RefusedCommands: []guard.Refusal{{Reason: theirs}},
+			RefusedHosts: []traffic.HostCount{{Host: theirs}}, RefusedCommands: []guard.Refusal{{Reason: theirs}},
 		}
 		source := []byte(r.Markdown())
 		inCode := 0

@@ -15,14 +15,14 @@ import (
 	"github.com/git-omh/git-omh/internal/file/redact"
 	"github.com/git-omh/git-omh/internal/launch"
 	"github.com/git-omh/git-omh/internal/notice"
-	"github.com/git-omh/git-omh/internal/pod/guest/gateway"
 	"github.com/git-omh/git-omh/internal/pod/paths"
+	"github.com/git-omh/git-omh/internal/pod/traffic"
 	"github.com/git-omh/git-omh/internal/session"
 	"github.com/git-omh/git-omh/internal/workspace/settings"
 )
 
-// A Record describes one session as it stands. Its text is redacted, and names no path of the host.
-type Record struct {
+// A Summary describes one session as it stands. Its text is redacted, and names no path of the host.
+type Summary struct {
 	Session        string `json:"session"`
 	Branch         string `json:"branch"`
 	BaseBranch     string `json:"base_branch"`
@@ -46,23 +46,23 @@ type Record struct {
 	Verification Verification `json:"verification"`
 	Risks        []Risk       `json:"risks"`
 	Stats
-	AllowedHosts    []gateway.HostCount `json:"allowed_hosts"`
-	RefusedHosts    []gateway.HostCount `json:"refused_hosts"`
+	AllowedHosts    []traffic.HostCount `json:"allowed_hosts"`
+	RefusedHosts    []traffic.HostCount `json:"refused_hosts"`
 	RefusedCommands []guard.Refusal     `json:"refused_commands"`
 }
 
-// Of gathers the record of a session, which it opens.
-func Of(ctx context.Context, s *session.Session, prices map[string]settings.Price) (*Record, error) {
+// Of gathers the summary of a session, which it opens.
+func Of(ctx context.Context, s *session.Session, prices map[string]settings.Price) (*Summary, error) {
 	changes, err := changesOf(ctx, s)
 	if err != nil {
 		return nil, err
 	}
-	r := &Record{
+	r := &Summary{
 		Session: s.Name, Branch: s.Branch(), BaseBranch: s.BaseBranch, Task: taskOf(s),
 		Harness: s.Launch.Harness, HarnessVersion: s.Launch.HarnessVersion, RulesHash: s.Launch.RulesHash, HooksHash: s.Launch.HooksHash,
 		Fork: changes.Fork, Tree: changes.Tree, Files: changes.Files, Uncommitted: changes.Uncommitted, RefusedCommands: guard.ReadRefusals(s.AgentHome()),
 	}
-	var log gateway.Log
+	var log traffic.Log
 	var faults [5]error
 	r.Run, faults[0] = load[Run](runFile(s))
 	r.Commits, faults[1] = s.Commits(ctx, changes)
@@ -77,7 +77,7 @@ func Of(ctx context.Context, s *session.Session, prices map[string]settings.Pric
 }
 
 // Refusals counts the requests and commands that were refused.
-func (r *Record) Refusals() int {
+func (r *Summary) Refusals() int {
 	count := len(r.RefusedCommands)
 	for _, host := range r.RefusedHosts {
 		count += host.Count
@@ -86,8 +86,8 @@ func (r *Record) Refusals() int {
 }
 
 // GatewayLog reads all that the session's gateway recorded. The agent chooses host names, so they are redacted.
-func GatewayLog(s *session.Session) (gateway.Log, error) {
-	log, err := gateway.ReadLog(launch.GatewayLog(s), time.Time{})
+func GatewayLog(s *session.Session) (traffic.Log, error) {
+	log, err := traffic.ReadLog(launch.GatewayLog(s), time.Time{})
 	for i, entry := range log {
 		log[i].Host, log[i].Reason = redact.Text(entry.Host), redact.Text(entry.Reason)
 	}

@@ -3,8 +3,8 @@ package review
 import (
 	"github.com/git-omh/git-omh/internal/feature/distil"
 	"github.com/git-omh/git-omh/internal/notice"
-	"github.com/git-omh/git-omh/internal/pod/guest/gateway"
 	"github.com/git-omh/git-omh/internal/pod/paths"
+	"github.com/git-omh/git-omh/internal/pod/traffic"
 	"github.com/git-omh/git-omh/internal/session"
 	"github.com/git-omh/git-omh/internal/session/cost"
 	"github.com/git-omh/git-omh/internal/workspace/settings"
@@ -18,7 +18,7 @@ type Stats struct {
 }
 
 // StatsOf adds up a session's gateway log and distil's.
-func StatsOf(s *session.Session, log gateway.Log, prices map[string]settings.Price) Stats {
+func StatsOf(s *session.Session, log traffic.Log, prices map[string]settings.Price) Stats {
 	stats := Stats{Bill: cost.BillOf(log, prices)}
 	if savings, err := inHome(s, paths.Home, distil.ReadSavings); err == nil {
 		stats.Distil = &savings

@@ -24,9 +24,9 @@ type Machine struct {
 // A Result holds every source that was found.
 type Result struct {
 	// In is in the order of composition: always first, then by slug.
-	In []Source `json:"in"`
+	In []RuleSet `json:"in"`
 	// Out is in slug order, and holds no text.
-	Out     []Source        `json:"out"`
+	Out     []RuleSet       `json:"out"`
 	Notices []notice.Notice `json:"notices,omitempty"`
 }
 
@@ -35,7 +35,7 @@ type Result struct {
 func Discover(machine Machine) Result {
 	dirs, notices := search(machine)
 	result := Result{Notices: notices}
-	taken := map[string]Source{}
+	taken := map[string]RuleSet{}
 	for _, dir := range dirs {
 		source, err := read(dir, machine.Scopes)
 		if first, ok := taken[source.Slug]; ok && source.Reason.In() {
@@ -53,12 +53,12 @@ func Discover(machine Machine) Result {
 			result.Out = append(result.Out, source)
 		}
 	}
-	slices.SortStableFunc(result.In, func(a, b Source) int { return cmp.Or(cmp.Compare(a.rank(), b.rank()), bySlug(a, b)) })
+	slices.SortStableFunc(result.In, func(a, b RuleSet) int { return cmp.Or(cmp.Compare(a.rank(), b.rank()), bySlug(a, b)) })
 	slices.SortStableFunc(result.Out, bySlug)
 	return result
 }
 
-func (s Source) rank() int {
+func (s RuleSet) rank() int {
 	if s.Reason == Always {
 		return 0
 	}
@@ -66,6 +66,6 @@ func (s Source) rank() int {
 }
 
 // bySlug ignores case first, as forges do.
-func bySlug(a, b Source) int {
+func bySlug(a, b RuleSet) int {
 	return cmp.Or(cmp.Compare(strings.ToLower(a.Slug), strings.ToLower(b.Slug)), cmp.Compare(a.Slug, b.Slug))
 }

@@ -28,7 +28,7 @@ func checkouts(t *testing.T, sources map[string]string) string {
 	return root
 }
 
-func wantSlugs(t *testing.T, sources []Source, want ...string) {
+func wantSlugs(t *testing.T, sources []RuleSet, want ...string) {
 	t.Helper()
 	var got []string
 	for _, source := range sources {

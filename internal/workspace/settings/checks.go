@@ -13,7 +13,7 @@ import (
 
 	"github.com/docker/go-units"
 
-	"github.com/git-omh/git-omh/internal/pod/guest/gateway"
+	"github.com/git-omh/git-omh/internal/pod/policy"
 )
 
 func checkWord(word string) error {
@@ -71,7 +71,7 @@ func checkURL(word string) error {
 }
 
 func checkHost(word string) error {
-	_, err := gateway.ParseHostPattern(word)
+	_, err := policy.ParseHostPattern(word)
 	return err
 }
 

@@ -37,7 +37,7 @@ type Offer struct {
 }
 
 // Against accounts for each offered item, and each that the record has and the offer no longer does.
-func (o Offer) Against(record Record) []Disclosure {
+func (o Offer) Against(record Ledger) []Disclosure {
 	disclosures := []Disclosure{}
 	for _, item := range o.Items {
 		d := Disclosure{Kind: item.Kind, Name: item.Name, State: Known}
@@ -50,7 +50,7 @@ func (o Offer) Against(record Record) []Disclosure {
 	}
 	for _, old := range record.Items {
 		if o.Covers(old) && !slices.ContainsFunc(o.Items, old.same) {
-			if IsSource(old) {
+			if IsScoped(old) {
 				old.Text = "" // it has left this machine's scope, and so stays off the screen
 			}
 			disclosures = append(disclosures, Disclosure{old.Kind, old.Name, Removed, old.Text})
@@ -60,7 +60,7 @@ func (o Offer) Against(record Record) []Disclosure {
 }
 
 // Into returns the record's items with the offer accepted.
-func (o Offer) Into(record Record) []Item {
+func (o Offer) Into(record Ledger) []Item {
 	items := append(slices.DeleteFunc(slices.Clone(record.Items), o.Covers), o.Items...)
 	slices.SortFunc(items, func(a, b Item) int { return strings.Compare(string(a.Kind)+a.Name, string(b.Kind)+b.Name) })
 	return items
@@ -89,7 +89,7 @@ func Notices(disclosures []Disclosure) []notice.Notice {
 	var names []string
 	var callOuts []notice.Notice
 	for _, d := range disclosures {
-		if d.State != Removed && d.Kind != Setting && d.Kind != Source {
+		if d.State != Removed && d.Kind != Setting && d.Kind != Scoped {
 			names = append(names, d.Name)
 		}
 		if d.State != Known {

@@ -20,7 +20,7 @@ const (
 	Setup   Kind = "setup"
 	File    Kind = "file"
 	Setting Kind = "setting"
-	Source  Kind = "source"
+	Scoped  Kind = "source"
 )
 
 // An Item is one thing that a repository hands over.
@@ -54,12 +54,12 @@ func SettingItem(a settings.Assignment) Item {
 }
 
 // Holds reports whether the record has exactly this item.
-func (r Record) Holds(item Item) bool {
+func (r Ledger) Holds(item Item) bool {
 	return slices.ContainsFunc(r.Items, func(held Item) bool { return held.same(item) && held.Hash == item.Hash })
 }
 
 // Accepts reports whether the user has trusted an assignment.
-func (r Record) Accepts(a settings.Assignment) bool { return r.Holds(SettingItem(a)) }
+func (r Ledger) Accepts(a settings.Assignment) bool { return r.Holds(SettingItem(a)) }
 
 func (i Item) same(other Item) bool { return i.Kind == other.Kind && i.Name == other.Name }
 

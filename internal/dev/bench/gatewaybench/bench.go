@@ -12,7 +12,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/git-omh/git-omh/internal/pod/guest/gateway"
+	"github.com/git-omh/git-omh/internal/pod/client"
+	"github.com/git-omh/git-omh/internal/pod/policy"
 	"github.com/git-omh/git-omh/internal/pod/unixsock"
 )
 
@@ -49,15 +50,16 @@ func start(ctx context.Context, binary string) (*bench, error) {
 	b.direct = way{b.provider.Client(), b.provider.URL, body}
 	b.through = way{&http.Client{Transport: &http.Transport{
 		DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) {
-			return unixsock.Dial(ctx, filepath.Join(dir, gateway.Socket))
+			return unixsock.Dial(ctx, filepath.Join(dir, policy.Socket))
 		},
-	}}, gateway.RouteURL("model"), body}
+	}}, policy.RouteURL("model"), body}
 
 	b.process = exec.CommandContext(ctx, binary, "guest", "gateway", dir, dir, filepath.Join(dir, "log"))
 	b.process.Env, b.process.Stderr = []string{"HOME=" + dir}, os.Stderr
 	if err = b.process.Start(); err == nil {
-		err = gateway.Push(ctx, filepath.Join(dir, gateway.ControlSocket), gateway.Policy{Network: gateway.None, Routes: []gateway.Route{{
-			Name: "model", Upstream: b.provider.URL, Protocol: gateway.Anthropic, Paths: gateway.Endpoints(gateway.Anthropic),
+		control := client.Gateway{Dial: unixsock.Dialer(filepath.Join(dir, policy.ControlSocket))}
+		err = control.Push(ctx, policy.Policy{Network: policy.None, Routes: []policy.Route{{
+			Name: "model", Upstream: b.provider.URL, Protocol: policy.Anthropic, Paths: policy.Endpoints(policy.Anthropic),
 			Headers: map[string]string{"X-Api-Key": "dummy"},
 		}}})
 	}

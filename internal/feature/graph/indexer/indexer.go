@@ -15,11 +15,11 @@ import (
 	"github.com/git-omh/git-omh/internal/feature/graph/store"
 	"github.com/git-omh/git-omh/internal/file/atomicfile"
 	"github.com/git-omh/git-omh/internal/notice"
+	"github.com/git-omh/git-omh/internal/pod"
 	"github.com/git-omh/git-omh/internal/pod/image"
 	"github.com/git-omh/git-omh/internal/pod/npm"
 	"github.com/git-omh/git-omh/internal/pod/paths"
 	"github.com/git-omh/git-omh/internal/session"
-	"github.com/git-omh/git-omh/podman"
 )
 
 // Where a container has the layers and the parser.
@@ -76,46 +76,46 @@ func (x Indexer) Update(ctx context.Context) (files int, err error) {
 		return files, err
 	}
 	x.Images.Progress("indexing " + notice.Count(files, "source file"))
-	_, err = x.run(ctx, []podman.Mount{{Source: places.Shared, Target: SharedInPod}}, "index")
+	_, err = x.run(ctx, []pod.Mount{{Source: places.Shared, Target: SharedInPod}}, "index")
 	return files, err
 }
 
 // Ask answers a question that needs the parser and git, which the stored index can't.
 func (x Indexer) Ask(ctx context.Context, tool, arg string) (string, error) {
 	history := x.Sessions.Repo.CommonDir
-	return x.run(ctx, []podman.Mount{
+	return x.run(ctx, []pod.Mount{
 		{Source: OfCheckout(x.Sessions).Shared, Target: SharedInPod, ReadOnly: true},
 		{Source: history, Target: history, ReadOnly: true},
 	}, "query", tool, arg)
 }
 
 // run mounts the checkout at its own path, which is where a linked worktree's git directory expects it.
-func (x Indexer) run(ctx context.Context, mounts []podman.Mount, args ...string) (string, error) {
-	client, err := podman.Connect(ctx)
-	if err != nil {
+func (x Indexer) run(ctx context.Context, mounts []pod.Mount, args ...string) (string, error) {
+	engine := x.Sessions.Engine
+	if err := engine.Check(ctx); err != nil {
 		return "", err
 	}
-	images, err := x.Images.Ensure(ctx, client, image.Spec{Base: x.BaseImage})
+	images, err := x.Images.Ensure(ctx, engine, image.Spec{Base: x.BaseImage})
 	if err != nil {
 		return "", err
 	}
 	parser, err := astgrep.Ensure(ctx, npm.Installer{Cache: x.Images.Cache, Progress: x.Images.Progress,
-		Image: func(context.Context) (*podman.Client, string, error) { return client, images.Own.ID, nil }}, runtime.GOARCH)
+		Image: func(context.Context) (pod.Engine, string, error) { return engine, images.Own.ID, nil }}, runtime.GOARCH)
 	if err != nil {
 		return "", err
 	}
 	places := InPod()
 	places.Project = x.Sessions.Repo.Root
-	container := podman.Container{
+	container := pod.Container{
 		Name: "indexer", Image: images.Own.ID, Env: map[string]string{"HOME": OverlayInPod}, Tmpfs: []string{OverlayInPod},
 		Command: append([]string{"nice", paths.Omh, "guest", "graph"}, args...),
 		Mounts: append(mounts,
-			podman.Mount{Source: places.Project, Target: places.Project, ReadOnly: true},
-			podman.Mount{Source: x.Binary, Target: paths.Omh, ReadOnly: true},
-			podman.Mount{Source: filepath.Dir(parser), Target: ParserInPod, ReadOnly: true}),
+			pod.Mount{Source: places.Project, Target: places.Project, ReadOnly: true},
+			pod.Mount{Source: x.Binary, Target: paths.Omh, ReadOnly: true},
+			pod.Mount{Source: filepath.Dir(parser), Target: ParserInPod, ReadOnly: true}),
 	}
-	podman.AddEnv(container.Env, places.Env())
-	result, err := client.RunOnce(ctx, container)
+	pod.AddEnv(container.Env, places.Env())
+	result, err := engine.RunOnce(ctx, container)
 	if err != nil {
 		return "", err
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/git-omh/git-omh/internal/file/textfile"
 	"github.com/git-omh/git-omh/internal/launch/login"
 	"github.com/git-omh/git-omh/internal/notice"
+	"github.com/git-omh/git-omh/internal/pod"
 	"github.com/git-omh/git-omh/internal/pod/client"
 	"github.com/git-omh/git-omh/internal/workspace/home"
 	"github.com/git-omh/git-omh/internal/workspace/settings"
@@ -21,6 +22,7 @@ import (
 // A Flow is one login.
 type Flow struct {
 	Home    home.Home
+	Engine  pod.Engine
 	Adapter *adapters.Adapter
 	// Settings are the personal ones: no repository has a say in a login.
 	Settings *settings.Settings
@@ -33,7 +35,7 @@ type Flow struct {
 // Run lets the user log in, and returns the file that the harness wrote. A harness that prints a token leaves none.
 func (f Flow) Run(ctx context.Context) (secret []byte, err error) {
 	spec := f.Adapter.Login
-	place, err := scratch.New(ctx, f.Home, f.Adapter.LoggedIn(), nil, f.Progress)
+	place, err := scratch.New(ctx, f.Home, f.Engine, f.Adapter.LoggedIn(), nil, f.Progress)
 	if err != nil {
 		return nil, err
 	}

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/git-omh/git-omh/gitops"
-	"github.com/git-omh/git-omh/internal/session"
+	"github.com/git-omh/git-omh/internal/pod/paths"
 )
 
 // Main takes WORKTREE GIT_DIR, and stores the files as a tree under a new ref.
@@ -34,5 +34,5 @@ func take(ctx context.Context, worktree gitops.Worktree) error {
 	if err != nil {
 		return err
 	}
-	return worktree.SetRefs(ctx, map[string]string{fmt.Sprint(session.CheckpointRefs, time.Now().UnixNano()): tree})
+	return worktree.SetRefs(ctx, map[string]string{fmt.Sprint(paths.CheckpointRefs, time.Now().UnixNano()): tree})
 }

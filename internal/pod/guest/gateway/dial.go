@@ -13,6 +13,8 @@ import (
 	"net/netip"
 	"net/url"
 	"time"
+
+	"github.com/git-omh/git-omh/internal/pod/policy"
 )
 
 const (
@@ -42,7 +44,7 @@ func (g *gateway) dialFirst(ctx context.Context, way *passage) (net.Conn, error)
 	defer cancel()
 	won, failed := make(chan net.Conn), make(chan error, len(way.addresses))
 	try := func(addr netip.Addr) {
-		conn, err := g.dial(ctx, "tcp", netip.AddrPortFrom(addr, way.target.port).String())
+		conn, err := g.dial(ctx, "tcp", netip.AddrPortFrom(addr, way.target.Port).String())
 		if err != nil {
 			failed <- err
 			return
@@ -75,13 +77,13 @@ func (g *gateway) dialFirst(ctx context.Context, way *passage) (net.Conn, error)
 // dialThroughProxy asks the company's proxy for the target by name, since that
 // is what the company's own rules are about.
 func (g *gateway) dialThroughProxy(ctx context.Context, way *passage) (net.Conn, error) {
-	proxy, _ := targetOf(way.proxy) // compileProxy checked it
+	proxy, _ := policy.TargetOf(way.proxy) // compileProxy checked it
 	conn, err := g.dial(ctx, "tcp", proxy.String())
 	if err != nil {
 		return nil, fmt.Errorf("the proxy %s: %w", proxy, err)
 	}
 	if way.proxy.Scheme == "https" {
-		conn = tls.Client(conn, &tls.Config{ServerName: proxy.host})
+		conn = tls.Client(conn, &tls.Config{ServerName: proxy.Host})
 	}
 	defer context.AfterFunc(ctx, func() { conn.Close() })()
 	request := &http.Request{Method: http.MethodConnect, URL: &url.URL{Host: way.target.String()}, Header: http.Header{}}
@@ -109,9 +111,9 @@ func basicAuth(user *url.Userinfo) string {
 }
 
 // upstreamTransport serves routes. It checks no address, because the user chose them.
-func (g *gateway) upstreamTransport(r *rules) *http.Transport {
+func (g *gateway) upstreamTransport(r *policy.Rules) *http.Transport {
 	return &http.Transport{
-		Proxy:               func(request *http.Request) (*url.URL, error) { return r.proxyFor(request.URL) },
+		Proxy:               func(request *http.Request) (*url.URL, error) { return r.ProxyFor(request.URL) },
 		DialContext:         g.dial,
 		ForceAttemptHTTP2:   true,
 		TLSHandshakeTimeout: dialTimeout,

@@ -9,20 +9,21 @@ import (
 	"time"
 
 	"github.com/git-omh/git-omh/internal/notice"
+	"github.com/git-omh/git-omh/internal/pod/policy"
 )
 
 const signature = "omh gateway: "
 
 // errorJSON spells a failure as the provider would, so that a harness prints it.
-func errorJSON(protocol Protocol, status int, message string) string {
+func errorJSON(protocol policy.Protocol, status int, message string) string {
 	text, _ := json.Marshal(signature + message) // a string always encodes
-	if protocol == Gemini {
+	if protocol == policy.Gemini {
 		return fmt.Sprintf(`{"error":{"code":%d,"message":%s}}`, status, text)
 	}
 	return fmt.Sprintf(`{"type":"error","error":{"type":"api_error","message":%s}}`, text)
 }
 
-func writeError(w http.ResponseWriter, status int, protocol Protocol, message string) {
+func writeError(w http.ResponseWriter, status int, protocol policy.Protocol, message string) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
 	fmt.Fprintln(w, errorJSON(protocol, status, message))
@@ -30,12 +31,12 @@ func writeError(w http.ResponseWriter, status int, protocol Protocol, message st
 
 // errorEvent ends a stream with a failure. Its leading blank line closes an
 // event that was cut short.
-func errorEvent(protocol Protocol, message string) string {
+func errorEvent(protocol policy.Protocol, message string) string {
 	data := errorJSON(protocol, http.StatusBadGateway, message)
 	switch protocol {
-	case Anthropic:
+	case policy.Anthropic:
 		return "\n\nevent: error\ndata: " + data + "\n\n"
-	case OpenAI:
+	case policy.OpenAI:
 		// The Responses API has its error under "response", and chat completions at the top.
 		text, _ := json.Marshal(signature + message)
 		return fmt.Sprintf("\n\nevent: response.failed\n"+
@@ -49,7 +50,7 @@ func errorEvent(protocol Protocol, message string) string {
 // decline answers a proxy request with the reason in its status line as well as
 // its body, since most clients show only that line of a failed CONNECT.
 func decline(w http.ResponseWriter, status int, cause error) {
-	var refused *refusal
+	var refused *policy.Refusal
 	if errors.As(cause, &refused) {
 		status = http.StatusForbidden
 	}

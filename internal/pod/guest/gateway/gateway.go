@@ -1,3 +1,5 @@
+// Package gateway is the agent's only way out of its pod: it forwards model
+// requests, putting the key in on the way, and is an HTTP proxy for allowed hosts.
 package gateway
 
 import (
@@ -11,6 +13,9 @@ import (
 	"net/netip"
 	"sync"
 	"time"
+
+	"github.com/git-omh/git-omh/internal/pod/policy"
+	"github.com/git-omh/git-omh/internal/pod/traffic"
 )
 
 // outside is the world beyond the gateway, which a test replaces.
@@ -22,7 +27,7 @@ type outside struct {
 
 type gateway struct {
 	outside
-	log    *logWriter
+	log    *traffic.Writer
 	server *http.Server
 	// policyWait is how long a request waits for the first policy.
 	policyWait time.Duration
@@ -38,18 +43,18 @@ type gateway struct {
 
 // A regime is the rules in force, with the connections that were opened under them.
 type regime struct {
-	*rules
-	policy             Policy
+	rules              *policy.Rules
+	pushed             policy.Policy
 	upstreams, proxied *http.Transport
 }
 
 // A lease lets an exchange go on for as long as the rules allow it.
 type lease struct {
-	allowed func(*rules) bool
+	allowed func(*policy.Rules) bool
 	end     func()
 }
 
-func newGateway(world outside, log *logWriter) *gateway {
+func newGateway(world outside, log *traffic.Writer) *gateway {
 	g := &gateway{
 		outside: world, log: log, policyWait: 15 * time.Second, patience: 10 * time.Minute,
 		ready: make(chan struct{}), leases: map[*lease]struct{}{},
@@ -59,8 +64,8 @@ func newGateway(world outside, log *logWriter) *gateway {
 }
 
 // enforce puts a policy in force, and ends what it no longer allows.
-func (g *gateway) enforce(policy Policy) error {
-	next, err := compile(policy)
+func (g *gateway) enforce(pushed policy.Policy) error {
+	next, err := policy.Compile(pushed)
 	if err != nil {
 		return err
 	}
@@ -72,7 +77,7 @@ func (g *gateway) enforce(policy Policy) error {
 		g.regime.upstreams.CloseIdleConnections()
 		g.regime.proxied.CloseIdleConnections()
 	}
-	g.regime = &regime{next, policy, g.upstreamTransport(next), g.proxyTransport()}
+	g.regime = &regime{next, pushed, g.upstreamTransport(next), g.proxyTransport()}
 	for l := range g.leases {
 		if !l.allowed(next) {
 			l.end()
@@ -83,7 +88,7 @@ func (g *gateway) enforce(policy Policy) error {
 
 // lease calls end once the rules fail allowed, which may be at once: they can
 // have changed since the request was judged.
-func (g *gateway) lease(allowed func(*rules) bool, end func()) (release func()) {
+func (g *gateway) lease(allowed func(*policy.Rules) bool, end func()) (release func()) {
 	l := &lease{allowed, end}
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -118,7 +123,7 @@ func (g *gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		writeError(w, http.StatusServiceUnavailable, "", err.Error())
 	case r.Method == http.MethodConnect:
 		g.serveTunnel(w, r, now)
-	case r.URL.IsAbs() && r.URL.Host != Address:
+	case r.URL.IsAbs() && r.URL.Host != policy.Address:
 		g.serveProxy(w, r, now)
 	default:
 		g.serveRoute(w, r, now)

@@ -12,6 +12,8 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/git-omh/git-omh/internal/pod/policy"
+	"github.com/git-omh/git-omh/internal/pod/traffic"
 	"github.com/git-omh/git-omh/internal/pod/unixsock"
 )
 
@@ -24,7 +26,7 @@ func Main(args []string) int {
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, os.Interrupt)
 	defer stop()
-	log, err := openLog(args[2], logLimit)
+	log, err := traffic.OpenWriter(args[2], traffic.Limit)
 	if err == nil {
 		dialer := &net.Dialer{Timeout: dialTimeout}
 		world := outside{net.DefaultResolver.LookupNetIP, dialer.DialContext, ownAddresses()}
@@ -41,7 +43,7 @@ func Main(args []string) int {
 func (g *gateway) run(ctx context.Context, shared, private string, grace time.Duration) error {
 	// The control socket comes last, so a gateway that took a policy has all three.
 	var listeners []net.Listener
-	for _, path := range []string{filepath.Join(shared, Socket), filepath.Join(shared, LifelineSocket), filepath.Join(private, ControlSocket)} {
+	for _, path := range []string{filepath.Join(shared, policy.Socket), filepath.Join(shared, policy.LifelineSocket), filepath.Join(private, policy.ControlSocket)} {
 		listener, err := unixsock.Listen(path)
 		if err != nil {
 			return err

@@ -4,30 +4,32 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/git-omh/git-omh/internal/pod/policy"
 )
 
 func sampleReplies() []struct {
-	protocol    Protocol
+	protocol    policy.Protocol
 	reply, want string
 } {
 	return []struct {
-		protocol    Protocol
+		protocol    policy.Protocol
 		reply, want string
 	}{
-		{Anthropic, `{"content":[{"input":{"model":"no","usage":{"input_tokens":9}}}],"model":"a","usage":{"input_tokens":1,
+		{policy.Anthropic, `{"content":[{"input":{"model":"no","usage":{"input_tokens":9}}}],"model":"a","usage":{"input_tokens":1,
 			"cache_creation":{"ephemeral_5m_input_tokens":9},"output_tokens":2,"cache_read_input_tokens":null}}`, "a 1 2 unknown unknown"},
-		{Anthropic, "data: {\"cut\":\"short\r\n\r\n: comment {\r\n\r\ndata: {\"usage\":\r\ndata: {\"output_tokens\":2}}\r\n\r\n", " unknown 2 unknown unknown"},
-		{OpenAI, `data: {"model":"o","choices":[{"delta":{"content":"\\\"}]\\"}}],"usage":null}` + "\n\n" +
+		{policy.Anthropic, "data: {\"cut\":\"short\r\n\r\n: comment {\r\n\r\ndata: {\"usage\":\r\ndata: {\"output_tokens\":2}}\r\n\r\n", " unknown 2 unknown unknown"},
+		{policy.OpenAI, `data: {"model":"o","choices":[{"delta":{"content":"\\\"}]\\"}}],"usage":null}` + "\n\n" +
 			`data: {"model":"","usage":{"prompt_tokens":10,"completion_tokens":2,"prompt_tokens_details":{"cached_tokens":4}}}` + "\n\ndata: [DONE]\n\n", "o 6 2 4 unknown"},
-		{OpenAI, `{"usage":{"input_tokens":10,"input_tokens_details":{"cached_tokens":4,"cache_write_tokens":5},"output_tokens":0}}`, " 1 0 4 5"},
-		{OpenAI, `{"usage":{"input_tokens":-1,"output_tokens":99999999999999999999}}`, " unknown unknown unknown unknown"},
-		{Gemini, `[{"usageMetadata":{"promptTokenCount":10,"candidatesTokenCount":1}},{"modelVersion":"g",
+		{policy.OpenAI, `{"usage":{"input_tokens":10,"input_tokens_details":{"cached_tokens":4,"cache_write_tokens":5},"output_tokens":0}}`, " 1 0 4 5"},
+		{policy.OpenAI, `{"usage":{"input_tokens":-1,"output_tokens":99999999999999999999}}`, " unknown unknown unknown unknown"},
+		{policy.Gemini, `[{"usageMetadata":{"promptTokenCount":10,"candidatesTokenCount":1}},{"modelVersion":"g",
 			"usageMetadata":{"promptTokenCount":10,"candidatesTokenCount":2,"thoughtsTokenCount":30,"toolUsePromptTokenCount":5}}]`, "g 15 32 0 unknown"},
-		{Gemini, `<html>`, " unknown unknown unknown unknown"},
+		{policy.Gemini, `<html>`, " unknown unknown unknown unknown"},
 	}
 }
 
-func metered(protocol Protocol, pieces ...string) (*meter, string) {
+func metered(protocol policy.Protocol, pieces ...string) (*meter, string) {
 	m := newMeter(protocol, strings.HasPrefix(strings.Join(pieces, ""), "data:"))
 	for _, piece := range pieces {
 		m.scan([]byte(piece))
@@ -51,8 +53,8 @@ func FuzzMeter(f *testing.F) {
 	f.Add("openai", strings.Repeat(`{"`+strings.Repeat("k", 5000)+`":`, 20), uint(7))
 	f.Fuzz(func(t *testing.T, protocol, reply string, cut uint) {
 		cut %= uint(len(reply) + 1)
-		_, whole := metered(Protocol(protocol), reply)
-		m, split := metered(Protocol(protocol), reply[:cut], reply[cut:])
+		_, whole := metered(policy.Protocol(protocol), reply)
+		m, split := metered(policy.Protocol(protocol), reply[:cut], reply[cut:])
 		if split != whole {
 			t.Errorf("whole %q, split %q", whole, split)
 		}

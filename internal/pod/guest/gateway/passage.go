@@ -3,15 +3,18 @@ package gateway
 import (
 	"context"
 	"fmt"
+	"net"
 	"net/netip"
 	"net/url"
 	"slices"
 	"time"
+
+	"github.com/git-omh/git-omh/internal/pod/policy"
 )
 
 // A passage is a target that the rules admit, and the way to it.
 type passage struct {
-	target target
+	target policy.Target
 	// addresses are the ones that were checked. The name is not looked up
 	// again, since its owner could give another answer.
 	addresses []netip.Addr
@@ -22,13 +25,13 @@ type passage struct {
 // passageKey carries a passage from a request's handler to the transport.
 type passageKey struct{}
 
-func (g *gateway) admit(ctx context.Context, r *rules, t target) (*passage, error) {
-	if err := r.admitName(t); err != nil {
+func (g *gateway) admit(ctx context.Context, r *policy.Rules, t policy.Target) (*passage, error) {
+	if err := r.AdmitName(t); err != nil {
 		return nil, err
 	}
 	way, wait := &passage{target: t}, dialTimeout
-	if !slices.Contains(r.forwards, t) {
-		way.proxy, _ = r.proxyFor(&url.URL{Scheme: "https", Host: t.String()}) // it fails only under CGI
+	if !slices.Contains(r.Forwards, t) {
+		way.proxy, _ = r.ProxyFor(&url.URL{Scheme: "https", Host: t.String()}) // it fails only under CGI
 	}
 	if way.proxy != nil {
 		wait = 2 * time.Second
@@ -38,12 +41,12 @@ func (g *gateway) admit(ctx context.Context, r *rules, t target) (*passage, erro
 		return way, nil // behind a company's proxy, often only the proxy can look up outside names
 	}
 	if err != nil {
-		return nil, fmt.Errorf("can't look up %s: %w", t.host, err)
+		return nil, fmt.Errorf("can't look up %s: %w", t.Host, err)
 	}
 	var refused error
 	for _, addr := range found {
 		addr = addr.Unmap().WithZone("")
-		if err := r.admitAddress(t, addr, g.own); err != nil {
+		if err := r.AdmitAddress(t, addr, g.own); err != nil {
 			refused = err
 		} else {
 			way.addresses = append(way.addresses, addr)
@@ -56,22 +59,35 @@ func (g *gateway) admit(ctx context.Context, r *rules, t target) (*passage, erro
 	return way, nil
 }
 
-func (g *gateway) resolve(ctx context.Context, t target, wait time.Duration) ([]netip.Addr, error) {
-	if addr := t.address(); addr.IsValid() {
+func (g *gateway) resolve(ctx context.Context, t policy.Target, wait time.Duration) ([]netip.Addr, error) {
+	if addr := t.Address(); addr.IsValid() {
 		return []netip.Addr{addr}, nil
 	}
-	if t.host == "localhost" {
+	if t.Host == "localhost" {
 		return []netip.Addr{netip.AddrFrom4([4]byte{127, 0, 0, 1}), netip.IPv6Loopback()}, nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, wait)
 	defer cancel()
-	return g.lookup(ctx, "ip", t.host)
+	return g.lookup(ctx, "ip", t.Host)
 }
 
 // stillAdmits asks later rules about a passage that is already open.
-func (g *gateway) stillAdmits(way *passage) func(*rules) bool {
-	return func(r *rules) bool {
-		refused := func(addr netip.Addr) bool { return r.admitAddress(way.target, addr, g.own) != nil }
-		return r.admitName(way.target) == nil && !slices.ContainsFunc(way.addresses, refused)
+func (g *gateway) stillAdmits(way *passage) func(*policy.Rules) bool {
+	return func(r *policy.Rules) bool {
+		refused := func(addr netip.Addr) bool { return r.AdmitAddress(way.target, addr, g.own) != nil }
+		return r.AdmitName(way.target) == nil && !slices.ContainsFunc(way.addresses, refused)
 	}
+}
+
+// ownAddresses lists this machine's addresses. Even a public one leads to its
+// services from inside the firewall.
+func ownAddresses() []netip.Addr {
+	assigned, _ := net.InterfaceAddrs() // with no list, isPublic still guards the usual ranges
+	var own []netip.Addr
+	for _, each := range assigned {
+		if prefix, err := netip.ParsePrefix(each.String()); err == nil {
+			own = append(own, prefix.Addr())
+		}
+	}
+	return own
 }

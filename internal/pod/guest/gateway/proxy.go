@@ -9,6 +9,8 @@ import (
 	"net/http"
 	"net/http/httputil"
 
+	"github.com/git-omh/git-omh/internal/pod/policy"
+	"github.com/git-omh/git-omh/internal/pod/traffic"
 	"github.com/git-omh/git-omh/internal/pod/unixsock"
 )
 
@@ -16,12 +18,12 @@ const established = "HTTP/1.1 200 Connection established\r\n\r\n"
 
 // serveTunnel answers CONNECT.
 func (g *gateway) serveTunnel(w http.ResponseWriter, r *http.Request, now *regime) {
-	t, err := parseTarget(r.URL.Host)
+	t, err := policy.ParseTarget(r.URL.Host)
 	if err != nil {
 		decline(w, http.StatusBadRequest, err)
 		return
 	}
-	if t.isGateway() {
+	if t.IsGateway() {
 		if client, err := establish(w); err == nil {
 			_ = g.server.Serve(&onceListener{client, client.LocalAddr()}) // it returns on the second Accept
 		}
@@ -51,7 +53,7 @@ func (g *gateway) serveTunnel(w http.ResponseWriter, r *http.Request, now *regim
 
 // serveProxy answers a request that names its whole URL.
 func (g *gateway) serveProxy(w http.ResponseWriter, r *http.Request, now *regime) {
-	t, err := targetOf(r.URL)
+	t, err := policy.TargetOf(r.URL)
 	if err != nil {
 		decline(w, http.StatusBadRequest, err)
 		return
@@ -74,15 +76,15 @@ func (g *gateway) serveProxy(w http.ResponseWriter, r *http.Request, now *regime
 	})
 }
 
-func (g *gateway) record(t target, err error) {
-	entry := Entry{Host: t.pattern()}
-	var refused *refusal
+func (g *gateway) record(t policy.Target, err error) {
+	entry := traffic.Entry{Host: t.Pattern()}
+	var refused *policy.Refusal
 	if errors.As(err, &refused) {
-		entry.Refused, entry.Reason = true, refused.cause
+		entry.Refused, entry.Reason = true, refused.Cause
 	} else if err != nil {
 		entry.Reason = err.Error()
 	}
-	g.log.add(entry)
+	g.log.Add(entry)
 }
 
 // establish accepts a CONNECT, and takes over its connection.

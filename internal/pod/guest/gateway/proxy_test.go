@@ -8,13 +8,15 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/git-omh/git-omh/internal/pod/policy"
 )
 
 func TestPolicyDecidesWhatIsDialled(t *testing.T) {
-	allow := func(hosts ...string) Policy { return Policy{AllowHosts: hosts} }
-	open := Policy{Network: Open}
+	allow := func(hosts ...string) policy.Policy { return policy.Policy{AllowHosts: hosts} }
+	open := policy.Policy{Network: policy.Open}
 	for _, c := range []struct {
-		policy          Policy
+		pushed          policy.Policy
 		target, dialled string
 	}{
 		{allow("pub.test"), "PUB.test.:443", "203.0.113.1:443"},
@@ -44,11 +46,11 @@ func TestPolicyDecidesWhatIsDialled(t *testing.T) {
 		{open, "[::ffff:10.0.0.5]:80", ""},
 		{open, "[64:ff9b::a00:5]:80", ""},
 		{open, "[fe80::1]:80", ""},
-		{Policy{TrustedHosts: []string{"inner.test"}}, "inner.test:443", "10.0.0.5:443"},
-		{Policy{Network: None, TrustedHosts: []string{"inner.test"}}, "inner.test:443", ""},
-		{Policy{Network: None, AllowHosts: []string{"pub.test"}}, "pub.test:443", ""},
-		{Policy{Forwards: []string{"127.0.0.1:5432"}}, "127.0.0.1:5432", "127.0.0.1:5432"},
-		{Policy{Forwards: []string{"127.0.0.1:5432"}}, "127.0.0.1:5433", ""},
+		{policy.Policy{TrustedHosts: []string{"inner.test"}}, "inner.test:443", "10.0.0.5:443"},
+		{policy.Policy{Network: policy.None, TrustedHosts: []string{"inner.test"}}, "inner.test:443", ""},
+		{policy.Policy{Network: policy.None, AllowHosts: []string{"pub.test"}}, "pub.test:443", ""},
+		{policy.Policy{Forwards: []string{"127.0.0.1:5432"}}, "127.0.0.1:5432", "127.0.0.1:5432"},
+		{policy.Policy{Forwards: []string{"127.0.0.1:5432"}}, "127.0.0.1:5433", ""},
 	} {
 		t.Run(c.target, func(t *testing.T) {
 			r := newRig(t)
@@ -57,7 +59,7 @@ func TestPolicyDecidesWhatIsDialled(t *testing.T) {
 			r.name("a.b.pub.test", "203.0.113.2")
 			r.name("inner.test", "10.0.0.5")
 			r.name("mixed.test", "127.0.0.1", "203.0.113.3")
-			r.push(c.policy)
+			r.push(c.pushed)
 			status, _, _ := r.connect(c.target, "")
 			dialled := ""
 			for _, question := range r.questions() {
@@ -66,7 +68,7 @@ func TestPolicyDecidesWhatIsDialled(t *testing.T) {
 				}
 			}
 			if dialled != c.dialled || strings.Contains(status, " 403 ") != (c.dialled == "") {
-				t.Errorf("%+v dialled %q, want %q; %s", c.policy, dialled, c.dialled, status)
+				t.Errorf("%+v dialled %q, want %q; %s", c.pushed, dialled, c.dialled, status)
 			}
 		})
 	}
@@ -74,7 +76,7 @@ func TestPolicyDecidesWhatIsDialled(t *testing.T) {
 
 func TestRefusalNamesTheWayOutAndLooksNothingUp(t *testing.T) {
 	r := newRig(t)
-	r.push(Policy{})
+	r.push(policy.Policy{})
 	for _, line := range []string{"CONNECT away.test:443", "POST http://away.test/secret?token=x"} {
 		got := r.ask(line, "")
 		wantIn(t, got.status, "403", "allow_hosts", "git omh net allow away.test")
@@ -92,7 +94,7 @@ func TestTunnelFallsBackAndKeepsEarlyBytes(t *testing.T) {
 	r := newRig(t)
 	r.name("pub.test", "2001:db8::1", "203.0.113.1")
 	r.serve("203.0.113.1:443", hello)
-	r.push(Policy{AllowHosts: []string{"pub.test"}})
+	r.push(policy.Policy{AllowHosts: []string{"pub.test"}})
 	_, conn, reader := r.connect("pub.test:443", getRoot)
 	must(t, conn.(*net.UnixConn).CloseWrite())
 	if got := readAnswer(t, reader); got.body != "hello" {
@@ -107,7 +109,7 @@ func TestPlainRequestGoesToTheCheckedAddress(t *testing.T) {
 		body, _ := io.ReadAll(in.Body)
 		fmt.Fprintf(w, "%s %s %s %q", in.Host, in.RequestURI, body, in.Header["Proxy-Authorization"])
 	})
-	r.push(Policy{AllowHosts: []string{"pub.test"}})
+	r.push(policy.Policy{AllowHosts: []string{"pub.test"}})
 	if got := r.ask("POST http://pub.test/a%2Fb?x=1;y", "body", "Proxy-Authorization: p"); got.body != "pub.test /a%2Fb?x=1;y body []" {
 		t.Errorf("got %+v", got)
 	}
@@ -121,10 +123,10 @@ func TestNewPolicyClosesOnlyTheTunnelsItForbids(t *testing.T) {
 	r.name("kept.test", "203.0.113.1")
 	r.name("gone.test", "203.0.113.1")
 	r.serve("203.0.113.1:443", hello)
-	r.push(Policy{Network: Open})
+	r.push(policy.Policy{Network: policy.Open})
 	_, kept, keptReader := r.connect("kept.test:443", "")
 	_, _, goneReader := r.connect("gone.test:443", "")
-	r.push(Policy{AllowHosts: []string{"kept.test"}})
+	r.push(policy.Policy{AllowHosts: []string{"kept.test"}})
 	if _, err := goneReader.ReadByte(); err != io.EOF {
 		t.Errorf("the forbidden tunnel gave %v", err)
 	}
@@ -150,7 +152,7 @@ func TestCompanyProxyIsChained(t *testing.T) {
 			fmt.Fprint(w, seen)
 		}
 	})
-	r.push(Policy{Network: Open, Proxy: Proxy{"u:p@proxy.test:3128", "direct.test"}, Routes: []Route{{Name: "m", Upstream: "http://mcp.test/x"}}})
+	r.push(policy.Policy{Network: policy.Open, Proxy: policy.Proxy{URL: "u:p@proxy.test:3128", NoProxy: "direct.test"}, Routes: []policy.Route{{Name: "m", Upstream: "http://mcp.test/x"}}})
 
 	_, _, reader := r.connect("outer.test:443", "")
 	line, _ := reader.ReadString('\n')
@@ -168,7 +170,7 @@ func TestBadPatternsAreExplained(t *testing.T) {
 		"https://a.test": "URL", "a.test:0": "port", "a.test:http": "port", "*": "open", "*:443": "open", "": "host name",
 		"a.*.test": "host name", "a.test/path": "host name", "*.10.0.0.1": "host name", "127.1": "host name", "a..test": "host name",
 	} {
-		if _, err := ParseHostPattern(pattern); err == nil || !strings.Contains(err.Error(), cause) {
+		if _, err := policy.ParseHostPattern(pattern); err == nil || !strings.Contains(err.Error(), cause) {
 			t.Errorf("%q: %v", pattern, err)
 		}
 	}

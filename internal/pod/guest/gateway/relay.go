@@ -10,37 +10,40 @@ import (
 	"net/url"
 	"strings"
 	"time"
+
+	"github.com/git-omh/git-omh/internal/pod/policy"
+	"github.com/git-omh/git-omh/internal/pod/traffic"
 )
 
 // serveRoute answers a request for /route/NAME/….
 func (g *gateway) serveRoute(w http.ResponseWriter, r *http.Request, now *regime) {
-	below, isRoute := strings.CutPrefix(r.URL.EscapedPath(), routePrefix)
+	below, isRoute := strings.CutPrefix(r.URL.EscapedPath(), policy.RoutePrefix)
 	segment, _, _ := strings.Cut(below, "/")
 	name, _ := url.PathUnescape(segment) // EscapedPath is always well formed
-	route, rest := now.routes[name], below[len(segment):]
+	route, rest := now.rules.Routes[name], below[len(segment):]
 	if !isRoute || route == nil {
 		writeError(w, http.StatusNotFound, "", fmt.Sprintf("there is no route at %.80q", r.URL.Path))
 		return
 	}
-	if !route.serves(r.Method, rest) {
+	if !route.Serves(r.Method, rest) {
 		cause := fmt.Sprintf("%.12s %.80q is not an endpoint of the route %s", r.Method, rest, name)
 		// The host is left out: it is not what was refused, and allowing it would not help.
-		g.log.add(Entry{Route: name, Refused: true, Reason: cause})
+		g.log.Add(traffic.Entry{Route: name, Refused: true, Reason: cause})
 		writeError(w, http.StatusForbidden, route.Protocol, cause)
 		return
 	}
 
 	ctx, cancel := context.WithCancelCause(r.Context())
 	defer cancel(nil)
-	defer g.lease(func(next *rules) bool { return next.routes[name] != nil }, func() { cancel(errWithdrawn) })()
-	x := &relay{route: route, ctx: ctx, bills: route.bills(r.Method, rest), patience: g.patience}
+	defer g.lease(func(next *policy.Rules) bool { return next.Routes[name] != nil }, func() { cancel(errWithdrawn) })()
+	x := &relay{route: route, ctx: ctx, bills: route.Bills(r.Method, rest), patience: g.patience}
 	x.watchdog = time.AfterFunc(g.patience, func() { cancel(fmt.Errorf("it sent nothing for %s", g.patience)) })
 	defer x.watchdog.Stop()
-	defer func() { g.log.add(x.entry()) }()
+	defer func() { g.log.Add(x.entry()) }()
 
 	forward(w, r.WithContext(ctx), &httputil.ReverseProxy{
 		Transport:      now.upstreams,
-		Rewrite:        func(request *httputil.ProxyRequest) { route.rewrite(request, rest) },
+		Rewrite:        func(request *httputil.ProxyRequest) { rewrite(route, request, rest) },
 		ModifyResponse: x.receive,
 		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, err error) {
 			writeError(w, http.StatusBadGateway, route.Protocol, x.fail("no answer from", err))
@@ -57,7 +60,7 @@ var errWithdrawn = errors.New("the user's settings no longer allow it")
 // A relay is one exchange with a route's upstream. It stands in for the reply's
 // body, to meter it and to notice when it stalls or breaks off.
 type relay struct {
-	route    *route
+	route    *policy.CheckedRoute
 	ctx      context.Context
 	bills    bool
 	patience time.Duration
@@ -120,15 +123,15 @@ func (x *relay) fail(what string, err error) string {
 	if x.ctx.Err() != nil {
 		err = context.Cause(x.ctx)
 	}
-	message := fmt.Sprintf("%s %s: %v", what, x.route.target.pattern(), err)
+	message := fmt.Sprintf("%s %s: %v", what, x.route.Target.Pattern(), err)
 	if !errors.Is(err, context.Canceled) { // the agent may hang up whenever it likes
 		x.failure = message
 	}
 	return message
 }
 
-func (x *relay) entry() Entry {
-	entry := Entry{Route: x.route.Name, Host: x.route.target.pattern(), Reason: x.failure}
+func (x *relay) entry() traffic.Entry {
+	entry := traffic.Entry{Route: x.route.Name, Host: x.route.Target.Pattern(), Reason: x.failure}
 	if x.meter != nil {
 		entry.Model, entry.Usage = x.meter.model, x.meter.usage()
 	}

@@ -17,6 +17,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/git-omh/git-omh/internal/pod/client"
+	"github.com/git-omh/git-omh/internal/pod/policy"
+	"github.com/git-omh/git-omh/internal/pod/traffic"
 	"github.com/git-omh/git-omh/internal/pod/unixsock"
 )
 
@@ -36,7 +39,7 @@ type rig struct {
 func newRig(t testing.TB, tune ...func(*gateway)) *rig {
 	t.Helper()
 	r := &rig{t: t, dir: t.TempDir(), ended: make(chan error, 1), names: map[string][]string{}, servers: map[string]string{}}
-	log, err := openLog(filepath.Join(r.dir, "log"), logLimit)
+	log, err := traffic.OpenWriter(filepath.Join(r.dir, "log"), traffic.Limit)
 	must(t, err)
 	g := newGateway(outside{r.lookup, r.dial, []netip.Addr{netip.MustParseAddr("203.0.113.99")}}, log)
 	for _, change := range tune {
@@ -45,7 +48,7 @@ func newRig(t testing.TB, tune ...func(*gateway)) *rig {
 	ctx, stop := context.WithCancel(context.Background())
 	go func() { r.ended <- g.run(ctx, r.dir, r.dir, time.Hour); close(r.ended) }()
 	r.client = &http.Client{Transport: &http.Transport{
-		DialContext: func(context.Context, string, string) (net.Conn, error) { return r.socket(Socket), nil },
+		DialContext: func(context.Context, string, string) (net.Conn, error) { return r.socket(policy.Socket), nil },
 	}}
 	t.Cleanup(func() { r.client.CloseIdleConnections(); stop(); must(t, <-r.ended) })
 	return r
@@ -58,7 +61,11 @@ func (r *rig) lookup(_ context.Context, _, host string) ([]netip.Addr, error) {
 	if r.names[host] == nil {
 		return nil, errors.New("no such host")
 	}
-	return parseEach(r.names[host], netip.ParseAddr)
+	var found []netip.Addr
+	for _, address := range r.names[host] {
+		found = append(found, netip.MustParseAddr(address))
+	}
+	return found, nil
 }
 
 func (r *rig) dial(_ context.Context, network, address string) (net.Conn, error) {
@@ -97,9 +104,10 @@ func (r *rig) questions() []string {
 	return slices.Clone(r.asked)
 }
 
-func (r *rig) push(policy Policy) {
+func (r *rig) push(pushed policy.Policy) {
 	r.t.Helper()
-	must(r.t, Push(context.Background(), filepath.Join(r.dir, ControlSocket), policy))
+	control := client.Gateway{Dial: unixsock.Dialer(filepath.Join(r.dir, policy.ControlSocket))}
+	must(r.t, control.Push(context.Background(), pushed))
 }
 
 func (r *rig) socket(name string) net.Conn {
@@ -115,9 +123,9 @@ func (r *rig) socket(name string) net.Conn {
 	}
 }
 
-func (r *rig) log() Log {
+func (r *rig) log() traffic.Log {
 	r.t.Helper()
-	log, err := ReadLog(filepath.Join(r.dir, "log"), time.Time{})
+	log, err := traffic.ReadLog(filepath.Join(r.dir, "log"), time.Time{})
 	must(r.t, err)
 	return log
 }
@@ -140,9 +148,9 @@ func readAnswer(t testing.TB, reader *bufio.Reader) answer {
 // ask sends a request line exactly as written, which no HTTP client would.
 func (r *rig) ask(line, body string, headers ...string) answer {
 	r.t.Helper()
-	conn := r.socket(Socket)
+	conn := r.socket(policy.Socket)
 	defer conn.Close()
-	headers = append(headers, "Host: "+Address, fmt.Sprint("Content-Length: ", len(body)))
+	headers = append(headers, "Host: "+policy.Address, fmt.Sprint("Content-Length: ", len(body)))
 	fmt.Fprintf(conn, "%s HTTP/1.1\r\n%s\r\n\r\n%s", line, strings.Join(headers, "\r\n"), body)
 	return readAnswer(r.t, bufio.NewReader(conn))
 }
@@ -150,7 +158,7 @@ func (r *rig) ask(line, body string, headers ...string) answer {
 // connect sends CONNECT and then early, and returns the status line.
 func (r *rig) connect(hostport, early string) (string, net.Conn, *bufio.Reader) {
 	r.t.Helper()
-	conn := r.socket(Socket)
+	conn := r.socket(policy.Socket)
 	r.t.Cleanup(func() { conn.Close() })
 	fmt.Fprintf(conn, "CONNECT %s HTTP/1.1\r\nHost: %[1]s\r\n\r\n%s", hostport, early)
 	reader := bufio.NewReader(conn)

@@ -12,13 +12,15 @@ import (
 	"time"
 
 	"github.com/git-omh/git-omh/internal/doctor/scripted"
+	"github.com/git-omh/git-omh/internal/pod/policy"
+	"github.com/git-omh/git-omh/internal/pod/traffic"
 )
 
 const key = "dummy-key"
 
-func modelPolicy(protocol Protocol, upstream string) Policy {
-	return Policy{Network: None, Routes: []Route{{
-		Name: "m", Upstream: upstream, Paths: Endpoints(protocol), Protocol: protocol, Headers: map[string]string{"X-Api-Key": key},
+func modelPolicy(protocol policy.Protocol, upstream string) policy.Policy {
+	return policy.Policy{Network: policy.None, Routes: []policy.Route{{
+		Name: "m", Upstream: upstream, Paths: policy.Endpoints(protocol), Protocol: protocol, Headers: map[string]string{"X-Api-Key": key},
 	}}}
 }
 
@@ -29,29 +31,29 @@ func echo(w http.ResponseWriter, in *http.Request) {
 func TestRouteSwapsCredentials(t *testing.T) {
 	r := newRig(t)
 	r.serve("127.0.0.1:8080", echo)
-	policy := modelPolicy(Anthropic, "http://127.0.0.1:8080/llm/v1/")
-	r.push(policy)
+	pushed := modelPolicy(policy.Anthropic, "http://127.0.0.1:8080/llm/v1/")
+	r.push(pushed)
 	const want = "127.0.0.1:8080/llm/v1/messages?beta=true key=dummy-key auth=."
 	const path = "/route/m/v1/messages?beta=true&key=own&$httpMethod=GET"
-	for _, line := range []string{"POST " + path, "POST http://" + Address + path} {
+	for _, line := range []string{"POST " + path, "POST http://" + policy.Address + path} {
 		wantIn(t, r.ask(line, "{}", "Authorization: own", "X-Api-Key: own", "Connection: X-Api-Key").body, want)
 	}
-	_, _, tunnel := r.connect(Address, "POST "+path+" HTTP/1.1\r\nHost: any\r\n\r\n")
+	_, _, tunnel := r.connect(policy.Address, "POST "+path+" HTTP/1.1\r\nHost: any\r\n\r\n")
 	wantIn(t, readAnswer(t, tunnel).body, want)
 	if log, _ := os.ReadFile(filepath.Join(r.dir, "log")); len(log) == 0 || strings.Contains(string(log), key) {
 		t.Errorf("log: %s", log)
 	}
 
-	policy.Routes[0].KeepCredentials = true
-	r.push(policy)
+	pushed.Routes[0].KeepCredentials = true
+	r.push(pushed)
 	wantIn(t, r.ask("POST "+path, "{}", "Authorization: own").body, "auth=own.")
 }
 
 func TestRouteServesOnlyItsEndpoints(t *testing.T) {
 	r := newRig(t)
-	policy := modelPolicy(Anthropic, "http://model.test")
-	policy.Routes = append(policy.Routes, Route{Name: "mcp", Upstream: "http://mcp.test/rpc?token=t"})
-	r.push(policy)
+	pushed := modelPolicy(policy.Anthropic, "http://model.test")
+	pushed.Routes = append(pushed.Routes, policy.Route{Name: "mcp", Upstream: "http://mcp.test/rpc?token=t"})
+	r.push(pushed)
 	for _, line := range []string{
 		"POST /route/m/v1/files", "GET /route/m/v1/messages", "POST /route/m/v1/messages/batches", "POST /route/m",
 		"GET /route/m/v1/models/..", "GET /route/m/v1/models/%2e%2e", "GET /route/m/v1/models/a%2f..%2f..%2ffiles",
@@ -73,7 +75,7 @@ func TestRouteFollowsNoRedirect(t *testing.T) {
 	r.serve("model.test:80", func(w http.ResponseWriter, in *http.Request) {
 		http.Redirect(w, in, "http://elsewhere.test/", http.StatusTemporaryRedirect)
 	})
-	r.push(modelPolicy(Anthropic, "http://model.test"))
+	r.push(modelPolicy(policy.Anthropic, "http://model.test"))
 	wantIn(t, r.ask("POST /route/m/v1/messages", "{}").body, "redirects to", "elsewhere.test")
 	if asked := r.questions(); len(asked) != 1 {
 		t.Errorf("the gateway did %q", asked)
@@ -94,8 +96,8 @@ func TestGzipStreamPassesEventByEventAndIsMetered(t *testing.T) {
 		<-seen
 		fmt.Fprint(zipped, `data: {"usage":{"output_tokens":7}}`+"\n\n")
 	})
-	r.push(modelPolicy(Anthropic, "http://model.test"))
-	reply, err := r.client.Post(RouteURL("m")+"/v1/messages", "application/json", strings.NewReader("{}"))
+	r.push(modelPolicy(policy.Anthropic, "http://model.test"))
+	reply, err := r.client.Post(policy.RouteURL("m")+"/v1/messages", "application/json", strings.NewReader("{}"))
 	must(t, err)
 	defer reply.Body.Close()
 	lines := bufio.NewScanner(reply.Body)
@@ -111,7 +113,7 @@ func TestGzipStreamPassesEventByEventAndIsMetered(t *testing.T) {
 }
 
 type modelCall struct {
-	protocol   Protocol
+	protocol   policy.Protocol
 	path, body string
 }
 
@@ -120,10 +122,10 @@ func modelCalls(stream bool) []modelCall {
 	if stream {
 		method = "streamGenerateContent?alt=sse"
 	}
-	return []modelCall{{Anthropic, "/v1/messages", body}, {OpenAI, "/responses", body}, {Gemini, "/v1beta/models/mini:" + method, body}}
+	return []modelCall{{policy.Anthropic, "/v1/messages", body}, {policy.OpenAI, "/responses", body}, {policy.Gemini, "/v1beta/models/mini:" + method, body}}
 }
 
-func scriptedRig(t *testing.T, protocol Protocol, step scripted.Step, tune ...func(*gateway)) *rig {
+func scriptedRig(t *testing.T, protocol policy.Protocol, step scripted.Step, tune ...func(*gateway)) *rig {
 	model, err := scripted.Start(func(scripted.Request) scripted.Step { return step })
 	must(t, err)
 	t.Cleanup(model.Close)
@@ -138,9 +140,15 @@ func TestEveryProtocolIsMeteredAlike(t *testing.T) {
 		r := scriptedRig(t, call.protocol, scripted.Say(`"usage":{"input_tokens":9}`))
 		r.ask("POST /route/m"+call.path, call.body)
 		r.ask("POST /route/m/v1/messages/count_tokens", call.body)
-		want := Usage{1, Tokens{Sum: scripted.InputTokens}, Tokens{Sum: scripted.OutputTokens}, Tokens{Sum: scripted.CacheReadTokens}, Tokens{Unknown: 1}}
-		if call.protocol == Anthropic {
-			want.CacheWrite = Tokens{Sum: scripted.CacheWriteTokens}
+		want := traffic.Usage{
+			Replies:    1,
+			Input:      traffic.Tokens{Sum: scripted.InputTokens},
+			Output:     traffic.Tokens{Sum: scripted.OutputTokens},
+			CacheRead:  traffic.Tokens{Sum: scripted.CacheReadTokens},
+			CacheWrite: traffic.Tokens{Unknown: 1},
+		}
+		if call.protocol == policy.Anthropic {
+			want.CacheWrite = traffic.Tokens{Sum: scripted.CacheWriteTokens}
 		}
 		if got := r.log().UsageByModel(); len(got) != 1 || got["mini"] != want {
 			t.Errorf("%+v: %+v", call, got)
@@ -178,9 +186,9 @@ func FuzzRequest(f *testing.F) {
 			fmt.Fprint(w, key)
 		}
 	})
-	r.push(modelPolicy(Anthropic, "http://model.test"))
+	r.push(modelPolicy(policy.Anthropic, "http://model.test"))
 	f.Fuzz(func(t *testing.T, line string) {
-		conn := r.socket(Socket)
+		conn := r.socket(policy.Socket)
 		defer conn.Close()
 		_ = conn.SetDeadline(time.Now().Add(time.Second))
 		fmt.Fprintf(conn, "%s HTTP/1.1\r\nHost: any\r\nConnection: close\r\n\r\n", line)

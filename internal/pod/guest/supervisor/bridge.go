@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/git-omh/git-omh/internal/pod/unixsock"
+	"github.com/git-omh/git-omh/internal/pod/wire"
 )
 
 // gatewayStartTime is how long a connection waits for the gateway, whose container starts beside this one.
@@ -39,7 +40,7 @@ func (s *supervisor) holdLifeline(ctx context.Context) {
 	s.gatewayLost = true
 }
 
-func (b Bridge) carry(ctx context.Context, client net.Conn) {
+func carry(ctx context.Context, b wire.Bridge, client net.Conn) {
 	defer client.Close()
 	ctx, cancel := context.WithTimeout(ctx, gatewayStartTime)
 	defer cancel()

@@ -20,7 +20,7 @@ import (
 )
 
 type supervisor struct {
-	config   Config
+	config   wire.Config
 	children *reaper
 	shutdown context.CancelFunc
 
@@ -33,7 +33,7 @@ type supervisor struct {
 
 // Main runs the supervisor, whose one argument is Config.Arg, and returns its exit status.
 func Main(args []string) int {
-	var config Config
+	var config wire.Config
 	if len(args) != 1 || json.Unmarshal([]byte(args[0]), &config) != nil || config.Socket == "" {
 		report(errors.New("the one argument must be a configuration in JSON that names a socket"))
 		return 2
@@ -48,7 +48,7 @@ func Main(args []string) int {
 // report writes to the container's log.
 func report(err error) { fmt.Fprintln(os.Stderr, "omh supervisor:", err) }
 
-func supervise(config Config) error {
+func supervise(config wire.Config) error {
 	ctx, shutdown := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP)
 	defer shutdown()
 	s := &supervisor{config: config, children: startReaper(), shutdown: shutdown, lastActive: time.Now()}
@@ -60,7 +60,7 @@ func supervise(config Config) error {
 		if err != nil {
 			return err
 		}
-		go accept(listener, func(conn net.Conn) { bridge.carry(ctx, conn) })
+		go accept(listener, func(conn net.Conn) { carry(ctx, bridge, conn) })
 	}
 	listener, err := unixsock.Listen(config.Socket)
 	if err != nil {

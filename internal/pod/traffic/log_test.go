@@ -1,9 +1,10 @@
-package gateway
+package traffic
 
 import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 )
@@ -11,11 +12,11 @@ import (
 func TestLogStaysSmallAndKeepsItsTotals(t *testing.T) {
 	const limit, rounds = 512 << 10, 5000
 	path := filepath.Join(t.TempDir(), "log")
-	w, err := openLog(path, limit)
+	w, err := OpenWriter(path, limit)
 	must(t, err)
 	for i := range rounds {
-		w.add(Entry{Host: fmt.Sprintf("host%d.test", i), Refused: true})
-		w.add(Entry{Host: "model.test", Model: "m", Usage: Usage{Replies: 1, Output: Tokens{Sum: 3}, CacheWrite: Tokens{Unknown: 1}}})
+		w.Add(Entry{Host: fmt.Sprintf("host%d.test", i), Refused: true})
+		w.Add(Entry{Host: "model.test", Model: "m", Usage: Usage{Replies: 1, Output: Tokens{Sum: 3}, CacheWrite: Tokens{Unknown: 1}}})
 	}
 	log, err := ReadLog(path, time.Time{})
 	must(t, err)
@@ -36,9 +37,9 @@ func TestLogSurvivesHalfALineAndFiltersByTime(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "log")
 	old := `{"version":1,"time":"2001-01-01T00:00:00Z","count":1,"host":"old.test"}` + "\n"
 	must(t, os.WriteFile(path, []byte(old+`{"version":1,"ti`), 0o600))
-	w, err := openLog(path, logLimit)
+	w, err := OpenWriter(path, Limit)
 	must(t, err)
-	w.add(Entry{Host: "new.test"})
+	w.Add(Entry{Host: "new.test"})
 	log, err := ReadLog(path, time.Now().Add(-time.Hour))
 	if err != nil || len(log) != 1 || log[0].Host != "new.test" {
 		t.Errorf("%+v, %v", log, err)
@@ -46,5 +47,14 @@ func TestLogSurvivesHalfALineAndFiltersByTime(t *testing.T) {
 
 	must(t, os.WriteFile(path, []byte(`{"version":2}`), 0o600))
 	_, err = ReadLog(path, time.Time{})
-	wantIn(t, fmt.Sprint(err), path, "newer omh")
+	if text := fmt.Sprint(err); !strings.Contains(text, path) || !strings.Contains(text, "newer omh") {
+		t.Errorf("a newer log gives %q", text)
+	}
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
 }

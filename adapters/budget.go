@@ -1,4 +1,4 @@
-package launch
+package adapters
 
 import (
 	"slices"
@@ -9,11 +9,11 @@ import (
 
 // CheckBudget holds the rules that omh stages to the harness's own cap. The project's
 // don't count where the harness reads them by itself, which has a limit of its own.
-func (l *Launcher) CheckBudget(profile *compose.Profile) []notice.Notice {
-	if l.Adapter.Global == nil || l.Adapter.Rules == nil {
+func (a *Adapter) CheckBudget(profile *compose.Profile) []notice.Notice {
+	if a.Global == nil || a.Rules == nil {
 		return nil
 	}
-	native := profile.Project.Branch == "" && slices.Contains(l.Adapter.Rules.Reads, profile.Project.File)
+	native := profile.Project.Branch == "" && slices.Contains(a.Rules.Reads, profile.Project.File)
 	staged := slices.DeleteFunc(slices.Clone(profile.Rules), func(r compose.Rule) bool { return native && r.Tier == compose.FromProject })
-	return profile.CheckBudget(staged, compose.Budget{Bytes: l.Adapter.Global.Budget, Of: l.Adapter.Title})
+	return profile.CheckBudget(staged, compose.Budget{Bytes: a.Global.Budget, Of: a.Title})
 }

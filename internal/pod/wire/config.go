@@ -1,4 +1,4 @@
-package supervisor
+package wire
 
 import (
 	"encoding/json"
@@ -26,7 +26,7 @@ type Bridge struct {
 	Connect string `json:"connect,omitempty"`
 }
 
-// Arg spells the configuration as Main takes it.
+// Arg spells the configuration as the supervisor takes it.
 func (c Config) Arg() string {
 	text, _ := json.Marshal(c) // strings and numbers always have a spelling
 	return string(text)

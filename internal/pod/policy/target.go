@@ -1,4 +1,4 @@
-package gateway
+package policy
 
 import (
 	"fmt"
@@ -9,53 +9,55 @@ import (
 	"strings"
 )
 
-// A target is a host and port in their one spelling, which is safe to print.
-type target struct {
-	host string
-	port uint16
+// A Target is a host and port in their one spelling, which is safe to print.
+type Target struct {
+	Host string
+	Port uint16
 }
 
-func parseTarget(hostport string) (target, error) {
+// ParseTarget reads HOST:PORT.
+func ParseTarget(hostport string) (Target, error) {
 	host, portText, err := net.SplitHostPort(hostport)
 	port, isPort := parsePort(portText)
 	host, isHost := canonicalHost(host)
 	if err != nil || !isPort || !isHost {
-		return target{}, fmt.Errorf("%.80q is not HOST:PORT", hostport)
+		return Target{}, fmt.Errorf("%.80q is not HOST:PORT", hostport)
 	}
-	return target{host, port}, nil
+	return Target{host, port}, nil
 }
 
-func targetOf(u *url.URL) (target, error) {
+// TargetOf returns the host and port of an http or https URL.
+func TargetOf(u *url.URL) (Target, error) {
 	port := u.Port()
 	switch {
 	case u.Scheme != "http" && u.Scheme != "https":
-		return target{}, fmt.Errorf("the scheme %.20q is neither http nor https", u.Scheme)
+		return Target{}, fmt.Errorf("the scheme %.20q is neither http nor https", u.Scheme)
 	case port == "" && u.Scheme == "http":
 		port = "80"
 	case port == "":
 		port = "443"
 	}
-	return parseTarget(net.JoinHostPort(u.Hostname(), port))
+	return ParseTarget(net.JoinHostPort(u.Hostname(), port))
 }
 
-func (t target) String() string { return net.JoinHostPort(t.host, strconv.Itoa(int(t.port))) }
+func (t Target) String() string { return net.JoinHostPort(t.Host, strconv.Itoa(int(t.Port))) }
 
-// pattern is the shortest entry of allow_hosts that matches t.
-func (t target) pattern() string {
-	if isWebPort(t.port) {
-		return t.host
+// Pattern is the shortest entry of allow_hosts that matches t.
+func (t Target) Pattern() string {
+	if isWebPort(t.Port) {
+		return t.Host
 	}
 	return t.String()
 }
 
-// address returns the host as an IP address, which is not valid for a name.
-func (t target) address() netip.Addr {
-	addr, _ := netip.ParseAddr(t.host)
+// Address returns the host as an IP address, which is not valid for a name.
+func (t Target) Address() netip.Addr {
+	addr, _ := netip.ParseAddr(t.Host)
 	return addr
 }
 
-// isGateway reports whether a client that ignores NO_PROXY is asking for a route.
-func (t target) isGateway() bool { return t.String() == Address }
+// IsGateway reports whether a client that ignores NO_PROXY is asking for a route.
+func (t Target) IsGateway() bool { return t.String() == Address }
 
 func isWebPort(port uint16) bool { return port == 80 || port == 443 }
 

@@ -10,13 +10,13 @@ import (
 )
 
 // addSources composes this machine's AGENTS.COMPOSE.md files, and accounts for the others.
-func (c *composer) addSources() {
+func (c *composer) addScoped() {
 	if c.RepoOnly {
 		return
 	}
-	c.Sources = scoped.Discover(scoped.Machine{Roots: c.Settings.ComposeRoots, Home: c.Home.User, Scopes: c.Settings.Scopes})
-	c.Notices = append(c.Notices, c.Sources.Notices...)
-	for _, source := range slices.Concat(c.Sources.In, c.Sources.Out) {
+	c.Scoped = scoped.Discover(scoped.Machine{Roots: c.Settings.ComposeRoots, Home: c.Home.User, Scopes: c.Settings.Scopes})
+	c.Notices = append(c.Notices, c.Scoped.Notices...)
+	for _, source := range slices.Concat(c.Scoped.In, c.Scoped.Out) {
 		entry := Entry{Kind: Rules, Name: source.Slug, Tier: FromSource, State: Off, File: c.Home.Label(source.Path), Scoped: true}
 		entry.Reason, entry.DecidedBy = c.explain(source)
 		if source.Reason.In() {
@@ -28,7 +28,7 @@ func (c *composer) addSources() {
 	}
 }
 
-func (c *composer) explain(source scoped.Source) (reason string, by settings.Origin) {
+func (c *composer) explain(source scoped.RuleSet) (reason string, by settings.Origin) {
 	roots, _ := c.Settings.Lookup("compose_roots")
 	switch source.Reason {
 	case scoped.Always:

@@ -12,18 +12,18 @@ import (
 	"github.com/git-omh/git-omh/internal/workspace/scoped"
 )
 
-// IsSource reports whether an item is a scoped source.
-func IsSource(item Item) bool { return item.Kind == Source }
+// IsScoped reports whether an item is a scoped source.
+func IsScoped(item Item) bool { return item.Kind == Scoped }
 
-// SourceOffer is what this machine's sources hand over. Their tags are shown too, since each declares its own.
-func SourceOffer(sources []scoped.Source) Offer {
-	offer := Offer{Covers: IsSource}
+// ScopedOffer is what this machine's sources hand over. Their tags are shown too, since each declares its own.
+func ScopedOffer(sources []scoped.RuleSet) Offer {
+	offer := Offer{Covers: IsScoped}
 	for _, source := range sources {
 		front := "scopes: [" + strings.Join(source.Scopes, ", ") + "]"
 		if source.Reason == scoped.Always {
 			front = "always: true"
 		}
-		offer.Items = append(offer.Items, NewItem(Source, source.Slug, front+"\n\n"+source.Text))
+		offer.Items = append(offer.Items, NewItem(Scoped, source.Slug, front+"\n\n"+source.Text))
 	}
 	return offer
 }
@@ -49,7 +49,7 @@ func readSources(h home.Home) []Item {
 
 // RecordSources notes the sources among items as those that the user has been shown, in every repository.
 func RecordSources(h home.Home, items []Item) error {
-	sources := slices.DeleteFunc(slices.Clone(items), func(item Item) bool { return !IsSource(item) })
+	sources := slices.DeleteFunc(slices.Clone(items), func(item Item) bool { return !IsScoped(item) })
 	if slices.Equal(sources, readSources(h)) {
 		return nil
 	}
@@ -57,19 +57,19 @@ func RecordSources(h home.Home, items []Item) error {
 }
 
 // Read returns the repository's record, together with the machine's sources.
-func (s Store) Read(ctx context.Context) (Record, error) {
+func (s Store) Read(ctx context.Context) (Ledger, error) {
 	record, err := s.readNote(ctx)
 	record.Items = append(record.Items, readSources(s.Home)...)
 	return record, err
 }
 
 // Update stores what edit makes of the record's items: sources on the machine, and the rest in the repository.
-func (s Store) Update(ctx context.Context, edit func(Record) []Item) error {
+func (s Store) Update(ctx context.Context, edit func(Ledger) []Item) error {
 	var items []Item
-	err := s.updateNote(ctx, func(record Record) []Item {
+	err := s.updateNote(ctx, func(record Ledger) []Item {
 		record.Items = append(record.Items, readSources(s.Home)...)
 		items = edit(record)
-		return slices.DeleteFunc(slices.Clone(items), IsSource)
+		return slices.DeleteFunc(slices.Clone(items), IsScoped)
 	})
 	if err != nil {
 		return err

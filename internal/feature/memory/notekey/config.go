@@ -1,4 +1,6 @@
-package memory
+// Package notekey says which keys a memory note may have, and how long a note
+// under each lasts. A repository sets both in its memory.toml.
+package notekey
 
 import (
 	_ "embed"
@@ -85,7 +87,7 @@ func decodeConfig(text, label string) (file configFile, notices []notice.Notice,
 		return file, nil, err
 	}
 	err = toml.NewDecoder(strings.NewReader(text)).DisallowUnknownFields().Decode(&file)
-	if err := checkVersion(file.Version, label); err != nil {
+	if err := CheckVersion(file.Version, label); err != nil {
 		return file, nil, err
 	}
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
@@ -135,7 +137,7 @@ func parseAge(text string) (time.Duration, bool) {
 
 func compileTemplate(template string) (*regexp.Regexp, bool) {
 	literals := regexp.MustCompile(`\{\w+\}`).Split(template, -1)
-	if !validKey(strings.Join(literals, "x")) {
+	if !Valid(strings.Join(literals, "x")) {
 		return nil, false
 	}
 	for i, literal := range literals {
@@ -144,15 +146,16 @@ func compileTemplate(template string) (*regexp.Regexp, bool) {
 	return regexp.MustCompile("^" + strings.Join(literals, "[^/]+") + "$"), true
 }
 
-// expiry returns how long a note lasts, and whether its key is allowed.
-func (c Config) expiry(key string) (age time.Duration, allowed bool) {
+// Lifetime returns how long a note lasts, and whether its key is allowed.
+func (c Config) Lifetime(key string) (age time.Duration, allowed bool) {
 	if i := slices.IndexFunc(c.Keys, func(t Template) bool { return t.pattern.MatchString(key) }); i >= 0 {
 		return c.Keys[i].Expiry, true
 	}
 	return c.Expiry, len(c.Keys) == 0
 }
 
-func (c Config) describeKeys() string {
+// Describe lists the families of keys, for the agent.
+func (c Config) Describe() string {
 	if len(c.Keys) == 0 {
 		return "any short name, such as gotcha/flaky-login-test"
 	}

@@ -24,8 +24,8 @@ const NotesRef = "refs/notes/omh"
 
 const recordVersion = 1
 
-// A Record is what the user has been shown, or has accepted.
-type Record struct {
+// A Ledger is what the user has been shown, or has accepted.
+type Ledger struct {
 	Version int    `json:"version"`
 	Items   []Item `json:"items"`
 	// Signature covers the rest together with the repository's identity.
@@ -41,20 +41,20 @@ type Store struct {
 }
 
 // readNote returns the record. One that doesn't verify counts for nothing.
-func (s Store) readNote(ctx context.Context) (Record, error) {
+func (s Store) readNote(ctx context.Context) (Ledger, error) {
 	note, err := s.Repo.ReadNote(ctx, NotesRef, s.Repo.EmptyTree())
 	if err != nil || note == nil {
-		return Record{}, err
+		return Ledger{}, err
 	}
 	key, err := os.ReadFile(s.keyFile())
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return Record{}, err
+		return Ledger{}, err
 	}
 	return Verify(note, key, s.Repo.CommonDir), nil
 }
 
 // updateNote signs and stores what edit makes of the record's items.
-func (s Store) updateNote(ctx context.Context, edit func(Record) []Item) error {
+func (s Store) updateNote(ctx context.Context, edit func(Ledger) []Item) error {
 	key, err := s.ensureKey(ctx)
 	if err != nil {
 		return err
@@ -66,23 +66,23 @@ func (s Store) updateNote(ctx context.Context, edit func(Record) []Item) error {
 
 // Sign returns the note that records items for the repository with that identity.
 func Sign(items []Item, key []byte, identity string) ([]byte, error) {
-	record := Record{Version: recordVersion, Items: append([]Item{}, items...)}
+	record := Ledger{Version: recordVersion, Items: append([]Item{}, items...)}
 	record.Signature = record.signature(key, identity)
 	note, err := json.MarshalIndent(record, "", "  ")
 	return append(note, '\n'), err
 }
 
 // Verify is the inverse of Sign. Any other note gives an empty, foreign record.
-func Verify(note, key []byte, identity string) Record {
-	var record Record
+func Verify(note, key []byte, identity string) Ledger {
+	var record Ledger
 	if len(key) == 0 || json.Unmarshal(note, &record) != nil || record.Version != recordVersion ||
 		!hmac.Equal([]byte(record.Signature), []byte(record.signature(key, identity))) {
-		return Record{Foreign: note != nil}
+		return Ledger{Foreign: note != nil}
 	}
 	return record
 }
 
-func (r Record) signature(key []byte, identity string) string {
+func (r Ledger) signature(key []byte, identity string) string {
 	mac := hmac.New(sha256.New, key)
 	_ = json.NewEncoder(mac).Encode([]any{r.Version, identity, r.Items}) // plain data always encodes
 	return hex.EncodeToString(mac.Sum(nil))

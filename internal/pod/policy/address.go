@@ -1,7 +1,6 @@
-package gateway
+package policy
 
 import (
-	"net"
 	"net/netip"
 	"slices"
 	"sync"
@@ -38,17 +37,4 @@ func isPublic(addr netip.Addr) bool {
 	}
 	special := slices.ContainsFunc(specialRanges(), func(p netip.Prefix) bool { return p.Contains(addr) })
 	return addr.IsGlobalUnicast() && !addr.IsPrivate() && !special
-}
-
-// ownAddresses lists this machine's addresses. Even a public one leads to its
-// services from inside the firewall.
-func ownAddresses() []netip.Addr {
-	assigned, _ := net.InterfaceAddrs() // with no list, isPublic still guards the usual ranges
-	var own []netip.Addr
-	for _, each := range assigned {
-		if prefix, err := netip.ParsePrefix(each.String()); err == nil {
-			own = append(own, prefix.Addr())
-		}
-	}
-	return own
 }

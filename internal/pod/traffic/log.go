@@ -1,4 +1,6 @@
-package gateway
+// Package traffic is the gateway's log: the hosts that an agent asked for, and
+// the tokens that its models used. The gateway writes it, and the host reads it.
+package traffic
 
 import (
 	"bytes"
@@ -13,7 +15,8 @@ import (
 
 const (
 	logVersion = 1
-	logLimit   = 4 << 20
+	// Limit is the size in bytes at which a session's log is folded.
+	Limit = 4 << 20
 	// foldedKinds caps the entries that folding leaves, however many hosts the agent tries.
 	foldedKinds = 1000
 	// others stands for the hosts and models beyond that cap.
@@ -36,9 +39,9 @@ type Entry struct {
 	Usage  Usage  `json:"usage,omitzero"`
 }
 
-// A logWriter appends entries. At its limit it folds the older ones into
+// A Writer appends entries. At its limit it folds the older ones into
 // totals, so that the log stays small and no token is forgotten.
-type logWriter struct {
+type Writer struct {
 	path  string
 	limit int64
 
@@ -48,12 +51,13 @@ type logWriter struct {
 	warned bool
 }
 
-func openLog(path string, limit int64) (*logWriter, error) {
-	l := &logWriter{path: path, limit: limit}
+// OpenWriter opens the log at path, which is folded whenever it passes limit bytes.
+func OpenWriter(path string, limit int64) (*Writer, error) {
+	l := &Writer{path: path, limit: limit}
 	return l, l.reopen()
 }
 
-func (l *logWriter) reopen() error {
+func (l *Writer) reopen() error {
 	file, err := os.OpenFile(l.path, os.O_RDWR|os.O_APPEND|os.O_CREATE, 0o600)
 	if err != nil {
 		return err
@@ -73,18 +77,19 @@ func (l *logWriter) reopen() error {
 	return err
 }
 
-func (l *logWriter) add(entry Entry) {
+// Add appends an entry, dated now.
+func (l *Writer) Add(entry Entry) {
 	entry.Version, entry.Time, entry.Count = logVersion, time.Now().UTC(), 1
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	// A full disk is no reason to cut the agent off from its model.
 	if err := l.append(entry); err != nil && !l.warned {
 		l.warned = true
-		fmt.Fprintf(os.Stderr, "%susage and refusals are not being recorded: %v\n", signature, err)
+		fmt.Fprintf(os.Stderr, "omh gateway: usage and refusals are not being recorded: %v\n", err)
 	}
 }
 
-func (l *logWriter) append(entry Entry) error {
+func (l *Writer) append(entry Entry) error {
 	if l.size > l.limit {
 		if err := l.fold(); err != nil {
 			return err
@@ -95,7 +100,7 @@ func (l *logWriter) append(entry Entry) error {
 	return err
 }
 
-func (l *logWriter) fold() error {
+func (l *Writer) fold() error {
 	text, err := os.ReadFile(l.path)
 	if err != nil {
 		return err

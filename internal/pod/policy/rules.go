@@ -1,4 +1,4 @@
-package gateway
+package policy
 
 import (
 	"cmp"
@@ -14,17 +14,18 @@ import (
 	"github.com/git-omh/git-omh/internal/notice"
 )
 
-// rules are a Policy, checked and parsed.
-type rules struct {
+// Rules are a Policy, checked and parsed.
+type Rules struct {
 	network          Network
 	allowed, trusted []HostPattern
-	forwards         []target
-	routes           map[string]*route
-	proxyFor         func(*url.URL) (*url.URL, error)
+	Forwards         []Target
+	Routes           map[string]*CheckedRoute
+	ProxyFor         func(*url.URL) (*url.URL, error)
 }
 
-func compile(p Policy) (*rules, error) {
-	r := &rules{network: cmp.Or(p.Network, Allowlist), routes: map[string]*route{}}
+// Compile checks and parses a policy.
+func Compile(p Policy) (*Rules, error) {
+	r := &Rules{network: cmp.Or(p.Network, Allowlist), Routes: map[string]*CheckedRoute{}}
 	if !slices.Contains([]Network{Allowlist, Open, None}, r.network) {
 		return nil, fmt.Errorf("network is %q, and not allowlist, open or none", p.Network)
 	}
@@ -35,17 +36,17 @@ func compile(p Policy) (*rules, error) {
 	if r.trusted, err = parseEach(p.TrustedHosts, ParseHostPattern); err != nil {
 		return nil, fmt.Errorf("package registry: %w", err)
 	}
-	if r.forwards, err = parseEach(p.Forwards, parseTarget); err != nil {
+	if r.Forwards, err = parseEach(p.Forwards, ParseTarget); err != nil {
 		return nil, fmt.Errorf("forward_ports: %w", err)
 	}
-	if r.proxyFor, err = compileProxy(p.Proxy); err != nil {
+	if r.ProxyFor, err = compileProxy(p.Proxy); err != nil {
 		return nil, err
 	}
 	for _, each := range p.Routes {
-		if r.routes[each.Name] != nil {
+		if r.Routes[each.Name] != nil {
 			return nil, fmt.Errorf("two routes are named %q", each.Name)
 		}
-		if r.routes[each.Name], err = compileRoute(each); err != nil {
+		if r.Routes[each.Name], err = compileRoute(each); err != nil {
 			return nil, fmt.Errorf("route %q: %w", each.Name, err)
 		}
 	}
@@ -77,54 +78,54 @@ func compileProxy(p Proxy) (func(*url.URL) (*url.URL, error), error) {
 }
 
 // parseWebURL leaves text out of its errors, since a URL can hold a password or a key.
-func parseWebURL(text string) (*url.URL, target, error) {
+func parseWebURL(text string) (*url.URL, Target, error) {
 	if u, err := url.Parse(text); err == nil {
-		if t, err := targetOf(u); err == nil {
+		if t, err := TargetOf(u); err == nil {
 			return u, t, nil
 		}
 	}
-	return nil, target{}, errors.New("not an http or https URL")
+	return nil, Target{}, errors.New("not an http or https URL")
 }
 
-// A refusal tells the agent, and through it the user, what would let a request pass.
-type refusal struct{ cause, remedy string }
+// A Refusal tells the agent, and through it the user, what would let a request pass.
+type Refusal struct{ Cause, Remedy string }
 
-func (r *refusal) Error() string { return r.cause + "; " + r.remedy }
+func (r *Refusal) Error() string { return r.Cause + "; " + r.Remedy }
 
-func allowing(t target) string {
-	return "the user can add it with: " + notice.Command("git", "omh", "net", "allow", t.pattern())
+func allowing(t Target) string {
+	return "the user can add it with: " + notice.Command("git", "omh", "net", "allow", t.Pattern())
 }
 
-// admitName judges a target before it is looked up, since a lookup alone
+// AdmitName judges a target before it is looked up, since a lookup alone
 // carries data to whoever runs the domain.
-func (r *rules) admitName(t target) error {
+func (r *Rules) AdmitName(t Target) error {
 	switch {
 	case r.vouchesFor(t):
 		return nil
 	case r.network == None:
-		return &refusal{fmt.Sprintf(`%s is refused, since network is "none" and allow_hosts is not in force`, t.pattern()),
+		return &Refusal{fmt.Sprintf(`%s is refused, since network is "none" and allow_hosts is not in force`, t.Pattern()),
 			`with network = "allowlist" ` + allowing(t)}
 	case r.network == Open || anyMatches(r.allowed, t):
 		return nil
 	}
-	return &refusal{t.pattern() + " is not in allow_hosts", allowing(t)}
+	return &Refusal{t.Pattern() + " is not in allow_hosts", allowing(t)}
 }
 
-// admitAddress judges one address that an admitted name leads to.
-func (r *rules) admitAddress(t target, addr netip.Addr, own []netip.Addr) error {
-	listed := slices.ContainsFunc(r.allowed, func(p HostPattern) bool { return p.lists(addr, t.port) })
+// AdmitAddress judges one address that an admitted name leads to.
+func (r *Rules) AdmitAddress(t Target, addr netip.Addr, own []netip.Addr) error {
+	listed := slices.ContainsFunc(r.allowed, func(p HostPattern) bool { return p.lists(addr, t.Port) })
 	if listed || r.vouchesFor(t) || isPublic(addr) && !slices.Contains(own, addr) {
 		return nil
 	}
-	return &refusal{fmt.Sprintf("%s is at the private address %s, which is not in allow_hosts", t.pattern(), addr),
-		allowing(target{addr.String(), t.port})}
+	return &Refusal{fmt.Sprintf("%s is at the private address %s, which is not in allow_hosts", t.Pattern(), addr),
+		allowing(Target{addr.String(), t.Port})}
 }
 
 // vouchesFor reports whether t is allowed wherever it leads.
-func (r *rules) vouchesFor(t target) bool {
-	return slices.Contains(r.forwards, t) || r.network != None && anyMatches(r.trusted, t)
+func (r *Rules) vouchesFor(t Target) bool {
+	return slices.Contains(r.Forwards, t) || r.network != None && anyMatches(r.trusted, t)
 }
 
-func anyMatches(patterns []HostPattern, t target) bool {
+func anyMatches(patterns []HostPattern, t Target) bool {
 	return slices.ContainsFunc(patterns, func(p HostPattern) bool { return p.matches(t) })
 }

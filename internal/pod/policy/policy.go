@@ -1,6 +1,7 @@
-// Package gateway is the agent's only way out of its pod: it forwards model
-// requests, putting the key in on the way, and is an HTTP proxy for allowed hosts.
-package gateway
+// Package policy says what a pod's gateway may do: which hosts the agent can
+// reach, and which routes carry which keys. The host writes a policy, and the
+// gateway enforces it.
+package policy
 
 // Address is where the agent finds the gateway, on its own loopback.
 const Address = "127.0.0.1:7411"
@@ -13,10 +14,11 @@ const (
 	ControlSocket  = "control.sock"
 )
 
-const routePrefix = "/route/"
+// RoutePrefix is the path below which the gateway serves routes.
+const RoutePrefix = "/route/"
 
 // RouteURL is the address at which the agent reaches the route of that name.
-func RouteURL(name string) string { return "http://" + Address + routePrefix + name }
+func RouteURL(name string) string { return "http://" + Address + RoutePrefix + name }
 
 // Network says which hosts the proxy serves. Routes and forwards work in every mode.
 type Network string
@@ -76,7 +78,7 @@ type Route struct {
 
 // Validate reports the first fault for which a gateway would reject the policy.
 func (p Policy) Validate() error {
-	_, err := compile(p)
+	_, err := Compile(p)
 	return err
 }
 

@@ -1,4 +1,4 @@
-package gateway
+package policy
 
 import (
 	"net"
@@ -61,14 +61,14 @@ func ParseHostPattern(text string) (HostPattern, error) {
 	return p, nil
 }
 
-func (p HostPattern) matches(t target) bool {
-	if addr := t.address(); addr.IsValid() {
-		return p.lists(addr, t.port)
+func (p HostPattern) matches(t Target) bool {
+	if addr := t.Address(); addr.IsValid() {
+		return p.lists(addr, t.Port)
 	}
 	if p.subdomains {
-		return p.hasPort(t.port) && strings.HasSuffix(t.host, "."+p.name)
+		return p.hasPort(t.Port) && strings.HasSuffix(t.Host, "."+p.name)
 	}
-	return p.hasPort(t.port) && t.host == p.name
+	return p.hasPort(t.Port) && t.Host == p.name
 }
 
 // lists reports whether the user wrote the address itself, rather than a name

@@ -27,8 +27,8 @@ const (
 // In reports whether a source with this reason is composed.
 func (r Reason) In() bool { return r == Always || r == InScope }
 
-// A Source is one AGENTS.COMPOSE.md.
-type Source struct {
+// A RuleSet is one AGENTS.COMPOSE.md.
+type RuleSet struct {
 	// Slug is ORG/REPO, the last two names of Dir.
 	Slug string `json:"slug"`
 	// Dir is the checkout, and Path the file in it.
@@ -63,15 +63,15 @@ func decodeMatter(front, label string) (matter frontMatter, err error) {
 	return matter, err
 }
 
-func (s Source) label() string { return notice.EscapeLine(s.Path) }
+func (s RuleSet) label() string { return notice.EscapeLine(s.Path) }
 
-func (s *Source) leaveOut(reason Reason) {
+func (s *RuleSet) leaveOut(reason Reason) {
 	s.Reason, s.Text, s.Skipped, s.Hash = reason, "", 0, ""
 }
 
 // read returns the source in dir even with an error, which says why it is out.
-func read(dir string, machine Tags) (Source, error) {
-	source := Source{
+func read(dir string, machine Tags) (RuleSet, error) {
+	source := RuleSet{
 		Slug: filepath.Base(filepath.Dir(dir)) + "/" + filepath.Base(dir),
 		Dir:  dir, Path: filepath.Join(dir, FileName), Reason: Unreadable,
 	}
@@ -105,7 +105,7 @@ func read(dir string, machine Tags) (Source, error) {
 
 // content never follows a link out of the checkout: a clone could point one at a
 // private source, or at any other file of the user's.
-func (s Source) content() (string, error) {
+func (s RuleSet) content() (string, error) {
 	root, err := os.OpenRoot(s.Dir)
 	if err != nil {
 		return "", err

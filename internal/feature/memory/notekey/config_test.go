@@ -1,4 +1,4 @@
-package memory
+package notekey
 
 import (
 	"strings"
@@ -24,19 +24,13 @@ func TestConfigFaultsNameTheirLine(t *testing.T) {
 
 func TestAnUnknownKeyIsANotice(t *testing.T) {
 	config, notices, err := ParseConfig("expiry = '2w'\n[[keys]]\ntemplate = 'bug-{id}'\nexpires = '1d'\n", "m")
-	must(t, err)
+	if err != nil {
+		t.Fatal(err)
+	}
 	if len(notices) != 1 || notices[0].Text != `m:4: unknown key "expires"` || notices[0].Hint != "did you mean expiry?" {
 		t.Errorf("got %v", notices)
 	}
-	if age, allowed := config.expiry("bug-12"); age != 14*day || !allowed {
+	if age, allowed := config.Lifetime("bug-12"); age != 14*day || !allowed {
 		t.Errorf("got %v, %v", age, allowed)
 	}
-}
-
-func TestWithNoTemplatesAnyKeyWillDo(t *testing.T) {
-	options := newOptions(t)
-	put(t, options.Config, "version = 1\r\n")
-	store := open(t, options)
-	remember(t, store, "any/key/at-all", "text")
-	wantKeys(t, store.List(), "any/key/at-all")
 }

@@ -1,0 +1,97 @@
+// Package check validates settings, hooks and the catalogue, and decides which
+// findings are faults. A launch only warns of some that fail a check.
+package check
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/git-omh/git-omh/adapters"
+	"github.com/git-omh/git-omh/compose"
+	"github.com/git-omh/git-omh/gitops"
+	"github.com/git-omh/git-omh/internal/catalogue/global"
+	"github.com/git-omh/git-omh/internal/notice"
+	"github.com/git-omh/git-omh/internal/workspace"
+	"github.com/git-omh/git-omh/internal/workspace/home"
+)
+
+// A Result is what a check found.
+type Result struct {
+	Notices []notice.Notice
+	// Faults joins every error.
+	Faults error
+}
+
+// Judge counts rules that are over budget, repeated or not as applied among the faults, and keeps the other notices.
+func Judge(notices []notice.Notice, faults error) Result {
+	result := Result{Faults: faults}
+	for _, n := range notices {
+		if slices.Contains([]string{compose.OverBudget, compose.Duplicated, global.Drifted}, n.Code) {
+			result.Faults = errors.Join(result.Faults, n.AsError())
+		} else {
+			result.Notices = append(result.Notices, n)
+		}
+	}
+	return result
+}
+
+// Staged checks what the next commit of the repository at dir will hold, and nothing else.
+func Staged(ctx context.Context, dir string) Result {
+	repo, err := gitops.Discover(ctx, dir)
+	if err != nil {
+		return Result{Faults: err}
+	}
+	return Judge(workspace.CheckStaged(ctx, repo))
+}
+
+// Here checks a workspace, given the faults that resolving it gave. Outside a
+// repository it checks the personal settings and the catalogue.
+func Here(ctx context.Context, h home.Home, w *workspace.Workspace, faults error) Result {
+	if workspace.OutsideRepository(faults) {
+		return personal(h)
+	}
+	if w == nil {
+		return Result{Faults: faults}
+	}
+	profile, err := w.ProfileFor(ctx, nil)
+	notices := slices.Concat(w.Notices(), profile.Notices, harnessBudgets(w, profile), globalDrift(h))
+	return Judge(notices, errors.Join(faults, err, errors.Join(profile.Dormant...)))
+}
+
+func personal(h home.Home) Result {
+	resolved, profile, faults := workspace.Personal(h)
+	budget := profile.CheckBudget(profile.Rules, compose.OwnBudget(resolved))
+	notices := slices.Concat(resolved.Notices, profile.Notices, budget, globalDrift(h))
+	return Judge(notices, errors.Join(faults, errors.Join(profile.Dormant...)))
+}
+
+// harnessBudgets checks the cap of each harness that has a session here.
+func harnessBudgets(w *workspace.Workspace, profile *compose.Profile) []notice.Notice {
+	var notices []notice.Notice
+	sessions, _ := w.Sessions.All() // git omh s ls reports a damaged one
+	seen := map[string]bool{}
+	for _, s := range sessions {
+		if seen[s.Launch.Harness] {
+			continue
+		}
+		seen[s.Launch.Harness] = true
+		if adapter, err := adapters.Load(w.Home, s.Launch.Harness); err == nil {
+			notices = append(notices, adapter.CheckBudget(profile)...)
+		}
+	}
+	return notices
+}
+
+// globalDrift leaves faults to the rest of the check, which reads the same files.
+func globalDrift(h home.Home) []notice.Notice {
+	if !global.Applied(h) {
+		return nil
+	}
+	resolved, profile, faults := workspace.Personal(h)
+	machine, err := global.Open(h, resolved, profile)
+	if faults != nil || err != nil {
+		return nil
+	}
+	return machine.Drift()
+}

@@ -1,0 +1,70 @@
+package client
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+
+	"github.com/git-omh/git-omh/internal/notice"
+	"github.com/git-omh/git-omh/internal/pod/policy"
+)
+
+const (
+	pushTimeout  = 30 * time.Second
+	allowTimeout = 5 * time.Second
+	restartHint  = "stop the pod with git omh s down, and launch again"
+)
+
+// A Gateway talks to a pod's gateway, over the control socket that only the host can reach.
+type Gateway struct {
+	Dial DialFunc
+}
+
+// Push replaces the gateway's policy, and returns once it is in force. It waits
+// for a gateway that is still starting.
+func (g Gateway) Push(ctx context.Context, next policy.Policy) error {
+	if err := next.Validate(); err != nil {
+		return err
+	}
+	return g.send(ctx, policy.Update{Policy: next}, pushTimeout)
+}
+
+// Allow adds patterns to the allowed hosts of a running gateway. The rest of its
+// policy stays, so the caller needs none of the keys that it holds.
+func (g Gateway) Allow(ctx context.Context, patterns []string) error {
+	return g.send(ctx, policy.Update{Allow: patterns}, allowTimeout)
+}
+
+func (g Gateway) send(ctx context.Context, update policy.Update, timeout time.Duration) error {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	update.Version = policy.ControlVersion
+	receipt, err := g.exchange(ctx, update)
+	if err != nil {
+		return notice.Errorf("the gateway does not answer: %w", err).Hinting(restartHint)
+	}
+	if receipt.Error != "" {
+		return notice.Errorf("the gateway rejects its policy: %s", receipt.Error).Hinting(restartHint)
+	}
+	return nil
+}
+
+func (g Gateway) exchange(ctx context.Context, update policy.Update) (policy.Receipt, error) {
+	var receipt policy.Receipt
+	conn, err := g.Dial(ctx)
+	for err != nil {
+		select {
+		case <-ctx.Done():
+			return receipt, err
+		case <-time.After(3 * time.Millisecond):
+			conn, err = g.Dial(ctx)
+		}
+	}
+	defer conn.Close()
+	defer context.AfterFunc(ctx, func() { conn.Close() })()
+	if err := json.NewEncoder(conn).Encode(update); err != nil {
+		return receipt, err
+	}
+	err = json.NewDecoder(conn).Decode(&receipt)
+	return receipt, err
+}

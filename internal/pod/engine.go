@@ -1,0 +1,68 @@
+// Package pod describes pods, and the engine that runs them. It runs nothing itself.
+package pod
+
+import (
+	"context"
+	"errors"
+	"net"
+)
+
+// An Engine runs pods and holds their images. A command makes one, and passes it
+// down. It connects when it is first needed, and is safe for concurrent use.
+type Engine interface {
+	// Check returns an error, with the way out, if the engine can't be used.
+	Check(ctx context.Context) error
+	// Info is slow beside a launch, so ask only when it matters.
+	Info(ctx context.Context) (Info, error)
+
+	// StartPod leaves nothing behind if it fails. A name that is taken gives ErrConflict.
+	StartPod(ctx context.Context, spec Spec) error
+	// RemovePod kills a pod's containers and removes it. An absent pod is no error.
+	RemovePod(ctx context.Context, name string) error
+	// ListPods returns the pods that have a label, given as "KEY" or "KEY=VALUE".
+	ListPods(ctx context.Context, label string) ([]Listing, error)
+	// Logs returns the last lines that a pod's container printed.
+	Logs(ctx context.Context, pod, container string) (string, error)
+	// Dial connects to a socket that one of a pod's containers serves.
+	Dial(ctx context.Context, socket Socket) (net.Conn, error)
+
+	// RunOnce runs a container to its end and removes it. A command that fails
+	// is not an error: see Result.Exit.
+	RunOnce(ctx context.Context, container Container) (Result, error)
+
+	// Build makes an image and returns its id.
+	Build(ctx context.Context, build Build) (string, error)
+	// ImageExists reports whether the engine has the image with this name or id.
+	ImageExists(ctx context.Context, name string) (bool, error)
+	// ImageID returns the id of the named image, or ErrNotFound.
+	ImageID(ctx context.Context, name string) (string, error)
+	// RemoveImage gives ErrConflict for an image in use, and no error for an absent one.
+	RemoveImage(ctx context.Context, name string) error
+}
+
+// Errors of an Engine, to match with errors.Is.
+var (
+	// ErrNotFound means that there is no such pod, container or image.
+	ErrNotFound = errors.New("not found")
+	// ErrConflict means that a pod's name is taken, or that an image is in use.
+	ErrConflict = errors.New("in use")
+)
+
+// A Socket is a unix socket that a container serves in a mounted folder.
+type Socket struct {
+	Pod string
+	// Source is the socket's path under that mount's source.
+	Source string
+}
+
+// A Build makes an image on the host's network. Its base is pulled if it is absent.
+type Build struct {
+	Tag           string
+	Containerfile string
+	// Files are the rest of the build's context, by name.
+	Files  map[string][]byte
+	Args   map[string]string
+	Labels map[string]string
+	// Progress gets each line that the build prints. It may be nil.
+	Progress func(line string)
+}

@@ -1,0 +1,49 @@
+package pod
+
+import "strings"
+
+// A Spec describes a pod: containers that share a name and a lifetime, and no namespace.
+type Spec struct {
+	Name       string
+	Labels     map[string]string
+	Containers []Container
+}
+
+// A Container runs as the user's own uid, with no capabilities and no way to gain any.
+type Container struct {
+	// Name is the container's name within its pod.
+	Name    string
+	Image   string
+	Command []string
+	// Env is added to the image's environment. Nothing comes from the host's.
+	Env     map[string]string
+	WorkDir string
+	Mounts  []Mount
+	// Tmpfs lists folders that are kept in memory and that anyone may write to.
+	Tmpfs []string
+	// HostNetwork shares the host's network. Otherwise there is only a loopback.
+	HostNetwork bool
+	Limits      Limits
+}
+
+// A Mount shows a file or folder of the host at Target.
+type Mount struct {
+	Source, Target string
+	ReadOnly       bool
+}
+
+// Limits bound a container, and zero leaves the engine's default. Info.Enforces says which can apply.
+type Limits struct {
+	// Memory is in bytes.
+	Memory int64
+	CPUs   float64
+	Pids   int64
+}
+
+// AddEnv puts NAME=VALUE pairs into a container's Env.
+func AddEnv(env map[string]string, pairs []string) {
+	for _, pair := range pairs {
+		name, value, _ := strings.Cut(pair, "=")
+		env[name] = value
+	}
+}
