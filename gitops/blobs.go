@@ -30,15 +30,15 @@ type Blob struct {
 // A blobReader reads path at a commit. It returns fs.ErrNotExist only when it
 // has read the tree and the path is not in it.
 type blobReader interface {
-	read(ctx context.Context, commit, path string) (Blob, error)
+	read(ctx context.Context, commit ObjectID, path string) (Blob, error)
 }
 
 // ReadBlob returns path at commit, up to textfile.MaxSize. go-git reads where
 // it is right and quick, and the git program everywhere else.
-func (r *Repo) ReadBlob(ctx context.Context, commit, path string) (Blob, error) {
+func (r *Repo) ReadBlob(ctx context.Context, commit ObjectID, path string) (Blob, error) {
 	if r.suitsGoGit() {
 		blob, err := goGitReader{r.CommonDir}.read(ctx, commit, path)
-		if err == nil || err == fs.ErrNotExist { //nolint:errorlint // a missing object file also wraps ErrNotExist, and proves nothing
+		if err == nil || err == fs.ErrNotExist { //nolint:errorlint // a wrapped one is a missing object file
 			return blob, err
 		}
 	}
@@ -62,10 +62,10 @@ func (r *Repo) suitsGoGit() bool {
 // goGitReader opens the object store alone, so the repository's extensions and ref format don't matter.
 type goGitReader struct{ commonDir string }
 
-func (g goGitReader) read(_ context.Context, commit, path string) (Blob, error) {
+func (g goGitReader) read(_ context.Context, commit ObjectID, path string) (Blob, error) {
 	store := filesystem.NewStorage(osfs.New(g.commonDir), cache.NewObjectLRUDefault())
 	defer store.Close()
-	found, err := object.GetCommit(store, plumbing.NewHash(commit))
+	found, err := object.GetCommit(store, plumbing.NewHash(commit.String()))
 	if err != nil {
 		return Blob{}, err
 	}
@@ -98,8 +98,8 @@ func (g goGitReader) read(_ context.Context, commit, path string) (Blob, error) 
 
 type programReader struct{ git Git }
 
-func (p programReader) read(ctx context.Context, commit, path string) (Blob, error) {
-	listing, err := p.git.Text(ctx, "ls-tree", "-l", "--full-tree", commit, "--", path)
+func (p programReader) read(ctx context.Context, commit ObjectID, path string) (Blob, error) {
+	listing, err := p.git.Text(ctx, "ls-tree", "-l", "--full-tree", commit.String(), "--", path)
 	if err != nil {
 		return Blob{}, err
 	}

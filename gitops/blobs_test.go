@@ -37,7 +37,7 @@ func sampleRepo(t *testing.T, initFlags ...string) string {
 	return dir
 }
 
-func expectContract(t *testing.T, repo *Repo, read func(commit, path string) (Blob, error)) {
+func expectContract(t *testing.T, repo *Repo, read func(commit ObjectID, path string) (Blob, error)) {
 	t.Helper()
 	head, err := repo.Head(t.Context())
 	must(t, err)
@@ -61,7 +61,7 @@ func TestBothReadersKeepOneContract(t *testing.T) {
 	for _, storage := range []string{"loose", "packed"} {
 		for name, reader := range map[string]blobReader{"go-git": goGitReader{repo.CommonDir}, "git": programReader{repo.Git}} {
 			t.Run(storage+"/"+name, func(t *testing.T) {
-				expectContract(t, repo, func(commit, path string) (Blob, error) { return reader.read(t.Context(), commit, path) })
+				expectContract(t, repo, func(commit ObjectID, path string) (Blob, error) { return reader.read(t.Context(), commit, path) })
 			})
 		}
 		must(t, repo.Run(t.Context(), "gc", "--quiet"))
@@ -83,7 +83,7 @@ func TestBlobsAreFoundWhereGoGitCannotServe(t *testing.T) {
 				must(t, err)
 			}
 			repo := discover(t, dir)
-			expectContract(t, repo, func(commit, path string) (Blob, error) { return repo.ReadBlob(t.Context(), commit, path) })
+			expectContract(t, repo, func(commit ObjectID, path string) (Blob, error) { return repo.ReadBlob(t.Context(), commit, path) })
 		})
 	}
 }

@@ -8,20 +8,20 @@ import (
 
 // CommitTree makes a commit, and moves no ref. It is signed if the Git's configuration
 // says so, which commit-tree by itself ignores.
-func (g Git) CommitTree(ctx context.Context, tree, message string, parents ...string) (string, error) {
+func (g Git) CommitTree(ctx context.Context, tree ObjectID, message string, parents ...ObjectID) (ObjectID, error) {
 	args := []string{"commit-tree"}
 	if sign, _ := g.Text(ctx, "config", "--type=bool", "commit.gpgsign"); sign == "true" {
 		args = append(args, "-S")
 	}
 	for _, parent := range parents {
-		args = append(args, "-p", parent)
+		args = append(args, "-p", parent.String())
 	}
-	return g.Input(strings.TrimSpace(message)+"\n").Text(ctx, append(args, tree)...)
+	return g.Input(strings.TrimSpace(message)+"\n").Object(ctx, append(args, tree.String())...)
 }
 
 // TreeOf returns a commit's tree.
-func (g Git) TreeOf(ctx context.Context, commit string) (string, error) {
-	return g.Text(ctx, "rev-parse", "--verify", commit+"^{tree}")
+func (g Git) TreeOf(ctx context.Context, commit ObjectID) (ObjectID, error) {
+	return g.Object(ctx, "rev-parse", "--verify", commit.String()+"^{tree}")
 }
 
 // A FileChange is one file's share of a diff.
@@ -33,8 +33,9 @@ type FileChange struct {
 }
 
 // ChangesBetween counts the lines that differ between two trees or commits.
-func (g Git) ChangesBetween(ctx context.Context, from, to string) ([]FileChange, error) {
-	entries, err := g.Fields(ctx, "diff-tree", "-r", "--numstat", "-z", "--no-renames", "--no-textconv", from, to)
+func (g Git) ChangesBetween(ctx context.Context, from, to ObjectID) ([]FileChange, error) {
+	entries, err := g.Fields(ctx, "diff-tree", "-r", "--numstat", "-z", "--no-renames", "--no-textconv",
+		from.String(), to.String())
 	changes := []FileChange{}
 	for _, entry := range entries {
 		fields := strings.SplitN(entry, "\t", 3)
@@ -45,9 +46,9 @@ func (g Git) ChangesBetween(ctx context.Context, from, to string) ([]FileChange,
 	return changes, err
 }
 
-// CountCommits counts the commits that the revisions select, as rev-list reads them.
-func (g Git) CountCommits(ctx context.Context, revisions ...string) (int, error) {
-	count, err := g.Text(ctx, append([]string{"rev-list", "--count"}, revisions...)...)
+// CountCommits counts the commits that to has and from lacks.
+func (g Git) CountCommits(ctx context.Context, from, to ObjectID) (int, error) {
+	count, err := g.Text(ctx, "rev-list", "--count", Range(from, to))
 	if err != nil {
 		return 0, err
 	}

@@ -15,6 +15,7 @@ import (
 	"syscall"
 
 	"github.com/git-omh/git-omh/internal/notice"
+	"github.com/git-omh/git-omh/internal/notice/trace"
 )
 
 // Git runs the git program on one repository. Hooks are always off: after a
@@ -47,6 +48,9 @@ func (g Git) Env(variables ...string) Git {
 // Input returns a Git whose next command reads text.
 func (g Git) Input(text string) Git { return g.Reading(strings.NewReader(text)) }
 
+// Paths returns a Git whose next command reads paths, as the option -z takes them.
+func (g Git) Paths(paths []string) Git { return g.Input(strings.Join(paths, "\x00") + "\x00") }
+
 // Reading returns a Git whose next command reads r.
 func (g Git) Reading(r io.Reader) Git {
 	g.stdin = r
@@ -55,13 +59,15 @@ func (g Git) Reading(r io.Reader) Git {
 
 // AsOmh returns a Git that writes omh's own commits, which need neither an identity nor a signer.
 func (g Git) AsOmh() Git {
-	return g.Env("GIT_AUTHOR_NAME=omh", "GIT_AUTHOR_EMAIL=omh@localhost", "GIT_COMMITTER_NAME=omh", "GIT_COMMITTER_EMAIL=omh@localhost").
-		Config("commit.gpgsign=false")
+	return g.Config("commit.gpgsign=false").Env(
+		"GIT_AUTHOR_NAME=omh", "GIT_AUTHOR_EMAIL=omh@localhost",
+		"GIT_COMMITTER_NAME=omh", "GIT_COMMITTER_EMAIL=omh@localhost")
 }
 
 // Command prepares a call, for a caller that connects the streams itself.
 func (g Git) Command(ctx context.Context, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, "git", slices.Concat([]string{"-c", "core.hooksPath=/dev/null"}, g.flags, args)...)
+	noHooks := []string{"-c", "core.hooksPath=/dev/null"}
+	cmd := exec.CommandContext(ctx, "git", slices.Concat(noHooks, g.flags, args)...)
 	cmd.Dir, cmd.Stdin = g.dir, g.stdin
 	cmd.Env = append(slices.DeleteFunc(os.Environ(), locatesRepository), g.env...)
 	// An interrupt lets git remove its lock files, which a kill would leave.
@@ -78,6 +84,7 @@ func locatesRepository(variable string) bool {
 
 // Bytes runs git and returns its output, which a failure may also have.
 func (g Git) Bytes(ctx context.Context, args ...string) ([]byte, error) {
+	defer trace.Start(ctx, "git", args...)()
 	var stdout, stderr bytes.Buffer
 	cmd := g.Command(ctx, args...)
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
@@ -100,6 +107,12 @@ func (g Git) Run(ctx context.Context, args ...string) error {
 func (g Git) Text(ctx context.Context, args ...string) (string, error) {
 	out, err := g.Bytes(ctx, args...)
 	return strings.TrimSuffix(string(out), "\n"), err
+}
+
+// Object runs a command that prints one object's id.
+func (g Git) Object(ctx context.Context, args ...string) (ObjectID, error) {
+	text, err := g.Text(ctx, args...)
+	return ObjectID(text), err
 }
 
 // Lines returns git's output line by line.
@@ -137,8 +150,12 @@ func (e *Error) Error() string {
 
 // Is knows a full disk by git's words. Its status doesn't say, and after a short write it gives no cause.
 func (e *Error) Is(target error) bool {
-	return target == syscall.ENOSPC && slices.ContainsFunc([]string{"No space left on device", "Out of diskspace", "unable to write", "couldn't write"},
-		func(words string) bool { return strings.Contains(e.Stderr, words) })
+	return target == syscall.ENOSPC &&
+		e.says("No space left on device", "Out of diskspace", "unable to write", "couldn't write")
+}
+
+func (e *Error) says(phrases ...string) bool {
+	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(e.Stderr, phrase) })
 }
 
 // SaidNo reports whether err is status 1, which many git commands use for "no" or "none".

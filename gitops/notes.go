@@ -11,7 +11,7 @@ import (
 )
 
 // EmptyTree is an object that every repository has, so a note on it is never pruned.
-func (r *Repo) EmptyTree() string {
+func (r *Repo) EmptyTree() ObjectID {
 	if r.ObjectFormat == "sha256" {
 		return "6ef19b41225c5369f1c104d45d8d85efa9b057b53b14b4b9b939dd74decc5321"
 	}
@@ -19,21 +19,24 @@ func (r *Repo) EmptyTree() string {
 }
 
 // ReadNote returns the note on object under ref, or nil if there is none.
-func (r *Repo) ReadNote(ctx context.Context, ref, object string) ([]byte, error) {
-	note, err := r.Bytes(ctx, "notes", "--ref", ref, "show", object)
+func (r *Repo) ReadNote(ctx context.Context, ref RefName, object ObjectID) ([]byte, error) {
+	note, err := r.Bytes(ctx, "notes", "--ref", ref.String(), "show", object.String())
 	if SaidNo(err) {
 		return nil, nil
 	}
 	return note, err
 }
 
+// A NoteEdit returns the note that is to replace old, which is nil if there is none.
+type NoteEdit func(old []byte) ([]byte, error)
+
 // UpdateNote replaces the note on object with what edit makes of it. `git notes
 // add` loses notes to a second writer, so the ref moves by compare-and-swap, and
 // edit is called again whenever another writer came first.
-func (r *Repo) UpdateNote(ctx context.Context, ref, object, message string, edit func(old []byte) ([]byte, error)) error {
+func (r *Repo) UpdateNote(ctx context.Context, ref RefName, object ObjectID, message string, edit NoteEdit) error {
 	const attempts = 100
 	for attempt := 1; ; attempt++ {
-		parent, err := r.Resolve(ctx, ref)
+		parent, err := r.ReadRef(ctx, ref)
 		if err != nil {
 			return err
 		}
@@ -42,7 +45,9 @@ func (r *Repo) UpdateNote(ctx context.Context, ref, object, message string, edit
 			return err
 		}
 		err = r.MoveRef(ctx, ref, commit, parent, message)
-		if failed, ok := errors.AsType[*Error](err); !ok || !strings.Contains(failed.Stderr, ref) || attempt == attempts {
+		failed, ok := errors.AsType[*Error](err)
+		lostRace := ok && failed.says(ref.String())
+		if !lostRace || attempt == attempts {
 			return err
 		}
 		time.Sleep(rand.N(20 * time.Millisecond))
@@ -50,20 +55,23 @@ func (r *Repo) UpdateNote(ctx context.Context, ref, object, message string, edit
 }
 
 // noteCommit builds the commit that follows parent, or returns parent if the note stays the same.
-func (r *Repo) noteCommit(ctx context.Context, parent, object, message string, edit func([]byte) ([]byte, error)) (string, error) {
+func (r *Repo) noteCommit(
+	ctx context.Context, parent, object ObjectID, message string, edit NoteEdit,
+) (ObjectID, error) {
 	var entries []string
 	var old []byte
 	commitArgs := []string{"commit-tree", "-m", message}
 	if parent != "" {
-		commitArgs = append(commitArgs, "-p", parent)
-		listed, err := r.Fields(ctx, "ls-tree", "-r", "-z", "--full-tree", parent)
+		commitArgs = append(commitArgs, "-p", parent.String())
+		listed, err := r.Fields(ctx, "ls-tree", "-r", "-z", "--full-tree", parent.String())
 		if err != nil {
 			return "", err
 		}
 		for _, entry := range listed {
 			// git fans many notes out into folders, and reads a flat tree just as well.
 			head, path, _ := strings.Cut(entry, "\t")
-			if path = strings.ReplaceAll(path, "/", ""); path != object {
+			path = strings.ReplaceAll(path, "/", "")
+			if path != object.String() {
 				entries = append(entries, head+"\t"+path)
 			} else if old, err = r.Bytes(ctx, "cat-file", "blob", strings.Fields(head)[2]); err != nil {
 				return "", err
@@ -79,9 +87,9 @@ func (r *Repo) noteCommit(ctx context.Context, parent, object, message string, e
 		return "", err
 	}
 	entries = append(entries, fmt.Sprintf("100644 blob %s\t%s", blob, object))
-	tree, err := r.Input(strings.Join(entries, "\x00")+"\x00").Text(ctx, "mktree", "-z")
+	tree, err := r.Paths(entries).Text(ctx, "mktree", "-z")
 	if err != nil {
 		return "", err
 	}
-	return r.AsOmh().Text(ctx, append(commitArgs, tree)...)
+	return r.AsOmh().Object(ctx, append(commitArgs, tree)...)
 }

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/git-omh/git-omh/internal/notice"
+	"github.com/git-omh/git-omh/internal/notice/trace"
 )
 
 // maxPackSize is the most that one import may bring in.
@@ -24,7 +25,7 @@ const maxPackSize = 2 << 30
 // git never opens that directory, so its configuration, hooks and alternates
 // count for nothing and no pod need run. Its object files are linked into a
 // quarantine, packed from there, and checked strictly on the way in.
-func (r *Repo) ImportObjects(ctx context.Context, parent, gitDir string, wants, haves []string) error {
+func (r *Repo) ImportObjects(ctx context.Context, parent, gitDir string, wants, haves []ObjectID) error {
 	quarantine := filepath.Join(parent, "quarantine")
 	if err := errors.Join(os.RemoveAll(quarantine), os.Mkdir(quarantine, 0o700)); err != nil {
 		return err
@@ -33,10 +34,11 @@ func (r *Repo) ImportObjects(ctx context.Context, parent, gitDir string, wants, 
 	if err := linkObjects(parent, path.Join(gitDir, "objects"), filepath.Base(quarantine)); err != nil {
 		return err
 	}
-	revisions := strings.Join(wants, "\n") + "\n"
+	revisions := oneEachLine(wants)
 	for _, have := range haves {
-		revisions += "^" + have + "\n^" + have + "^{tree}\n"
+		revisions += fmt.Sprintf("^%s\n^%[1]s^{tree}\n", have)
 	}
+	defer trace.Start(ctx, "git", "pack-objects")()
 	var complaint bytes.Buffer
 	pack := r.Env("GIT_ALTERNATE_OBJECT_DIRECTORIES="+strconv.Quote(quarantine)).Input(revisions).
 		Command(ctx, "pack-objects", "--revs", "--thin", "--stdout", "--quiet", "--no-use-bitmap-index", "--missing=allow-promisor")
@@ -101,9 +103,4 @@ func isObjectFile(relative string) bool {
 		return path.Ext(relative) == ".pack" || path.Ext(relative) == ".idx"
 	}
 	return IsObjectID(strings.ReplaceAll(relative, "/", ""))
-}
-
-// IsObjectID reports whether text is a whole SHA-1 or SHA-256 name.
-func IsObjectID(text string) bool {
-	return (len(text) == 40 || len(text) == 64) && strings.Trim(text, "0123456789abcdef") == ""
 }

@@ -2,13 +2,16 @@ package gitops
 
 import (
 	"context"
+	"fmt"
 	"strings"
 )
 
 // Head is where a checkout stands.
 type Head struct {
-	// Branch is empty when HEAD is detached, and Commit before the first commit.
-	Branch, Commit string
+	// Branch is empty when HEAD is detached.
+	Branch string
+	// Commit is empty before the first commit.
+	Commit ObjectID
 }
 
 // Head returns the checkout's branch and commit.
@@ -19,92 +22,100 @@ func (g Git) Head(ctx context.Context) (Head, error) {
 		if lines[1] == "HEAD" {
 			branch = ""
 		}
-		return Head{Branch: branch, Commit: lines[0]}, nil
+		return Head{Branch: branch, Commit: ObjectID(lines[0])}, nil
 	}
 	branch, err := g.Text(ctx, "symbolic-ref", "--short", "HEAD")
 	return Head{Branch: branch}, err
 }
 
 // Resolve returns the object that revision names, or "" if there is none.
-func (g Git) Resolve(ctx context.Context, revision string) (string, error) {
-	id, err := g.Text(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", revision)
+func (g Git) Resolve(ctx context.Context, revision string) (ObjectID, error) {
+	id, err := g.Object(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", revision)
 	if SaidNo(err) {
 		return "", nil
 	}
 	return id, err
 }
 
-// Refs returns the object of each ref that matches one of the patterns, by full name.
-func (g Git) Refs(ctx context.Context, patterns ...string) (map[string]string, error) {
-	lines, err := g.Lines(ctx, append([]string{"for-each-ref", "--format=%(refname) %(objectname)"}, patterns...)...)
-	refs := map[string]string{}
+// ReadRef returns the object that ref points at, or "" if there is no such ref.
+func (g Git) ReadRef(ctx context.Context, ref RefName) (ObjectID, error) {
+	return g.Resolve(ctx, ref.String())
+}
+
+// HasCommit reports whether id is a commit in the repository.
+func (g Git) HasCommit(ctx context.Context, id ObjectID) bool {
+	found, _ := g.Resolve(ctx, id.String()+"^{commit}")
+	return id != "" && found == id
+}
+
+// HasTree reports whether id is a tree in the repository.
+func (g Git) HasTree(ctx context.Context, id ObjectID) bool {
+	found, _ := g.Resolve(ctx, id.String()+"^{tree}")
+	return id != "" && found == id
+}
+
+// Refs returns the refs that are named, or that lie below one that is.
+func (g Git) Refs(ctx context.Context, names ...RefName) (Refs, error) {
+	args := []string{"for-each-ref", "--format=%(refname) %(objectname)"}
+	for _, name := range names {
+		args = append(args, name.String())
+	}
+	lines, err := g.Lines(ctx, args...)
+	refs := Refs{}
 	for _, line := range lines {
 		name, id, _ := strings.Cut(line, " ")
-		refs[name] = id
+		refs[RefName(name)] = ObjectID(id)
 	}
 	return refs, err
 }
 
 // SetRefs points each ref at its object in one transaction. An empty id deletes the ref.
-func (g Git) SetRefs(ctx context.Context, refs map[string]string) error {
+func (g Git) SetRefs(ctx context.Context, refs Refs) error {
 	if len(refs) == 0 {
 		return nil
 	}
 	var script strings.Builder
 	for name, id := range refs {
 		if id == "" {
-			script.WriteString("delete " + name + "\n")
+			fmt.Fprintln(&script, "delete", name)
 		} else {
-			script.WriteString("update " + name + " " + id + "\n")
+			fmt.Fprintln(&script, "update", name, id)
 		}
 	}
 	return g.AsOmh().Input(script.String()).Run(ctx, "update-ref", "--stdin")
 }
 
 // MoveRef points ref at id, but only if it still is at old. An empty old means that it must not exist.
-func (g Git) MoveRef(ctx context.Context, ref, id, old, reason string) error {
-	return g.AsOmh().Run(ctx, "update-ref", "-m", "omh: "+reason, ref, id, old)
+func (g Git) MoveRef(ctx context.Context, ref RefName, id, old ObjectID, reason string) error {
+	return g.AsOmh().Run(ctx, "update-ref", "-m", "omh: "+reason, ref.String(), id.String(), old.String())
+}
+
+// DeleteRef deletes ref, but only if it still is at old.
+func (g Git) DeleteRef(ctx context.Context, ref RefName, old ObjectID) error {
+	return g.Run(ctx, "update-ref", "-d", ref.String(), old.String())
 }
 
 // IsAncestor reports whether descendant contains ancestor.
-func (g Git) IsAncestor(ctx context.Context, ancestor, descendant string) (bool, error) {
+func (g Git) IsAncestor(ctx context.Context, ancestor, descendant ObjectID) (bool, error) {
 	if ancestor == descendant {
 		return true, nil
 	}
-	err := g.Run(ctx, "merge-base", "--is-ancestor", ancestor, descendant)
+	err := g.Run(ctx, "merge-base", "--is-ancestor", ancestor.String(), descendant.String())
 	if SaidNo(err) {
 		return false, nil
 	}
 	return err == nil, err
 }
 
-// A Branch is a ref with the commit that it points at.
-type Branch struct {
-	// Name is the short name, such as main or origin/main.
-	Name, Commit string
-}
-
-// DefaultBranch returns the first that exists of origin/HEAD's target,
-// init.defaultBranch, main, master and the checkout's own branch. Before the
-// first commit there is none, and Commit is empty.
-func (r *Repo) DefaultBranch(ctx context.Context, config Config, head Head) (Branch, error) {
-	const originHead = "refs/remotes/origin/HEAD"
-	candidates := []string{originHead}
-	for _, name := range []string{config["init.defaultbranch"], "main", "master", head.Branch} {
-		if name != "" {
-			candidates = append(candidates, "refs/heads/"+name)
-		}
+// MergeBase returns the latest commit that first shares with any of the others, or "" if there is none.
+func (g Git) MergeBase(ctx context.Context, first ObjectID, others ...ObjectID) (ObjectID, error) {
+	args := []string{"merge-base", first.String()}
+	for _, other := range others {
+		args = append(args, other.String())
 	}
-	// for-each-ref leaves out a symbolic ref whose target is gone.
-	lines, err := r.Lines(ctx, append([]string{"for-each-ref", "--format=%(refname) %(objectname) %(symref:short)"}, candidates...)...)
-	for _, candidate := range candidates {
-		for _, line := range lines {
-			if fields := strings.Fields(line); fields[0] == candidate && len(fields) == 3 {
-				return Branch{Name: fields[2], Commit: fields[1]}, nil
-			} else if fields[0] == candidate {
-				return Branch{Name: strings.TrimPrefix(candidate, "refs/heads/"), Commit: fields[1]}, nil
-			}
-		}
+	base, err := g.Object(ctx, args...)
+	if SaidNo(err) {
+		return "", nil
 	}
-	return Branch{}, err
+	return base, err
 }

@@ -14,7 +14,7 @@ import (
 type Sieve struct {
 	Repo *Repo
 	// Known are commits that the host already trusts. Their gitlinks are not new.
-	Known []string
+	Known []ObjectID
 	// Secret picks the files that must never be committed.
 	Secret func(path string) bool
 	// Filtered picks, out of new files, those that the user's clean filters must store. The pod has no filters.
@@ -23,13 +23,17 @@ type Sieve struct {
 
 // Commits returns tip's history with those paths left out, and the paths. The
 // same input always gives the same commits, so a second import continues the first.
-func (s Sieve) Commits(ctx context.Context, tip string) (sieved string, leftOut []string, err error) {
-	args := append([]string{"rev-list", "--reverse", "--topo-order", tip, "--not"}, s.Known...)
+func (s Sieve) Commits(ctx context.Context, tip ObjectID) (sieved ObjectID, leftOut []string, err error) {
+	args := []string{"rev-list", "--reverse", "--topo-order", tip.String(), "--not"}
+	for _, known := range s.Known {
+		args = append(args, known.String())
+	}
 	commits, err := s.Repo.Lines(ctx, args...)
 	if err != nil || commits == nil {
 		return tip, nil, err
 	}
-	leftOut, others, err := s.sortAdded(ctx, s.Repo.Input(strings.Join(commits, "\n")+"\n"), "--stdin", "-m", "--root", "--no-commit-id")
+	eachCommit := s.Repo.Input(strings.Join(commits, "\n") + "\n")
+	leftOut, others, err := s.sortAdded(ctx, eachCommit, "--stdin", "-m", "--root", "--no-commit-id")
 	if err != nil {
 		return tip, nil, err
 	}
@@ -38,8 +42,9 @@ func (s Sieve) Commits(ctx context.Context, tip string) (sieved string, leftOut 
 	if err != nil || len(leftOut) == 0 {
 		return tip, nil, err
 	}
-	rewritten := map[string]string{}
-	for _, commit := range commits {
+	rewritten := map[ObjectID]ObjectID{}
+	for _, line := range commits {
+		commit := ObjectID(line)
 		if rewritten[commit], err = s.rewrite(ctx, commit, leftOut, rewritten); err != nil {
 			return "", nil, err
 		}
@@ -48,8 +53,8 @@ func (s Sieve) Commits(ctx context.Context, tip string) (sieved string, leftOut 
 }
 
 // Tree returns tree with those paths left out.
-func (s Sieve) Tree(ctx context.Context, tree string) (string, error) {
-	leftOut, _, err := s.sortAdded(ctx, s.Repo.Git, s.Known[0], tree)
+func (s Sieve) Tree(ctx context.Context, tree ObjectID) (ObjectID, error) {
+	leftOut, _, err := s.sortAdded(ctx, s.Repo.Git, s.Known[0].String(), tree.String())
 	if err != nil || leftOut == nil {
 		return tree, err
 	}
@@ -58,7 +63,8 @@ func (s Sieve) Tree(ctx context.Context, tree string) (string, error) {
 
 // sortAdded parts the paths that a diff adds into gitlinks and secrets, and the others.
 func (s Sieve) sortAdded(ctx context.Context, git Git, diffArgs ...string) (offenders, others []string, err error) {
-	fields, err := git.Fields(ctx, append([]string{"diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", "--diff-filter=AT"}, diffArgs...)...)
+	added := []string{"diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", "--diff-filter=AT"}
+	fields, err := git.Fields(ctx, append(added, diffArgs...)...)
 	for i := 0; i+1 < len(fields); i += 2 {
 		newMode, path := strings.Fields(fields[i])[1], fields[i+1]
 		if s.Secret(path) || newMode == gitlinkMode && !s.known(ctx, path, gitlinkMode) {
@@ -74,46 +80,51 @@ func (s Sieve) sortAdded(ctx context.Context, git Git, diffArgs ...string) (offe
 
 // known reports whether a trusted commit has path, with that mode unless it is "".
 func (s Sieve) known(ctx context.Context, path, mode string) bool {
-	return slices.ContainsFunc(s.Known, func(commit string) bool {
-		entry, _ := s.Repo.Text(ctx, "--literal-pathspecs", "ls-tree", "--full-tree", commit, "--", path)
+	return slices.ContainsFunc(s.Known, func(commit ObjectID) bool {
+		entry, _ := s.Repo.Text(ctx, "--literal-pathspecs", "ls-tree", "--full-tree", commit.String(), "--", path)
 		return entry != "" && strings.HasPrefix(entry, mode)
 	})
 }
 
-func (s Sieve) without(ctx context.Context, treeish string, paths []string) (string, error) {
+func (s Sieve) without(ctx context.Context, treeish ObjectID, paths []string) (ObjectID, error) {
 	dir, err := os.MkdirTemp("", "omh-index-")
 	if err != nil {
 		return "", err
 	}
 	defer os.RemoveAll(dir)
-	git := s.Repo.Env("GIT_INDEX_FILE="+filepath.Join(dir, "index")).Config("core.splitIndex=false", "core.sparseCheckout=false")
-	if err := git.Run(ctx, "read-tree", treeish); err != nil {
+	git := s.Repo.Env("GIT_INDEX_FILE="+filepath.Join(dir, "index")).
+		Config("core.splitIndex=false", "core.sparseCheckout=false")
+	if err := git.Run(ctx, "read-tree", treeish.String()); err != nil {
 		return "", err
 	}
-	if err := git.Input(strings.Join(paths, "\x00")+"\x00").Run(ctx, "update-index", "--force-remove", "-z", "--stdin"); err != nil {
+	if err := git.Paths(paths).Run(ctx, "update-index", "--force-remove", "-z", "--stdin"); err != nil {
 		return "", err
 	}
-	return git.Text(ctx, "write-tree")
+	return git.Object(ctx, "write-tree")
 }
 
 // rewrite keeps a commit's author, dates and message, and changes only its tree and parents.
-func (s Sieve) rewrite(ctx context.Context, commit string, paths []string, rewritten map[string]string) (string, error) {
+func (s Sieve) rewrite(
+	ctx context.Context, commit ObjectID, paths []string, rewritten map[ObjectID]ObjectID,
+) (ObjectID, error) {
 	tree, err := s.without(ctx, commit, paths)
 	if err != nil {
 		return "", err
 	}
-	raw, err := s.Repo.Bytes(ctx, "cat-file", "commit", commit)
+	raw, err := s.Repo.Bytes(ctx, "cat-file", "commit", commit.String())
 	if err != nil {
 		return "", err
 	}
 	head, message, _ := strings.Cut(string(raw), "\n\n")
 	headers := strings.Split(head, "\n")
 	for i, header := range headers {
-		if name, id, _ := strings.Cut(header, " "); name == "tree" {
-			headers[i] = "tree " + tree
-		} else if name == "parent" && rewritten[id] != "" {
-			headers[i] = "parent " + rewritten[id]
+		name, id, _ := strings.Cut(header, " ")
+		if name == "tree" {
+			headers[i] = "tree " + tree.String()
+		} else if parent := rewritten[ObjectID(id)]; name == "parent" && parent != "" {
+			headers[i] = "parent " + parent.String()
 		}
 	}
-	return s.Repo.Input(strings.Join(headers, "\n")+"\n\n"+message).Text(ctx, "hash-object", "-t", "commit", "-w", "--stdin")
+	object := strings.Join(headers, "\n") + "\n\n" + message
+	return s.Repo.Input(object).Object(ctx, "hash-object", "-t", "commit", "-w", "--stdin")
 }

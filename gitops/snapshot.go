@@ -40,14 +40,14 @@ func (w Worktree) Status(ctx context.Context, skip func(path string) bool) (Stat
 }
 
 // Snapshot stores the files that status was taken of as a tree, leaving the index and the branch alone.
-func (w Worktree) Snapshot(ctx context.Context, status Status) (tree string, err error) {
+func (w Worktree) Snapshot(ctx context.Context, status Status) (tree ObjectID, err error) {
 	git, discard, err := w.indexOfFiles(ctx, status)
 	if err != nil {
 		return "", err
 	}
 	defer discard()
 	// With git off, a pod's index names blobs that only the host has.
-	return git.Text(ctx, "write-tree", "--missing-ok")
+	return git.Object(ctx, "write-tree", "--missing-ok")
 }
 
 // indexOfFiles avoids `git add`, which runs git inside each submodule, under a configuration that the agent could write.
@@ -89,7 +89,7 @@ func (w Worktree) holdsFile(path string) bool {
 
 // SetFiles makes the files that status was taken of match tree, leaving the
 // index and the branch alone. A file that has changed since is an error, not a loss.
-func (w Worktree) SetFiles(ctx context.Context, status Status, tree string) error {
+func (w Worktree) SetFiles(ctx context.Context, status Status, tree ObjectID) error {
 	git, discard, err := w.indexOfFiles(ctx, status)
 	if err != nil {
 		return err
@@ -98,12 +98,13 @@ func (w Worktree) SetFiles(ctx context.Context, status Status, tree string) erro
 	if err := git.Run(ctx, "update-index", "-q", "--ignore-submodules", "--refresh"); err != nil && !SaidNo(err) {
 		return err
 	}
-	return git.Run(ctx, "read-tree", "-m", "-u", tree)
+	return git.Run(ctx, "read-tree", "-m", "-u", tree.String())
 }
 
 // InTheWay lists what lies on disk, outside the snapshot from, where tree to has a file. SetFiles would replace it if it is ignored.
-func (w Worktree) InTheWay(ctx context.Context, from, to string) ([]string, error) {
-	fields, err := w.Fields(ctx, "diff-tree", "-r", "-z", "--name-status", "--no-renames", "--diff-filter=AD", from, to)
+func (w Worktree) InTheWay(ctx context.Context, from, to ObjectID) ([]string, error) {
+	fields, err := w.Fields(ctx, "diff-tree", "-r", "-z", "--name-status", "--no-renames", "--diff-filter=AD",
+		from.String(), to.String())
 	var added, found []string
 	deleted := map[string]bool{}
 	for i := 0; i+1 < len(fields); i += 2 {

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/git-omh/git-omh/internal/file/textfile"
+	"github.com/git-omh/git-omh/internal/notice/trace"
 )
 
 // A StagedFile is a file as the next commit will hold it.
@@ -56,6 +57,7 @@ func (r *Repo) Staged(ctx context.Context, paths ...string) ([]StagedFile, error
 }
 
 func readBatch(ctx context.Context, git Git, files []StagedFile) error {
+	defer trace.Start(ctx, "git", "cat-file --batch")()
 	cmd := git.Command(ctx, "cat-file", "--batch", "--buffer")
 	pipe, err := cmd.StdoutPipe()
 	if err != nil {

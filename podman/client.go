@@ -18,6 +18,7 @@ import (
 
 	"github.com/containers/podman/v5/pkg/bindings"
 
+	"github.com/git-omh/git-omh/internal/notice/trace"
 	"github.com/git-omh/git-omh/internal/pod"
 	"github.com/git-omh/git-omh/internal/pod/unixsock"
 )
@@ -75,6 +76,7 @@ func (c *Client) open(ctx context.Context, r request) (io.ReadCloser, error) {
 	if err := c.Check(ctx); err != nil {
 		return nil, err
 	}
+	defer trace.Start(ctx, "engine", r.doing)()
 	content, header := r.archive, http.Header{"Content-Type": {"application/x-tar"}}
 	if r.archive == nil {
 		header.Set("Content-Type", "application/json")

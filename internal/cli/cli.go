@@ -6,7 +6,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
+	"os/exec"
 	"os/signal"
 	"runtime/debug"
 	"slices"
@@ -14,7 +16,9 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"github.com/git-omh/git-omh/gitops"
 	"github.com/git-omh/git-omh/internal/notice"
+	"github.com/git-omh/git-omh/internal/notice/trace"
 	"github.com/git-omh/git-omh/internal/workspace/home"
 	"github.com/git-omh/git-omh/podman"
 )
@@ -25,6 +29,9 @@ func Main(args []string) int {
 	debug.SetGCPercent(300)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
+	if os.Getenv(trace.Variable) == "1" {
+		trace.Enable(os.Stderr)
+	}
 	env := &Env{Ctx: ctx, In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Engine: new(podman.Client)}
 	return env.exit(run(env, args))
 }
@@ -57,7 +64,8 @@ func run(env *Env, args []string) (err error) {
 		}
 	}
 	env.JSON, env.Yes = flags.JSON, flags.Yes
-	return parsed.Run(env)
+	defer trace.Start(env.Ctx, "command", commandPath(parsed.Selected()))()
+	return explain(parsed.Selected(), parsed.Run(env))
 }
 
 // takesRest reports whether a command is tagged rest:"", and so reads Env.Rest.
@@ -133,4 +141,17 @@ func hintFor(err error) string {
 	default:
 		return hint
 	}
+}
+
+// explain names the command in an error of the system's, which by itself says only which call failed.
+func explain(command *kong.Node, err error) error {
+	var explained []error
+	for _, fault := range notice.Faults(err) {
+		switch fault.(type) { //nolint:errorlint // a wrapped one has its context already
+		case *fs.PathError, *os.LinkError, *os.SyscallError, syscall.Errno, *exec.ExitError, *gitops.Error:
+			fault = fmt.Errorf("git omh %s failed: %w", commandPath(command), fault)
+		}
+		explained = append(explained, fault)
+	}
+	return errors.Join(explained...)
 }

@@ -11,12 +11,14 @@ import (
 
 	"github.com/git-omh/git-omh/gitops"
 	"github.com/git-omh/git-omh/internal/notice"
+	"github.com/git-omh/git-omh/internal/notice/trace"
 )
 
 // page shows git's output through the user's pager. On a terminal it is escaped
 // first, and so coloured here: git would pass an agent's escape codes through.
 // Into a pipe it goes byte for byte, so that a patch applies.
 func (e *Env) page(repo *gitops.Repo, args []string) error {
+	defer trace.Start(e.Ctx, "git", args...)()
 	git := repo.Config("color.ui=never", "color.diff=never").Command(e.Ctx, args...)
 	git.Stderr = e.Err
 	if !isTerminal(e.Out) {

@@ -34,7 +34,7 @@ func (c *compareCmd) Run(env *Env) error {
 		env.Notify(notice.New("different-bases", "%s and %s start from different commits, so not every difference is their work", a.Session, b.Session).Hinting("git omh s sync, in each"))
 	}
 	if c.Patch && !env.JSON {
-		return env.page(s.Store.Repo, []string{"diff", "--no-ext-diff", "--no-textconv", "--src-prefix=" + a.Session + "/", "--dst-prefix=" + b.Session + "/", a.Tree, b.Tree, "--"})
+		return env.page(s.Store.Repo, []string{"diff", "--no-ext-diff", "--no-textconv", "--src-prefix=" + a.Session + "/", "--dst-prefix=" + b.Session + "/", a.Tree.String(), b.Tree.String(), "--"})
 	}
 	files, err := review.Compare(env.Ctx, s.Store.Repo.Git, a, b)
 	if err != nil {

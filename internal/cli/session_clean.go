@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"github.com/git-omh/git-omh/gitops"
 	"github.com/git-omh/git-omh/internal/launch"
 	"github.com/git-omh/git-omh/internal/session"
 	"github.com/git-omh/git-omh/internal/session/cleanup"
@@ -55,8 +56,8 @@ type rmCmd struct {
 type rmReport struct {
 	Session string `json:"session"`
 	// Ref holds the files as they were, on top of the commits.
-	Ref         string `json:"ref"`
-	HadUnmerged bool   `json:"had_unmerged"`
+	Ref         gitops.RefName `json:"ref"`
+	HadUnmerged bool           `json:"had_unmerged"`
 }
 
 func (c *rmCmd) Run(env *Env) error {

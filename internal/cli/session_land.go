@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 
+	"github.com/git-omh/git-omh/gitops"
 	"github.com/git-omh/git-omh/internal/notice"
 	"github.com/git-omh/git-omh/internal/session"
 	"github.com/git-omh/git-omh/internal/session/review"
@@ -15,9 +16,9 @@ type commitCmd struct {
 }
 
 type commitReport struct {
-	Session string `json:"session"`
-	Branch  string `json:"branch"`
-	Commit  string `json:"commit"`
+	Session string          `json:"session"`
+	Branch  string          `json:"branch"`
+	Commit  gitops.ObjectID `json:"commit"`
 }
 
 func (c *commitCmd) Run(env *Env) error {
@@ -85,9 +86,9 @@ type pushCmd struct {
 }
 
 type pushReport struct {
-	Session string `json:"session"`
-	Branch  string `json:"branch"`
-	Commit  string `json:"commit"`
+	Session string          `json:"session"`
+	Branch  string          `json:"branch"`
+	Commit  gitops.ObjectID `json:"commit"`
 }
 
 func (c *pushCmd) Run(env *Env) error {

@@ -3,6 +3,7 @@ package cli
 import (
 	"slices"
 
+	"github.com/git-omh/git-omh/gitops"
 	"github.com/git-omh/git-omh/internal/notice"
 	"github.com/git-omh/git-omh/internal/session"
 )
@@ -47,7 +48,7 @@ func (c *diffCmd) Run(env *Env) error {
 		return err
 	}
 	env.NotifyAll(changes.Hazards)
-	args := slices.Concat([]string{"diff", "--no-ext-diff", "--no-textconv", either(c.Stat, "--stat", "--patch"), changes.Fork, changes.Tree, "--"}, env.Rest)
+	args := slices.Concat([]string{"diff", "--no-ext-diff", "--no-textconv", either(c.Stat, "--stat", "--patch"), changes.Fork.String(), changes.Tree.String(), "--"}, env.Rest)
 	if !env.JSON {
 		return env.page(s.Store.Repo, args)
 	}
@@ -80,7 +81,7 @@ func (c *logCmd) Run(env *Env) error {
 		env.Notify(notice.New("uncommitted", "%s also has uncommitted changes to %s", s.Name, notice.Count(changes.Uncommitted, "file")).Hinting("git omh s diff %s", s.Name))
 	}
 	if !env.JSON {
-		return env.page(s.Store.Repo, []string{"log", "--no-ext-diff", "--no-textconv", either(c.Patch, "--patch", "--stat"), changes.Fork + ".." + changes.Tip, "--"})
+		return env.page(s.Store.Repo, []string{"log", "--no-ext-diff", "--no-textconv", either(c.Patch, "--patch", "--stat"), gitops.Range(changes.Fork, changes.Tip), "--"})
 	}
 	commits, err := s.Commits(env.Ctx, changes)
 	if err != nil {

@@ -30,7 +30,7 @@ func (r turnsReport) print(p *printer) {
 	var rows [][]string
 	for _, turn := range r.Turns {
 		state := either(turn.Current, "current", either(turn.Undone, "undone", ""))
-		rows = append(rows, []string{fmt.Sprint(turn.Number), string(turn.Kind), age(turn.Time), turn.Commit[:12], state, notice.Some(pathsOf(turn.Files), 3)})
+		rows = append(rows, []string{fmt.Sprint(turn.Number), string(turn.Kind), age(turn.Time), turn.Commit.Short(), state, notice.Some(pathsOf(turn.Files), 3)})
 	}
 	p.table([]string{"TURN", "KIND", "AGE", "COMMIT", "", "FILES"}, rows)
 }

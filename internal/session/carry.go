@@ -96,7 +96,7 @@ func (s *Session) dropTrackedCarried(ctx context.Context) error {
 	if len(s.Carried) == 0 {
 		return nil
 	}
-	tracked, err := s.Store.Repo.Fields(ctx, "ls-tree", "-r", "-z", "--name-only", "--full-tree", s.BaseCommit)
+	tracked, err := s.Store.Repo.Fields(ctx, "ls-tree", "-r", "-z", "--name-only", "--full-tree", s.BaseCommit.String())
 	for _, file := range tracked {
 		delete(s.Carried, file)
 	}

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -12,22 +13,22 @@ import (
 )
 
 // Tip is the commit that the session's branch is at.
-func (s *Session) Tip(ctx context.Context) (string, error) {
-	return s.Store.Repo.Text(ctx, "rev-parse", "--verify", s.branchRef())
+func (s *Session) Tip(ctx context.Context) (gitops.ObjectID, error) {
+	return s.Store.Repo.Object(ctx, "rev-parse", "--verify", s.branchRef().String())
 }
 
 // BaseTip is where the base branch is now. If there is none, it is the checkout's HEAD.
-func (s *Session) BaseTip(ctx context.Context) (string, error) {
+func (s *Session) BaseTip(ctx context.Context) (gitops.ObjectID, error) {
 	if s.BaseBranch != "" {
-		if tip, err := s.Store.Repo.Resolve(ctx, "refs/heads/"+s.BaseBranch); tip != "" || err != nil {
+		if tip, err := s.Store.Repo.ReadRef(ctx, gitops.BranchRef(s.BaseBranch)); tip != "" || err != nil {
 			return tip, err
 		}
 	}
-	return s.Store.Repo.Text(ctx, "rev-parse", "--verify", "HEAD")
+	return s.Store.Repo.Object(ctx, "rev-parse", "--verify", "HEAD")
 }
 
 // Fork is the commit that the session's own changes are measured from.
-func (s *Session) Fork(ctx context.Context, tip, baseTip string) (string, error) {
+func (s *Session) Fork(ctx context.Context, tip, baseTip gitops.ObjectID) (gitops.ObjectID, error) {
 	if tip == s.BaseCommit {
 		return tip, nil
 	}
@@ -36,16 +37,13 @@ func (s *Session) Fork(ctx context.Context, tip, baseTip string) (string, error)
 			return s.Squash.Tip, nil
 		}
 	}
-	fork, err := s.Store.Repo.Text(ctx, "merge-base", tip, baseTip, s.BaseCommit)
-	if gitops.SaidNo(err) {
-		return s.BaseCommit, nil
-	}
-	return fork, err
+	fork, err := s.Store.Repo.MergeBase(ctx, tip, baseTip, s.BaseCommit)
+	return cmp.Or(fork, s.BaseCommit), err
 }
 
 // lostFork returns the fork if the base's history lacks it, as after a squash merge or a
 // rebase of the base. git's own merge base would then bring back what the user has dropped.
-func (s *Session) lostFork(ctx context.Context, tip, baseTip string) (string, error) {
+func (s *Session) lostFork(ctx context.Context, tip, baseTip gitops.ObjectID) (gitops.ObjectID, error) {
 	fork, err := s.Fork(ctx, tip, baseTip)
 	if err != nil {
 		return "", err
@@ -58,8 +56,8 @@ func (s *Session) lostFork(ctx context.Context, tip, baseTip string) (string, er
 
 // Standing is how a session stands to its base.
 type Standing struct {
-	Tip  string `json:"tip"`
-	Fork string `json:"fork"`
+	Tip  gitops.ObjectID `json:"tip"`
+	Fork gitops.ObjectID `json:"fork"`
 	// Uncommitted counts files, and Ahead and Behind commits.
 	Uncommitted int `json:"uncommitted"`
 	Ahead       int `json:"ahead"`
@@ -72,7 +70,7 @@ type Standing struct {
 type Changes struct {
 	Standing
 	// Tree holds the files as they stand, and Files is how that differs from Fork.
-	Tree  string              `json:"tree"`
+	Tree  gitops.ObjectID     `json:"tree"`
 	Files []gitops.FileChange `json:"files"`
 }
 
@@ -122,10 +120,10 @@ func (s *Session) measureCommits(ctx context.Context, c *Changes) error {
 	if c.Fork, err = s.Fork(ctx, c.Tip, baseTip); err != nil || c.Tip == baseTip {
 		return err
 	}
-	if c.Ahead, err = s.Store.Repo.CountCommits(ctx, c.Fork+".."+c.Tip); err != nil {
+	if c.Ahead, err = s.Store.Repo.CountCommits(ctx, c.Fork, c.Tip); err != nil {
 		return err
 	}
-	c.Behind, err = s.Store.Repo.CountCommits(ctx, c.Tip+".."+baseTip)
+	c.Behind, err = s.Store.Repo.CountCommits(ctx, c.Tip, baseTip)
 	return err
 }
 
@@ -168,7 +166,7 @@ type Commit struct {
 
 // Commits lists the session's commits, newest first.
 func (s *Session) Commits(ctx context.Context, c Changes) ([]Commit, error) {
-	lines, err := s.Store.Repo.Lines(ctx, "rev-list", "--no-commit-header", "--format=%H%x00%an <%ae>%x00%aI%x00%s", c.Fork+".."+c.Tip)
+	lines, err := s.Store.Repo.Lines(ctx, "rev-list", "--no-commit-header", "--format=%H%x00%an <%ae>%x00%aI%x00%s", gitops.Range(c.Fork, c.Tip))
 	commits := []Commit{}
 	for _, line := range lines {
 		if fields := strings.SplitN(line, "\x00", 4); len(fields) == 4 {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/git-omh/git-omh/gitops"
 	"github.com/git-omh/git-omh/internal/notice"
 )
 
@@ -13,7 +14,7 @@ import (
 var ErrNothingToCommit = errors.New("nothing to commit")
 
 // Commit commits the worktree's uncommitted work as the user, and returns the commit.
-func (s *Session) Commit(ctx context.Context, message string) (string, error) {
+func (s *Session) Commit(ctx context.Context, message string) (gitops.ObjectID, error) {
 	files, err := s.quietFiles(ctx)
 	if err != nil {
 		return "", err
@@ -55,8 +56,8 @@ func (s *Session) DefaultMessage() string {
 }
 
 // commitFiles returns a commit of the files, which is the tip if nothing is uncommitted. It moves no ref.
-func (s *Session) commitFiles(ctx context.Context, files Files, message string) (string, error) {
-	repo, parents := s.Store.Repo, []string{files.Tip}
+func (s *Session) commitFiles(ctx context.Context, files Files, message string) (gitops.ObjectID, error) {
+	repo, parents := s.Store.Repo, []gitops.ObjectID{files.Tip}
 	if merging := s.merging(); merging != "" {
 		parents = append(parents, merging)
 	} else if !files.Dirty {
@@ -74,7 +75,7 @@ func explainCommit(err error) error {
 }
 
 // advance moves the branch to a commit that the files already agree with, and tells the pod.
-func (s *Session) advance(ctx context.Context, from, to, reason string) error {
+func (s *Session) advance(ctx context.Context, from, to gitops.ObjectID, reason string) error {
 	if from == to {
 		return nil
 	}

@@ -14,7 +14,7 @@ import (
 )
 
 // noteConflicts records the files of tree that a sync has left in conflict.
-func (s *Session) noteConflicts(ctx context.Context, tree string, conflicts []string) error {
+func (s *Session) noteConflicts(ctx context.Context, tree gitops.ObjectID, conflicts []string) error {
 	s.Conflicted = conflicts
 	marked, err := s.marked(ctx, tree)
 	s.Undecided = slices.DeleteFunc(slices.Clone(conflicts), func(file string) bool { return slices.Contains(marked, file) })
@@ -22,16 +22,16 @@ func (s *Session) noteConflicts(ctx context.Context, tree string, conflicts []st
 }
 
 // marked lists the conflicted files that still have a sync's markers, which are labelled with whole commit ids.
-func (s *Session) marked(ctx context.Context, tree string) ([]string, error) {
+func (s *Session) marked(ctx context.Context, tree gitops.ObjectID) ([]string, error) {
 	if len(s.Conflicted) == 0 {
 		return nil, nil
 	}
-	marked, err := s.Store.Repo.Fields(ctx, append([]string{"--literal-pathspecs", "grep", "-lzIE", "--full-name", "^>{7} [0-9a-f]{40}", tree, "--"}, s.Conflicted...)...)
+	marked, err := s.Store.Repo.Fields(ctx, append([]string{"--literal-pathspecs", "grep", "-lzIE", "--full-name", "^>{7} [0-9a-f]{40}", tree.String(), "--"}, s.Conflicted...)...)
 	if gitops.SaidNo(err) {
 		return nil, nil
 	}
 	for i, file := range marked {
-		marked[i] = strings.TrimPrefix(file, tree+":")
+		marked[i] = strings.TrimPrefix(file, tree.String()+":")
 	}
 	return marked, err
 }
@@ -55,8 +55,8 @@ func (s *Session) refuseUndecided() error {
 }
 
 // leaveMerge puts the index and the git directory as `git merge` leaves them on a conflict.
-func (s *Session) leaveMerge(ctx context.Context, worktree gitops.Worktree, merge gitops.Merge, baseTip string) error {
-	if err := worktree.Run(ctx, "read-tree", "--reset", merge.Tree); err != nil {
+func (s *Session) leaveMerge(ctx context.Context, worktree gitops.Worktree, merge gitops.Merge, baseTip gitops.ObjectID) error {
+	if err := worktree.Run(ctx, "read-tree", "--reset", merge.Tree.String()); err != nil {
 		return err
 	}
 	var entries strings.Builder

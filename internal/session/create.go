@@ -66,7 +66,7 @@ func (st *Store) reserve(ctx context.Context, origin Origin) (*Session, func(), 
 		return nil, nil, err
 	}
 	if err = s.Save(); err == nil {
-		err = st.Repo.SetRefs(ctx, map[string]string{s.branchRef(): s.BaseCommit, s.Ref("base"): s.BaseCommit})
+		err = st.Repo.SetRefs(ctx, gitops.Refs{s.branchRef(): s.BaseCommit, s.Ref("base"): s.BaseCommit})
 	}
 	if err == nil {
 		s.GitDir, err = st.Repo.AddWorktree(ctx, s.Dir(), s.Branch())
@@ -107,7 +107,7 @@ func (s *Session) fill(ctx context.Context, origin Origin) error {
 }
 
 // copyChanges gives the worktree the checkout's uncommitted edits, and returns a commit of them.
-func (s *Session) copyChanges(ctx context.Context, worktree gitops.Worktree) (string, error) {
+func (s *Session) copyChanges(ctx context.Context, worktree gitops.Worktree) (gitops.ObjectID, error) {
 	repo := s.Store.Repo
 	checkout := gitops.OpenWorktree(repo.Root, repo.GitDir)
 	status, err := checkout.Status(ctx, s.isCarried)

@@ -14,7 +14,7 @@ import (
 type Files struct {
 	gitops.Status
 	// Tip is the branch's commit, and Tree holds the files, committed or not.
-	Tip, Tree string
+	Tip, Tree gitops.ObjectID
 	// Dirty says that Tree is not Tip's.
 	Dirty bool
 
@@ -55,17 +55,17 @@ func (s *Session) survey(ctx context.Context) (Files, error) {
 	if err := group.Wait(); err != nil {
 		return Files{}, err
 	}
-	if head[2] != s.branchRef() {
+	if head[2] != s.branchRef().String() {
 		return Files{}, notice.Errorf("the worktree of %s is no longer on its branch", s.Name).Hinting("%s", notice.Command("git", "-C", s.Dir(), "switch", s.Branch()))
 	}
-	files.Tip, files.Tree, files.Nested = head[0], head[1], append(files.Nested, buried...)
+	files.Tip, files.Tree, files.Nested = gitops.ObjectID(head[0]), gitops.ObjectID(head[1]), append(files.Nested, buried...)
 	return files, nil
 }
 
 var errInTheWay = errors.New("would be replaced, and no commit holds them")
 
 // refuseOverwrite protects the ignored and carried-in files that lie where tree has one.
-func (s *Session) refuseOverwrite(ctx context.Context, files Files, tree string) error {
+func (s *Session) refuseOverwrite(ctx context.Context, files Files, tree gitops.ObjectID) error {
 	blocked, err := files.worktree.InTheWay(ctx, files.Tree, tree)
 	if err != nil || blocked == nil {
 		return err

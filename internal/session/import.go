@@ -17,7 +17,7 @@ import (
 )
 
 // importFromPod brings the pod's new commits onto the branch, and its new checkpoints into the turns.
-func (s *Session) importFromPod(ctx context.Context, hostTip string, hasFiles bool) error {
+func (s *Session) importFromPod(ctx context.Context, hostTip gitops.ObjectID, hasFiles bool) error {
 	refs := podRefs(s.PodGit())
 	branch, head := refs[s.branchRef()], refs["HEAD"]
 	if head == "" || midOperation(s.PodGit()) != "" {
@@ -40,13 +40,13 @@ func (s *Session) importFromPod(ctx context.Context, hostTip string, hasFiles bo
 	return err
 }
 
-func (s *Session) fetch(ctx context.Context, hostTip string, wants ...string) error {
-	wants = slices.DeleteFunc(wants, func(id string) bool { return id == "" })
-	return s.Store.Repo.ImportObjects(ctx, s.StatePath(), s.podGitName(), wants, []string{hostTip, s.BaseCommit})
+func (s *Session) fetch(ctx context.Context, hostTip gitops.ObjectID, wants ...gitops.ObjectID) error {
+	wants = slices.DeleteFunc(wants, func(id gitops.ObjectID) bool { return id == "" })
+	return s.Store.Repo.ImportObjects(ctx, s.StatePath(), s.podGitName(), wants, []gitops.ObjectID{hostTip, s.BaseCommit})
 }
 
-func (s *Session) sieve(hostTip string) gitops.Sieve {
-	known := []string{hostTip, s.HostTip, s.BaseCommit}
+func (s *Session) sieve(hostTip gitops.ObjectID) gitops.Sieve {
+	known := []gitops.ObjectID{hostTip, s.HostTip, s.BaseCommit}
 	if merging := s.merging(); merging != "" {
 		known = append(known, merging)
 	}
@@ -54,7 +54,7 @@ func (s *Session) sieve(hostTip string) gitops.Sieve {
 }
 
 // importCommits returns the branch's tip afterwards.
-func (s *Session) importCommits(ctx context.Context, hostTip, branch, head string, hasFiles bool) (string, error) {
+func (s *Session) importCommits(ctx context.Context, hostTip, branch, head gitops.ObjectID, hasFiles bool) (gitops.ObjectID, error) {
 	repo := s.Store.Repo
 	if err := s.fetch(ctx, hostTip, branch, head); err != nil {
 		return hostTip, err
@@ -66,7 +66,7 @@ func (s *Session) importCommits(ctx context.Context, hostTip, branch, head strin
 			podTip = branch
 		}
 	}
-	if commit, _ := repo.Resolve(ctx, podTip+"^{commit}"); commit != podTip || podTip == s.PodTip {
+	if !repo.HasCommit(ctx, podTip) || podTip == s.PodTip {
 		return hostTip, nil
 	}
 	want, leftOut, err := s.sieve(hostTip).Commits(ctx, podTip)
@@ -101,7 +101,7 @@ func (s *Session) importCommits(ctx context.Context, hostTip, branch, head strin
 }
 
 // moveBranch keeps the old tip whenever the new one doesn't contain it.
-func (s *Session) moveBranch(ctx context.Context, from, to, reason string) error {
+func (s *Session) moveBranch(ctx context.Context, from, to gitops.ObjectID, reason string) error {
 	if forward, err := s.Store.Repo.IsAncestor(ctx, from, to); err != nil {
 		return err
 	} else if !forward {
@@ -113,9 +113,9 @@ func (s *Session) moveBranch(ctx context.Context, from, to, reason string) error
 }
 
 // keep puts a commit out of reach of git gc, and returns the ref that does it.
-func (s *Session) keep(ctx context.Context, commit string) (string, error) {
-	ref := s.Ref("kept/" + commit[:12])
-	return ref, s.Store.Repo.SetRefs(ctx, map[string]string{ref: commit})
+func (s *Session) keep(ctx context.Context, commit gitops.ObjectID) (gitops.RefName, error) {
+	ref := s.Ref("kept/" + commit.Short())
+	return ref, s.Store.Repo.SetRefs(ctx, gitops.Refs{ref: commit})
 }
 
 func (s *Session) resetIndex(ctx context.Context) error {
@@ -127,15 +127,16 @@ func (s *Session) resetIndex(ctx context.Context) error {
 }
 
 // merging returns the commit that a sync left half merged, or "".
-func (s *Session) merging() string {
+func (s *Session) merging() gitops.ObjectID {
 	content, _ := os.ReadFile(filepath.Join(s.GitDir, "MERGE_HEAD"))
-	return strings.TrimSpace(string(content))
+	return gitops.ObjectID(strings.TrimSpace(string(content)))
 }
 
-func (s *Session) importCheckpoints(ctx context.Context, hostTip string, refs map[string]string) error {
-	var names, trees []string
+func (s *Session) importCheckpoints(ctx context.Context, hostTip gitops.ObjectID, refs gitops.Refs) error {
+	var names []string
+	var trees []gitops.ObjectID
 	for _, ref := range slices.Sorted(maps.Keys(refs)) {
-		if name, ok := strings.CutPrefix(ref, paths.CheckpointRefs); ok && name > s.LastCheckpoint {
+		if name, ok := strings.CutPrefix(ref.String(), paths.CheckpointRefs); ok && name > s.LastCheckpoint {
 			names, trees = append(names, name), append(trees, refs[ref])
 		}
 	}
@@ -147,7 +148,7 @@ func (s *Session) importCheckpoints(ctx context.Context, hostTip string, refs ma
 	}
 	for i, name := range names {
 		s.LastCheckpoint = name
-		if tree, _ := s.Store.Repo.Resolve(ctx, trees[i]+"^{tree}"); tree != trees[i] {
+		if !s.Store.Repo.HasTree(ctx, trees[i]) {
 			continue
 		}
 		tree, err := s.sieve(hostTip).Tree(ctx, trees[i])

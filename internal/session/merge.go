@@ -15,8 +15,8 @@ type Landing struct {
 	// Branch is empty when the work landed on a detached HEAD.
 	Branch string `json:"branch"`
 	// Before and Commit are the branch before and after. They are equal if it had everything already.
-	Before string              `json:"before"`
-	Commit string              `json:"commit"`
+	Before gitops.ObjectID     `json:"before"`
+	Commit gitops.ObjectID     `json:"commit"`
 	Files  []gitops.FileChange `json:"files"`
 }
 
@@ -46,10 +46,10 @@ func (s *Session) Merge(ctx context.Context, squash bool, message string) (Landi
 		return landing, err
 	}
 	if checkout == "" {
-		err = repo.MoveRef(ctx, "refs/heads/"+landing.Branch, landing.Commit, landing.Before, "merge "+s.Name)
+		err = repo.MoveRef(ctx, gitops.BranchRef(landing.Branch), landing.Commit, landing.Before, "merge "+s.Name)
 	} else {
 		err = gitops.At(checkout).Env("GIT_REFLOG_ACTION=omh merge "+s.Name).Config("maintenance.auto=false").
-			Run(ctx, "merge", "--quiet", "--ff-only", "--no-autostash", "--no-overwrite-ignore", "--no-verify-signatures", landing.Commit)
+			Run(ctx, "merge", "--quiet", "--ff-only", "--no-autostash", "--no-overwrite-ignore", "--no-verify-signatures", landing.Commit.String())
 	}
 	if err != nil {
 		return landing, notice.Errorf("%w", err).Hinting("your checkout is as it was; commit or stash what is in the way, and merge again")
@@ -80,14 +80,14 @@ func (s *Session) landingPlace(ctx context.Context) (landing Landing, checkout s
 }
 
 // liveBase is BaseTip for a verb that must not take another branch's commits for the base's.
-func (s *Session) liveBase(ctx context.Context) (string, error) {
+func (s *Session) liveBase(ctx context.Context) (gitops.ObjectID, error) {
 	if s.BaseBranch == "" {
 		return s.BaseTip(ctx)
 	}
 	if s.Store.Repo.Rebasing(s.BaseBranch) {
 		return "", notice.Errorf("you are in the middle of a rebase of %s", s.BaseBranch).Hinting("finish or abort it first")
 	}
-	tip, err := s.Store.Repo.Resolve(ctx, "refs/heads/"+s.BaseBranch)
+	tip, err := s.Store.Repo.ReadRef(ctx, gitops.BranchRef(s.BaseBranch))
 	if err == nil && tip == "" {
 		err = notice.Errorf("%s started from the branch %s, which is gone", s.Name, s.BaseBranch).
 			Hinting("make that branch again; or run git omh s commit %s, then git merge %s", s.Name, s.Branch())
@@ -95,14 +95,14 @@ func (s *Session) liveBase(ctx context.Context) (string, error) {
 	return tip, err
 }
 
-func (s *Session) mergeCommit(ctx context.Context, onto Landing, tip string, squash bool, message string) (string, error) {
+func (s *Session) mergeCommit(ctx context.Context, onto Landing, tip gitops.ObjectID, squash bool, message string) (gitops.ObjectID, error) {
 	repo, base := s.Store.Repo, cmp.Or(onto.Branch, "HEAD")
-	if landed, err := s.landedOn(ctx, onto.Before, tip); landed || err != nil || tip == s.BaseCommit {
-		return onto.Before, err
-	}
 	fork, err := s.lostFork(ctx, tip, onto.Before)
 	if err != nil {
 		return "", err
+	}
+	if landed, err := s.holdsWork(ctx, fork, onto.Before, tip); landed || err != nil || tip == s.BaseCommit {
+		return onto.Before, err
 	}
 	if fork != "" && !squash {
 		squash = true
@@ -119,7 +119,7 @@ func (s *Session) mergeCommit(ctx context.Context, onto Landing, tip string, squ
 		return "", notice.Errorf("%s conflicts with %s in %s; nothing has changed", s.Name, base, notice.Some(merge.Conflicts, 10)).
 			Hinting("git omh s sync %s leaves the conflicts for the agent", s.Name)
 	}
-	parents, fallback := []string{onto.Before, tip}, "Merge "+s.Branch()
+	parents, fallback := []gitops.ObjectID{onto.Before, tip}, "Merge "+s.Branch()
 	if squash {
 		parents = parents[:1]
 		if fallback, err = s.squashMessage(ctx, cmp.Or(fork, onto.Before), tip); err != nil {
@@ -130,8 +130,8 @@ func (s *Session) mergeCommit(ctx context.Context, onto Landing, tip string, squ
 	return commit, explainCommit(err)
 }
 
-// mergeTrees takes the result of lostFork.
-func (s *Session) mergeTrees(ctx context.Context, fork, ours, theirs string) (gitops.Merge, error) {
+// mergeTrees merges ours and theirs, from fork if it is set, and otherwise from git's merge base.
+func (s *Session) mergeTrees(ctx context.Context, fork, ours, theirs gitops.ObjectID) (gitops.Merge, error) {
 	if fork == "" {
 		return s.Store.Repo.MergeTree(ctx, ours, theirs)
 	}
@@ -142,8 +142,8 @@ func (s *Session) squashedNotice() notice.Notice {
 	return notice.New("squashed", "%s no longer has the commit that this work builds on, so the work is carried over as one change", cmp.Or(s.BaseBranch, "HEAD"))
 }
 
-func (s *Session) squashMessage(ctx context.Context, base, tip string) (string, error) {
-	subjects, err := s.Store.Repo.Lines(ctx, "rev-list", "--reverse", "--no-merges", "--no-commit-header", "--format=%s", base+".."+tip)
+func (s *Session) squashMessage(ctx context.Context, base, tip gitops.ObjectID) (string, error) {
+	subjects, err := s.Store.Repo.Lines(ctx, "rev-list", "--reverse", "--no-merges", "--no-commit-header", "--format=%s", gitops.Range(base, tip))
 	if len(subjects) == 1 {
 		return notice.Escape(subjects[0]), err
 	}

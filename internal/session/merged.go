@@ -1,9 +1,13 @@
 package session
 
-import "context"
+import (
+	"context"
+
+	"github.com/git-omh/git-omh/gitops"
+)
 
 // Merged reports whether tip holds commits of the session's own, and the base has them all.
-func (s *Session) Merged(ctx context.Context, tip string) (bool, error) {
+func (s *Session) Merged(ctx context.Context, tip gitops.ObjectID) (bool, error) {
 	if tip == s.BaseCommit {
 		return false, nil
 	}
@@ -22,12 +26,19 @@ func (s *Session) Merged(ctx context.Context, tip string) (bool, error) {
 	return false, nil
 }
 
-func (s *Session) landedOn(ctx context.Context, target, tip string) (bool, error) {
-	repo := s.Store.Repo
+func (s *Session) landedOn(ctx context.Context, target, tip gitops.ObjectID) (bool, error) {
 	fork, err := s.lostFork(ctx, tip, target)
 	if err != nil {
 		return false, err
-	} else if fork == "" {
+	}
+	return s.holdsWork(ctx, fork, target, tip)
+}
+
+// holdsWork reports whether target has all of tip's changes: those since fork if
+// it is set, and otherwise those since git's merge base.
+func (s *Session) holdsWork(ctx context.Context, fork, target, tip gitops.ObjectID) (bool, error) {
+	repo := s.Store.Repo
+	if fork == "" {
 		return repo.Contains(ctx, target, tip)
 	}
 	merge, err := repo.MergeFrom(ctx, fork, target, tip)

@@ -43,7 +43,7 @@ func (s *Session) takeName(ctx context.Context, wanted string) error {
 	}
 	var taken []string
 	for branch := range branches {
-		name, _, _ := strings.Cut(strings.TrimPrefix(branch, "refs/heads/omh/"), "/")
+		name, _, _ := strings.Cut(strings.TrimPrefix(branch.String(), "refs/heads/omh/"), "/")
 		taken = append(taken, name)
 	}
 	folders, _ := os.ReadDir(s.Store.Home.Worktrees(s.Store.ID))

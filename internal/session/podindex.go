@@ -79,6 +79,6 @@ func (s *Session) stagedInPod(ctx context.Context) []string {
 		return nil
 	}
 	staged, _ := s.Store.Repo.Env("GIT_INDEX_FILE="+index).Config("core.fsmonitor=false").
-		Fields(ctx, "diff-index", "--cached", "--name-only", "-z", "--ignore-submodules=all", "--diff-filter=AM", s.PodTip, "--")
+		Fields(ctx, "diff-index", "--cached", "--name-only", "-z", "--ignore-submodules=all", "--diff-filter=AM", s.PodTip.String(), "--")
 	return staged
 }

@@ -8,22 +8,22 @@ import (
 )
 
 // podRefs reads a git directory's refs, and HEAD, as plain files. Running git there would obey the agent's configuration.
-func podRefs(dir agentdir.Dir) map[string]string {
-	refs := map[string]string{}
+func podRefs(dir agentdir.Dir) gitops.Refs {
+	refs := gitops.Refs{}
 	packed, _ := dir.Read("packed-refs", 8<<20)
 	for line := range strings.Lines(string(packed)) {
 		if id, name, _ := strings.Cut(strings.TrimSpace(line), " "); gitops.IsObjectID(id) {
-			refs[name] = id
+			refs[gitops.RefName(name)] = gitops.ObjectID(id)
 		}
 	}
 	for _, name := range append(dir.Files("refs"), "HEAD") {
 		content, _ := dir.Read(name, 1024)
 		text := strings.TrimSpace(string(content))
 		if target, symbolic := strings.CutPrefix(text, "ref: "); symbolic {
-			text = refs[target]
+			text = refs[gitops.RefName(target)].String()
 		}
 		if gitops.IsObjectID(text) && !strings.HasSuffix(name, ".lock") {
-			refs[name] = text
+			refs[gitops.RefName(name)] = gitops.ObjectID(text)
 		}
 	}
 	return refs

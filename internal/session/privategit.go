@@ -55,7 +55,7 @@ func (s *Session) PublishIfQuiet(ctx context.Context) error {
 	return s.Publish(ctx)
 }
 
-func (s *Session) publish(ctx context.Context, tip string) error {
+func (s *Session) publish(ctx context.Context, tip gitops.ObjectID) error {
 	if s.Launch.Git == "" { // no pod has been made yet
 		s.HostTip = tip
 		return s.Save()
@@ -76,7 +76,7 @@ func (s *Session) publish(ctx context.Context, tip string) error {
 	s.HostTip, s.PodTip = tip, ""
 	if s.Launch.Git != settings.GitOff {
 		s.PodTip = tip
-		err = errors.Join(dir.Write(s.branchRef(), []byte(tip+"\n"), 0o644), s.copyState("MERGE_HEAD"), s.copyState("MERGE_MSG"))
+		err = errors.Join(dir.Write(s.branchRef().String(), []byte(tip+"\n"), 0o644), s.copyState("MERGE_HEAD"), s.copyState("MERGE_MSG"))
 		if s.BaseBranch != "" && !strings.HasPrefix(s.BaseBranch, "omh/") && err == nil {
 			err = s.publishBase(ctx, tip)
 		}
@@ -88,15 +88,15 @@ func (s *Session) publish(ctx context.Context, tip string) error {
 }
 
 // publishBase moves the pod's copy of the base branch, unless the agent has commits of its own there.
-func (s *Session) publishBase(ctx context.Context, tip string) error {
-	ref := "refs/heads/" + s.BaseBranch
+func (s *Session) publishBase(ctx context.Context, tip gitops.ObjectID) error {
+	ref := gitops.BranchRef(s.BaseBranch)
 	if current := podRefs(s.PodGit())[ref]; current != "" && current != s.PodBase {
 		if imported, _ := s.Store.Repo.IsAncestor(ctx, current, tip); !imported {
 			return nil
 		}
 	}
 	s.PodBase = s.BaseCommit
-	return s.PodGit().Write(ref, []byte(s.BaseCommit+"\n"), 0o644)
+	return s.PodGit().Write(ref.String(), []byte(s.BaseCommit+"\n"), 0o644)
 }
 
 // copyState mirrors one of the files in which git notes a merge under way.

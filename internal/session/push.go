@@ -8,6 +8,7 @@ import (
 
 	"github.com/git-omh/git-omh/gitops"
 	"github.com/git-omh/git-omh/internal/notice"
+	"github.com/git-omh/git-omh/internal/notice/trace"
 )
 
 // PushOptions say where and how a session's branch is pushed.
@@ -49,6 +50,7 @@ func (s *Session) Push(ctx context.Context, changes Changes, options PushOptions
 		args = append(args, "--force-with-lease")
 	}
 	args = append(args, "--", remote, fmt.Sprintf("%s:%[1]s", s.branchRef()))
+	defer trace.Start(ctx, "git", args...)()
 	push := s.Store.Repo.Command(ctx, args...)
 	push.Stdin, push.Stdout, push.Stderr = options.In, options.Progress, options.Progress
 	if err := push.Run(); err != nil {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/git-omh/git-omh/gitops"
 	"github.com/git-omh/git-omh/internal/file/agentdir"
 	"github.com/git-omh/git-omh/internal/notice"
 )
@@ -45,16 +46,16 @@ func (s *Session) Unsaved(ctx context.Context) ([]string, error) {
 }
 
 // strays lists the pod's stash, and its branches that hold commits which the host's lacks.
-func (s *Session) strays(ctx context.Context, tip string) []string {
+func (s *Session) strays(ctx context.Context, tip gitops.ObjectID) []string {
 	refs := podRefs(agentdir.Dir(s.StatePath("git")))
 	var strays []string
 	for _, name := range slices.Sorted(maps.Keys(refs)) {
 		id := refs[name]
-		if name != "refs/stash" && name != "HEAD" && !strings.HasPrefix(name, "refs/heads/") || id == s.PodTip || id == s.PodBase {
+		if name != "refs/stash" && name != "HEAD" && !strings.HasPrefix(name.String(), "refs/heads/") || id == s.PodTip || id == s.PodBase {
 			continue
 		}
 		if contained, _ := s.Store.Repo.IsAncestor(ctx, id, tip); !contained {
-			strays = append(strays, strings.TrimPrefix(strings.TrimPrefix(name, "refs/"), "heads/"))
+			strays = append(strays, strings.TrimPrefix(strings.TrimPrefix(name.String(), "refs/"), "heads/"))
 		}
 	}
 	return strays
@@ -84,7 +85,7 @@ func (s *Session) Remove(ctx context.Context, force bool) error {
 	if s.Kept, err = s.Store.Repo.AsOmh().CommitTree(ctx, files.Tree, "The files of "+s.Name+" when it was removed", files.Tip); err != nil {
 		return err
 	}
-	if err := s.Store.Repo.SetRefs(ctx, map[string]string{s.KeptRef(): s.Kept}); err != nil {
+	if err := s.Store.Repo.SetRefs(ctx, gitops.Refs{s.KeptRef(): s.Kept}); err != nil {
 		return err
 	}
 	if err := s.Publish(ctx); err != nil {
@@ -98,7 +99,7 @@ func (s *Session) Remove(ctx context.Context, force bool) error {
 }
 
 // KeptRef holds a removed session's files, on top of its commits.
-func (s *Session) KeptRef() string { return s.Ref("removed") }
+func (s *Session) KeptRef() gitops.RefName { return s.Ref("removed") }
 
 // finishRemoval can be run again from any point.
 func (s *Session) finishRemoval(ctx context.Context) error {
@@ -110,10 +111,10 @@ func (s *Session) finishRemoval(ctx context.Context) error {
 	if err := errors.Join(agentdir.Dir(s.Dir()).RemoveAll(), s.unlinkWorktree(), os.RemoveAll(s.RunPath()), agentdir.Dir(s.StatePath("graph")).RemoveAll()); err != nil {
 		return err
 	}
-	if tip, err := s.Store.Repo.Resolve(ctx, s.branchRef()); err != nil {
+	if tip, err := s.Store.Repo.ReadRef(ctx, s.branchRef()); err != nil {
 		return err
 	} else if tip == s.HostTip {
-		if err := s.Store.Repo.Run(ctx, "update-ref", "-d", s.branchRef(), tip); err != nil {
+		if err := s.Store.Repo.DeleteRef(ctx, s.branchRef(), tip); err != nil {
 			return err
 		}
 	}

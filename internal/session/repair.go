@@ -53,8 +53,8 @@ func (s *Session) Open(ctx context.Context) (unlock func(), err error) {
 	return unlock, nil
 }
 
-func (s *Session) repairBranch(ctx context.Context) (tip string, err error) {
-	if tip, err = s.Store.Repo.Resolve(ctx, s.branchRef()); tip != "" || err != nil {
+func (s *Session) repairBranch(ctx context.Context) (tip gitops.ObjectID, err error) {
+	if tip, err = s.Store.Repo.ReadRef(ctx, s.branchRef()); tip != "" || err != nil {
 		return tip, err
 	}
 	s.notify(notice.New("repaired", "the branch %s had been deleted, and is back", s.Branch()))
@@ -112,7 +112,7 @@ func (s *Session) refill(ctx context.Context, scaffold gitops.Worktree) error {
 		last = s.Kept
 	}
 	if last != s.BaseCommit {
-		merge, err := s.Store.Repo.MergeFrom(ctx, last+"^", s.branchRef(), last)
+		merge, err := s.Store.Repo.MergeFrom(ctx, last+"^", gitops.ObjectID(s.branchRef()), last)
 		if err == nil && merge.Conflicts != nil {
 			s.notify(notice.New("checkpoint-skipped", "the last checkpoint is left out, since it conflicts with later commits").Hinting("git show %.12s", last))
 		} else if err == nil {

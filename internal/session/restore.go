@@ -6,6 +6,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/git-omh/git-omh/gitops"
 	"github.com/git-omh/git-omh/internal/notice"
 )
 
@@ -42,7 +43,7 @@ func (st *Store) Restore(ctx context.Context, name string) (*Session, error) {
 		return nil, err
 	}
 	defer unlock()
-	tip, err := st.Repo.Resolve(ctx, s.branchRef())
+	tip, err := st.Repo.ReadRef(ctx, s.branchRef())
 	if err != nil {
 		return nil, err
 	}
@@ -54,7 +55,7 @@ func (st *Store) Restore(ctx context.Context, name string) (*Session, error) {
 
 // restore can be run again from any point, since the phase changes last.
 func (s *Session) restore(ctx context.Context) error {
-	if err := s.Store.Repo.SetRefs(ctx, map[string]string{s.branchRef(): s.HostTip}); err != nil {
+	if err := s.Store.Repo.SetRefs(ctx, gitops.Refs{s.branchRef(): s.HostTip}); err != nil {
 		return err
 	}
 	if isDir(s.StatePath(keptWorktree)) {

@@ -49,16 +49,16 @@ type Record struct {
 	Checkout string `json:"checkout"`
 	GitDir   string `json:"git_dir"`
 	// BaseBranch is empty if HEAD was detached. BaseCommit moves on with each sync.
-	BaseBranch string `json:"base_branch"`
-	BaseCommit string `json:"base_commit"`
+	BaseBranch string          `json:"base_branch"`
+	BaseCommit gitops.ObjectID `json:"base_commit"`
 	// Carried holds the hash of each carried-in file as it was copied.
 	Carried map[string]string `json:"carried,omitempty"`
 
 	// HostTip and PodTip are the branch on either side when they were last in step.
-	HostTip string `json:"host_tip"`
-	PodTip  string `json:"pod_tip,omitempty"`
+	HostTip gitops.ObjectID `json:"host_tip"`
+	PodTip  gitops.ObjectID `json:"pod_tip,omitempty"`
 	// PodBase is where omh last put the pod's copy of the base branch.
-	PodBase string `json:"pod_base,omitempty"`
+	PodBase gitops.ObjectID `json:"pod_base,omitempty"`
 	// Squash is the last squash merge since a sync. git's history doesn't tell of it.
 	Squash Squash `json:"squash,omitzero"`
 	// Conflicted are the files that the last sync left in conflict, and Undecided
@@ -70,16 +70,16 @@ type Record struct {
 	// LastCheckpoint names the newest of the pod's checkpoints that is among Turns.
 	LastCheckpoint string `json:"last_checkpoint,omitempty"`
 	// Kept is a commit of the files as they were at removal, and KeptWhole says that the folders were kept too.
-	Kept      string `json:"kept,omitempty"`
-	KeptWhole bool   `json:"kept_whole,omitempty"`
+	Kept      gitops.ObjectID `json:"kept,omitempty"`
+	KeptWhole bool            `json:"kept_whole,omitempty"`
 
 	Launch LaunchFacts `json:"launch,omitzero"`
 }
 
 // A Squash is a tip of the session's, and the commit that it landed as.
 type Squash struct {
-	Tip    string `json:"tip"`
-	Commit string `json:"commit"`
+	Tip    gitops.ObjectID `json:"tip"`
+	Commit gitops.ObjectID `json:"commit"`
 }
 
 // LaunchFacts are what was in force at the session's latest launch.
@@ -105,10 +105,12 @@ type Session struct {
 // Branch is the short name of the session's branch.
 func (s *Session) Branch() string { return "omh/" + s.Name }
 
-func (s *Session) branchRef() string { return "refs/heads/" + s.Branch() }
+func (s *Session) branchRef() gitops.RefName { return gitops.BranchRef(s.Branch()) }
 
 // Ref names one of the refs that keep the session's objects alive.
-func (s *Session) Ref(name string) string { return "refs/omh/sessions/" + s.ID + "/" + name }
+func (s *Session) Ref(name string) gitops.RefName {
+	return gitops.RefName("refs/omh/sessions/" + s.ID + "/" + name)
+}
 
 // Dir is the session's worktree.
 func (s *Session) Dir() string { return s.Store.Home.Worktrees(s.Store.ID, s.Name) }

@@ -35,19 +35,20 @@ func (s *Session) Sync(ctx context.Context) (Synced, error) {
 	if err != nil {
 		return synced, err
 	}
-	if synced.Commits, err = s.Store.Repo.CountCommits(ctx, files.Tip+".."+baseTip); err != nil {
+	if synced.Commits, err = s.Store.Repo.CountCommits(ctx, files.Tip, baseTip); err != nil {
 		return synced, err
 	}
-	if fork, err := s.lostFork(ctx, files.Tip, baseTip); err != nil || fork == "" && synced.Commits == 0 {
+	fork, err := s.lostFork(ctx, files.Tip, baseTip)
+	if err != nil || fork == "" && synced.Commits == 0 {
 		return synced, err
 	}
-	conflicts, err := s.bringIn(ctx, files, baseTip)
+	conflicts, err := s.bringIn(ctx, files, fork, baseTip)
 	synced.Conflicts = append(synced.Conflicts, conflicts...)
 	return synced, err
 }
 
 // FastForward moves a session that has no changes yet to commit, and reports whether it did.
-func (s *Session) FastForward(ctx context.Context, commit string) (bool, error) {
+func (s *Session) FastForward(ctx context.Context, commit gitops.ObjectID) (bool, error) {
 	if commit == s.BaseCommit || s.HostTip != s.BaseCommit || s.merging() != "" || s.RefuseMidTurn(ctx) != nil {
 		return false, nil
 	}
@@ -55,7 +56,12 @@ func (s *Session) FastForward(ctx context.Context, commit string) (bool, error) 
 	if err != nil || files.Dirty || files.Tip != s.BaseCommit {
 		return false, err
 	}
-	if _, err = s.bringIn(ctx, files, commit); errors.Is(err, errInTheWay) {
+	fork, err := s.lostFork(ctx, files.Tip, commit)
+	if err != nil {
+		return false, err
+	}
+	_, err = s.bringIn(ctx, files, fork, commit)
+	if errors.Is(err, errInTheWay) {
 		s.notify(notice.New("not-fast-forwarded", "stays where it is: %v", err).Hinting("%s", notice.HintOf(err)))
 		return false, nil
 	}
@@ -65,16 +71,16 @@ func (s *Session) FastForward(ctx context.Context, commit string) (bool, error) 
 // A syncPlan is a sync, worked out in memory.
 type syncPlan struct {
 	// tip is where the branch goes.
-	tip string
+	tip gitops.ObjectID
 	// committed merges the branch with the base, and working the files as they stand.
 	committed, working gitops.Merge
 	// merging says that a conflict is left as a merge in progress.
 	merging bool
 }
 
-func (s *Session) bringIn(ctx context.Context, files Files, baseTip string) (conflicts []string, err error) {
+func (s *Session) bringIn(ctx context.Context, files Files, fork, baseTip gitops.ObjectID) (conflicts []string, err error) {
 	repo := s.Store.Repo
-	plan, err := s.planSync(ctx, files, baseTip)
+	plan, err := s.planSync(ctx, files, fork, baseTip)
 	if err != nil {
 		return nil, err
 	}
@@ -102,17 +108,13 @@ func (s *Session) bringIn(ctx context.Context, files Files, baseTip string) (con
 		return nil, err
 	}
 	s.BaseCommit, s.Squash = baseTip, Squash{}
-	if err := errors.Join(s.dropTrackedCarried(ctx), repo.SetRefs(ctx, map[string]string{s.Ref("base"): baseTip}), s.addTurn(ctx, Turn{Kind: TurnSync, Commit: checkpoint})); err != nil {
+	if err := errors.Join(s.dropTrackedCarried(ctx), repo.SetRefs(ctx, gitops.Refs{s.Ref("base"): baseTip}), s.addTurn(ctx, Turn{Kind: TurnSync, Commit: checkpoint})); err != nil {
 		return nil, err
 	}
 	return conflicts, s.publish(ctx, plan.tip)
 }
 
-func (s *Session) planSync(ctx context.Context, files Files, baseTip string) (plan syncPlan, err error) {
-	fork, err := s.lostFork(ctx, files.Tip, baseTip)
-	if err != nil {
-		return plan, err
-	}
+func (s *Session) planSync(ctx context.Context, files Files, fork, baseTip gitops.ObjectID) (plan syncPlan, err error) {
 	if plan.committed, err = s.mergeTrees(ctx, fork, files.Tip, baseTip); err != nil {
 		return plan, err
 	}
@@ -142,7 +144,7 @@ func (s *Session) planSync(ctx context.Context, files Files, baseTip string) (pl
 }
 
 // replay puts the session's commits since fork on top of the base, as one. With a conflict the work is left uncommitted.
-func (s *Session) replay(ctx context.Context, fork, tip, baseTip string, merge gitops.Merge) (string, error) {
+func (s *Session) replay(ctx context.Context, fork, tip, baseTip gitops.ObjectID, merge gitops.Merge) (gitops.ObjectID, error) {
 	if nothing, err := s.Store.Repo.AddsNothing(ctx, merge, baseTip); nothing || err != nil {
 		return baseTip, err
 	}

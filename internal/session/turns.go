@@ -24,11 +24,11 @@ const (
 
 // A Turn is one state of the session's files.
 type Turn struct {
-	Number int       `json:"number"`
-	Kind   TurnKind  `json:"kind"`
-	Time   time.Time `json:"time"`
-	Commit string    `json:"commit"`
-	Undone bool      `json:"undone,omitempty"`
+	Number int             `json:"number"`
+	Kind   TurnKind        `json:"kind"`
+	Time   time.Time       `json:"time"`
+	Commit gitops.ObjectID `json:"commit"`
+	Undone bool            `json:"undone,omitempty"`
 }
 
 // currentTurn is the index of the state that the files were last put in.
@@ -49,10 +49,10 @@ func (s *Session) addTurn(ctx context.Context, turn Turn) error {
 	if turn.Commit == s.BaseCommit {
 		return nil
 	}
-	return s.Store.Repo.SetRefs(ctx, map[string]string{s.Ref(fmt.Sprint("turns/", turn.Number)): turn.Commit})
+	return s.Store.Repo.SetRefs(ctx, gitops.Refs{s.Ref(fmt.Sprint("turns/", turn.Number)): turn.Commit})
 }
 
-func (s *Session) addTurnIfChanged(ctx context.Context, tree, tip string, turn Turn) error {
+func (s *Session) addTurnIfChanged(ctx context.Context, tree, tip gitops.ObjectID, turn Turn) error {
 	repo := s.Store.Repo
 	current, err := repo.TreeOf(ctx, s.Turns[s.currentTurn()].Commit)
 	if err != nil || current == tree {
@@ -69,8 +69,8 @@ type Step struct {
 	To    Turn                `json:"to"`
 	Files []gitops.FileChange `json:"files"`
 	// Saved is a commit of the files as they were.
-	Saved  string `json:"saved,omitempty"`
-	DryRun bool   `json:"dry_run"`
+	Saved  gitops.ObjectID `json:"saved,omitempty"`
+	DryRun bool            `json:"dry_run"`
 }
 
 // Undo puts the files back as they were before the last turn. The branch stays where it is.
@@ -91,7 +91,7 @@ func (s *Session) Undo(ctx context.Context, dryRun bool) (Step, error) {
 		}
 		target = s.turnBefore(current)
 	}
-	return s.stepTo(ctx, files, target, dryRun, func() (string, error) {
+	return s.stepTo(ctx, files, target, dryRun, func() (gitops.ObjectID, error) {
 		if err := s.addTurnIfChanged(ctx, files.Tree, files.Tip, Turn{Kind: TurnEdits}); err != nil {
 			return "", err
 		}
@@ -111,14 +111,14 @@ func (s *Session) Redo(ctx context.Context, dryRun bool) (Step, error) {
 	if err != nil {
 		return Step{}, err
 	}
-	return s.stepTo(ctx, files, target, dryRun, func() (string, error) {
+	return s.stepTo(ctx, files, target, dryRun, func() (gitops.ObjectID, error) {
 		s.Turns[target].Undone = false
 		return s.keepFiles(ctx, files, "The files before a redo")
 	})
 }
 
 // stepTo stores the record, with what save has kept, before it touches a file.
-func (s *Session) stepTo(ctx context.Context, files Files, target int, dryRun bool, save func() (string, error)) (Step, error) {
+func (s *Session) stepTo(ctx context.Context, files Files, target int, dryRun bool, save func() (gitops.ObjectID, error)) (Step, error) {
 	step := Step{To: s.Turns[target], DryRun: dryRun}
 	var err error
 	if step.Files, err = s.Store.Repo.ChangesBetween(ctx, files.Tree, step.To.Commit); err != nil || dryRun {
@@ -138,7 +138,7 @@ func (s *Session) stepTo(ctx context.Context, files Files, target int, dryRun bo
 }
 
 // keepFiles commits the files as they stand under a ref of their own.
-func (s *Session) keepFiles(ctx context.Context, files Files, message string) (string, error) {
+func (s *Session) keepFiles(ctx context.Context, files Files, message string) (gitops.ObjectID, error) {
 	commit, err := s.Store.Repo.AsOmh().CommitTree(ctx, files.Tree, message, files.Tip)
 	if err == nil {
 		_, err = s.keep(ctx, commit)

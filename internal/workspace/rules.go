@@ -27,9 +27,9 @@ func (w *Workspace) ProfileFor(ctx context.Context, s *session.Session) (*compos
 		Checkout: w.Files(nil),
 		Edited: func(file string) bool {
 			// The two may differ only because the agent has edited its own.
-			ours, _ := w.Repo.Text(ctx, "hash-object", "--", file)
-			started, _ := w.Repo.Resolve(ctx, s.Turns[0].Commit+":"+file)
-			based, _ := w.Repo.Resolve(ctx, s.BaseCommit+":"+file)
+			ours, _ := w.Repo.Object(ctx, "hash-object", "--", file)
+			started, _ := w.Repo.Resolve(ctx, s.Turns[0].Commit.String()+":"+file)
+			based, _ := w.Repo.Resolve(ctx, s.BaseCommit.String()+":"+file)
 			return ours != started && ours != based
 		},
 		DefaultBranch: func() (string, func(string) (gitops.Blob, error), error) {

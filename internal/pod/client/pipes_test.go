@@ -36,7 +36,7 @@ func TestACommandGetsItsStreamsEnvironmentAndFolder(t *testing.T) {
 func TestALargeStreamComesBackWhole(t *testing.T) {
 	data := make([]byte, 32<<20)
 	_, _ = rand.Read(data)
-	if got := output(t, startPod(t, wire.Config{}).Client, sh("cat"), bytes.NewReader(data)); got != string(data) {
+	if got := output(t, startPod(t, wire.Config{}).Supervisor, sh("cat"), bytes.NewReader(data)); got != string(data) {
 		t.Errorf("got %d bytes that differ from the %d sent", len(got), len(data))
 	}
 }
@@ -95,7 +95,7 @@ func TestInputAfterACommandIsLeftForTheCaller(t *testing.T) {
 	in, typing, err := os.Pipe()
 	must(t, err)
 	defer in.Close()
-	output(t, startPod(t, wire.Config{}).Client, sh("sleep 0.05"), in)
+	output(t, startPod(t, wire.Config{}).Supervisor, sh("sleep 0.05"), in)
 	_, _ = typing.WriteString("yes")
 	typing.Close()
 	time.Sleep(50 * time.Millisecond)

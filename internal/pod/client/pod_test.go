@@ -119,7 +119,7 @@ func TestTheSupervisorAsAContainersFirstProcess(t *testing.T) {
 	remote := client.Supervisor{Dial: unixsock.Dialer(filepath.Join(dir, "supervisor.sock"))}
 	must(t, remote.WaitReady(t.Context()))
 
-	if got := output(t, pod, sh("curl -sS http://localhost:7411/"), nil); got != "GET localhost:7411" {
+	if got := output(t, remote, sh("curl -sS http://localhost:7411/"), nil); got != "GET localhost:7411" {
 		t.Errorf("through the bridge: %q", got)
 	}
 	forwarded, err := remote.DialPort(t.Context(), 5432)
@@ -131,8 +131,8 @@ func TestTheSupervisorAsAContainersFirstProcess(t *testing.T) {
 	if _, err := remote.DialPort(t.Context(), 3000); err == nil || !strings.Contains(err.Error(), "nothing in the pod listens") {
 		t.Errorf("a closed port: %v", err)
 	}
-	output(t, pod, sh("sleep 0.01 & exit"), nil)
-	eventually(t, "the orphan to be reaped", func() bool { return !strings.Contains(output(t, pod, sh("ps -e"), nil), "sleep") })
+	output(t, remote, sh("sleep 0.01 & exit"), nil)
+	eventually(t, "the orphan to be reaped", func() bool { return !strings.Contains(output(t, remote, sh("ps -e"), nil), "sleep") })
 
 	must(t, remote.Shutdown(t.Context()))
 	eventually(t, "the supervisor to go", func() bool {

@@ -15,6 +15,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/git-omh/git-omh/gitops"
 	"github.com/git-omh/git-omh/internal/file/atomicfile"
 	"github.com/git-omh/git-omh/internal/notice"
 	"github.com/git-omh/git-omh/internal/session"
@@ -28,9 +29,9 @@ const (
 
 // A Manifest lists every other file of an archive.
 type Manifest struct {
-	Version int    `json:"version"`
-	Session string `json:"session"`
-	Tree    string `json:"tree"`
+	Version int             `json:"version"`
+	Session string          `json:"session"`
+	Tree    gitops.ObjectID `json:"tree"`
 	// Files holds each file's SHA-256, by name.
 	Files map[string]string `json:"files"`
 }

@@ -19,7 +19,7 @@ type ComparedFile struct {
 
 // Compare lines up the files of two sessions.
 func Compare(ctx context.Context, git gitops.Git, a, b *Summary) ([]ComparedFile, error) {
-	differing, err := git.Fields(ctx, "diff-tree", "-r", "-z", "--name-only", a.Tree, b.Tree)
+	differing, err := git.Fields(ctx, "diff-tree", "-r", "-z", "--name-only", a.Tree.String(), b.Tree.String())
 	slices.Sort(differing)
 	files, place := []ComparedFile{}, map[string]int{}
 	for _, change := range a.Files {

@@ -46,7 +46,7 @@ func short(hash string) string { return fmt.Sprintf("%.12s", hash) }
 func (r *Summary) writeChanges(doc *document) {
 	doc.section("Changes")
 	added, deleted := session.Lines(r.Files)
-	doc.paragraph("%s (+%d -%d) since %s, with %s.", notice.Count(len(r.Files), "file"), added, deleted, code(short(r.Fork)), notice.Count(len(r.Commits), "commit"))
+	doc.paragraph("%s (+%d -%d) since %s, with %s.", notice.Count(len(r.Files), "file"), added, deleted, code(short(r.Fork.String())), notice.Count(len(r.Commits), "commit"))
 	if r.Uncommitted > 0 {
 		doc.paragraph("The changes to %s are not committed yet.", notice.Count(r.Uncommitted, "file"))
 	}
@@ -66,7 +66,7 @@ func (r *Summary) writeChanges(doc *document) {
 
 func (r *Summary) writeChecks(doc *document) {
 	doc.section("Checks")
-	doc.paragraph("The tree %s **%s**.", code(short(r.Tree)), r.Verification.State.Explain())
+	doc.paragraph("The tree %s **%s**.", code(short(r.Tree.String())), r.Verification.State.Explain())
 	if r.Verification.Verdict == nil || r.Verification.State == Stale {
 		return
 	}

@@ -19,9 +19,10 @@ type edit struct {
 	lines          []int
 }
 
-func patchOf(ctx context.Context, git gitops.Git, from, to string, lines int) (string, error) {
+func patchOf(ctx context.Context, git gitops.Git, from, to gitops.ObjectID, lines int) (string, error) {
 	patch, err := git.Config("core.quotePath=false").
-		Bytes(ctx, "diff-tree", "-r", "--find-renames", "--no-ext-diff", "--no-textconv", fmt.Sprint("--unified=", lines), from, to)
+		Bytes(ctx, "diff-tree", "-r", "--find-renames", "--no-ext-diff", "--no-textconv", fmt.Sprint("--unified=", lines),
+			from.String(), to.String())
 	return string(patch), err
 }
 

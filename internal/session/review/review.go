@@ -36,8 +36,8 @@ type Summary struct {
 	Run *Run `json:"run"`
 
 	// Tree holds the files, committed or not, and Files is how that differs from Fork.
-	Fork    string              `json:"fork"`
-	Tree    string              `json:"tree"`
+	Fork    gitops.ObjectID     `json:"fork"`
+	Tree    gitops.ObjectID     `json:"tree"`
 	Files   []gitops.FileChange `json:"files"`
 	Commits []session.Commit    `json:"commits"`
 	// Uncommitted counts the files that differ from the last commit.

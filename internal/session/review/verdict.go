@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/git-omh/git-omh/gitops"
 	"github.com/git-omh/git-omh/internal/session"
 )
 
@@ -21,9 +22,9 @@ const (
 
 // A Verdict is how the checks went on one exact tree.
 type Verdict struct {
-	Tree   string    `json:"tree"`
-	Time   time.Time `json:"time"`
-	Checks []Checked `json:"checks"`
+	Tree   gitops.ObjectID `json:"tree"`
+	Time   time.Time       `json:"time"`
+	Checks []Checked       `json:"checks"`
 }
 
 // Checked is how one check went.
@@ -46,12 +47,12 @@ type Verification struct {
 func verdictFile(s *session.Session) string { return s.StatePath("verdict.json") }
 
 // VerificationOf says whether the session's last verdict vouches for tree.
-func VerificationOf(s *session.Session, tree string) (Verification, error) {
+func VerificationOf(s *session.Session, tree gitops.ObjectID) (Verification, error) {
 	verdict, err := load[Verdict](verdictFile(s))
 	return Verification{verdict.on(tree), verdict}, err
 }
 
-func (v *Verdict) on(tree string) State {
+func (v *Verdict) on(tree gitops.ObjectID) State {
 	switch {
 	case v == nil:
 		return Missing

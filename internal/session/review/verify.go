@@ -57,7 +57,7 @@ func Verify(ctx context.Context, s *session.Session, checks []hooks.Hook, progre
 	}
 	after, err := changesOf(ctx, s)
 	if err == nil && after.Tree != before.Tree {
-		touched, _ := s.Store.Repo.Fields(ctx, "diff-tree", "-r", "-z", "--name-only", before.Tree, after.Tree)
+		touched, _ := s.Store.Repo.Fields(ctx, "diff-tree", "-r", "-z", "--name-only", before.Tree.String(), after.Tree.String())
 		s.Store.Notify(notice.New("checks-changed-files", "%s: files changed while the checks ran, so the verdict is stale: %s", s.Name, notice.Some(touched, 5)).
 			Hinting("have git ignore what the checks write, or verify again"))
 	}

@@ -8,6 +8,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/git-omh/git-omh/gitops"
 	"github.com/git-omh/git-omh/internal/feature/graph/lang"
 	"github.com/git-omh/git-omh/internal/file/atomicfile"
 	"github.com/git-omh/git-omh/internal/notice"
@@ -27,10 +28,10 @@ type attempt struct {
 
 func attemptFile(sessions *session.Store) string { return sessions.CachePath("graph", "indexed.json") }
 
-func subject(commit string) string { return commit + " " + lang.Digest() }
+func subject(commit gitops.ObjectID) string { return commit.String() + " " + lang.Digest() }
 
 // Record notes how indexing at a commit ended, for the next launch.
-func Record(ctx context.Context, sessions *session.Store, commit string, failure error) {
+func Record(ctx context.Context, sessions *session.Store, commit gitops.ObjectID, failure error) {
 	last := attempt{Version: 1, Of: subject(commit)}
 	if failure != nil {
 		last.Failure = failure.Error()
@@ -42,7 +43,7 @@ func Record(ctx context.Context, sessions *session.Store, commit string, failure
 
 // Spawn indexes the checkout in a process that outlives this one. Sessions start from
 // commits, so with commit already indexed it does nothing, at the cost of one small read.
-func Spawn(sessions *session.Store, commit string, notify func(notice.Notice)) {
+func Spawn(sessions *session.Store, commit gitops.ObjectID, notify func(notice.Notice)) {
 	var last attempt
 	content, _ := os.ReadFile(attemptFile(sessions))
 	if json.Unmarshal(content, &last) == nil && last.Of == subject(commit) && last.Failure == "" {

@@ -34,5 +34,6 @@ func take(ctx context.Context, worktree gitops.Worktree) error {
 	if err != nil {
 		return err
 	}
-	return worktree.SetRefs(ctx, map[string]string{fmt.Sprint(paths.CheckpointRefs, time.Now().UnixNano()): tree})
+	ref := gitops.RefName(fmt.Sprint(paths.CheckpointRefs, time.Now().UnixNano()))
+	return worktree.SetRefs(ctx, gitops.Refs{ref: tree})
 }
