@@ -21,7 +21,13 @@ func (c *Client) Build(ctx context.Context, build pod.Build) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	call := request{doing: "build " + build.Tag, method: http.MethodPost, path: "/build", query: queryOf(build), archive: archive}
+	call := request{
+		doing:   "build " + build.Tag,
+		method:  http.MethodPost,
+		path:    "/build",
+		query:   queryOf(build),
+		archive: archive,
+	}
 	body, err := c.open(ctx, call)
 	if err != nil {
 		return "", err
@@ -29,7 +35,8 @@ func (c *Client) Build(ctx context.Context, build pod.Build) (string, error) {
 	defer body.Close()
 	for events := json.NewDecoder(body); ; {
 		var event struct{ Stream, Error string }
-		switch err := events.Decode(&event); {
+		err := events.Decode(&event)
+		switch {
 		case errors.Is(err, io.EOF):
 			return c.ImageID(ctx, build.Tag)
 		case err != nil:

@@ -39,7 +39,9 @@ func (c *Client) Check(ctx context.Context) error {
 // is started again when the client next needs it.
 func Connect(ctx context.Context) (*Client, error) {
 	if os.Geteuid() == 0 {
-		return nil, notice.Errorf("omh doesn't run pods as root: they are rootless, so that an agent that gets out of its container has no more than an ordinary user's rights").
+		return nil, notice.Errorf(
+			"omh doesn't run pods as root: they are rootless, " +
+				"so that an agent that gets out of its container has no more than an ordinary user's rights").
 			Hinting("run it as your own user, without sudo; to make one: useradd --create-home NAME")
 	}
 	if uri := os.Getenv("CONTAINER_HOST"); uri != "" {
@@ -59,18 +61,22 @@ func Connect(ctx context.Context) (*Client, error) {
 func connectNamed(ctx context.Context, uri string) (*Client, error) {
 	path, local := strings.CutPrefix(uri, "unix://")
 	if !local {
-		return nil, notice.Errorf("CONTAINER_HOST is not a unix socket, and a pod mounts this machine's files").Hinting("unset CONTAINER_HOST")
+		return nil, notice.Errorf("CONTAINER_HOST is not a unix socket, and a pod mounts this machine's files").
+			Hinting("unset CONTAINER_HOST")
 	}
 	dial := func(ctx context.Context) (net.Conn, error) { return dialSocket(ctx, path) }
 	conn, err := dial(ctx)
 	if err != nil {
-		return nil, notice.Errorf("no Podman answers at CONTAINER_HOST: %w", err).Hinting("start that service, or unset CONTAINER_HOST and omh starts its own")
+		return nil, notice.Errorf("no Podman answers at CONTAINER_HOST: %w", err).
+			Hinting("start that service, or unset CONTAINER_HOST and omh starts its own")
 	}
 	return greet(ctx, conn, path, dial)
 }
 
 // greet checks the version of the service that probe reached. Later connections come from dial.
-func greet(ctx context.Context, probe net.Conn, path string, dial func(context.Context) (net.Conn, error)) (*Client, error) {
+func greet(
+	ctx context.Context, probe net.Conn, path string, dial func(context.Context) (net.Conn, error),
+) (*Client, error) {
 	// Podman logs a warning for a connection that closes without a request.
 	_, _ = io.WriteString(probe, "HEAD /_ping HTTP/1.0\r\n\r\n")
 	defer probe.Close()
@@ -107,7 +113,8 @@ func (c *Client) KeepAlive(ctx context.Context) (stop func()) {
 	ctx, stop = context.WithCancel(ctx)
 	go func() {
 		for pause(ctx, serviceIdleTime/4) == nil {
-			_ = c.call(ctx, request{doing: "answer", method: http.MethodGet, path: "/_ping"}, nil) // the next real call reports a fault
+			// The next real call reports a fault.
+			_ = c.call(ctx, request{doing: "answer", method: http.MethodGet, path: "/_ping"}, nil)
 		}
 	}()
 	return stop

@@ -32,7 +32,8 @@ func mockService(t *testing.T, version string, handle http.HandlerFunc) {
 	listener, err := net.Listen("unix", socket)
 	must(t, err)
 	server := &http.Server{Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if w.Header().Set("Libpod-API-Version", version); !strings.HasSuffix(r.URL.Path, "/_ping") {
+		w.Header().Set("Libpod-API-Version", version)
+		if !strings.HasSuffix(r.URL.Path, "/_ping") {
 			handle(w, r)
 		}
 	})}
@@ -73,7 +74,9 @@ func TestCrunOnHybridCgroupsIsExplained(t *testing.T) {
 	mockService(t, "4.3.1", func(w http.ResponseWriter, r *http.Request) {
 		if strings.HasSuffix(r.URL.Path, "/start") {
 			w.WriteHeader(http.StatusInternalServerError)
-			_ = json.NewEncoder(w).Encode(map[string]string{"message": "crun: cgroups in hybrid mode not supported, drop all controllers from cgroupv2"})
+			_ = json.NewEncoder(w).Encode(map[string]string{
+				"message": "crun: cgroups in hybrid mode not supported, drop all controllers from cgroupv2",
+			})
 		}
 	})
 	client, err := podman.Connect(t.Context())
@@ -105,7 +108,9 @@ func TestAPodIsRemovedThoughAContainerEndsMeanwhile(t *testing.T) {
 	mockService(t, "4.3.1", func(w http.ResponseWriter, _ *http.Request) {
 		if refusals.Add(-1) >= 0 {
 			w.WriteHeader(http.StatusInternalServerError)
-			_ = json.NewEncoder(w).Encode(map[string]string{"message": "sending SIGKILL to container c: container state improper: stopped"})
+			_ = json.NewEncoder(w).Encode(map[string]string{
+				"message": "sending SIGKILL to container c: container state improper: stopped",
+			})
 		}
 	})
 	client, err := podman.Connect(t.Context())

@@ -54,7 +54,13 @@ func (c *Client) launch(ctx context.Context, spec containerSpec) error {
 	if err := c.create(ctx, spec); err != nil {
 		return err
 	}
-	return c.call(ctx, request{doing: "start the container " + spec.Name, method: http.MethodPost, path: "/containers/%s/start", name: spec.Name}, nil)
+	return c.call(ctx,
+		request{
+			doing:  "start the container " + spec.Name,
+			method: http.MethodPost,
+			path:   "/containers/%s/start",
+			name:   spec.Name,
+		}, nil)
 }
 
 // create makes one container at a time, across every omh. Podman reads the
@@ -70,7 +76,12 @@ func (c *Client) create(ctx context.Context, spec containerSpec) error {
 		return err
 	}
 	defer unlock()
-	create := request{doing: "make the container " + spec.Name, method: http.MethodPost, path: "/containers/create", body: spec}
+	create := request{
+		doing:  "make the container " + spec.Name,
+		method: http.MethodPost,
+		path:   "/containers/create",
+		body:   spec,
+	}
 	if err = c.call(ctx, create, nil); err != nil && strings.Contains(err.Error(), "/etc/subuid") {
 		err = c.call(ctx, create, nil)
 	}

@@ -9,7 +9,8 @@ import (
 )
 
 func tooOld(version string) error {
-	return notice.Errorf("Podman is too old: it is %s, and omh needs %d.%d or newer", version, oldestMajor, oldestMinor).
+	return notice.Errorf("Podman is too old: it is %s, and omh needs %d.%d or newer",
+		version, oldestMajor, oldestMinor).
 		Hinting("upgrade Podman; Debian 12 and Ubuntu 24.04 have one that is new enough")
 }
 
@@ -51,7 +52,8 @@ func Diagnose(message string) (cause, hint string) {
 			`install runc, and put runtime = "runc" under [engine] in ~/.config/containers/containers.conf`
 	case says(`"newuidmap": executable file not found`, "command required for rootless mode"):
 		return "newuidmap is not installed", "on Debian or Ubuntu: sudo apt install uidmap"
-	case says("subuid", "subgid", "insufficient uids", "not enough unused ids", "additional uids or gids", "gid_map", "uid_map", "cannot be mapped to a host id"):
+	case says("subuid", "subgid", "insufficient uids", "not enough unused ids", "additional uids or gids", "gid_map",
+		"uid_map", "cannot be mapped to a host id"):
 		return "your user has no subordinate ids",
 			`sudo usermod --add-subuids 100000-165535 --add-subgids 100000-165535 "$USER" && podman system migrate`
 	case says("user namespaces are not enabled", "cannot clone"):
@@ -60,7 +62,8 @@ func Diagnose(message string) (cause, hint string) {
 	case says("no space left on device", "disk quota exceeded"):
 		return "the disk is full", "free some space; podman system df shows what Podman holds"
 	case says("pinging container registry", "initializing source", "short-name"):
-		return "the base image can't be pulled", "check the network and podman login, or set base_image to an image that podman images lists"
+		return "the base image can't be pulled",
+			"check the network and podman login, or set base_image to an image that podman images lists"
 	}
 	return "", "check that Podman works by itself: podman info"
 }

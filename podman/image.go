@@ -21,7 +21,13 @@ type Image struct {
 
 // ImageExists reports whether the image with this name or id is in storage.
 func (c *Client) ImageExists(ctx context.Context, name string) (bool, error) {
-	err := c.call(ctx, request{doing: "look for the image " + name, method: http.MethodGet, path: "/images/%s/exists", name: name}, nil)
+	err := c.call(ctx,
+		request{
+			doing:  "look for the image " + name,
+			method: http.MethodGet,
+			path:   "/images/%s/exists",
+			name:   name,
+		}, nil)
 	if errors.Is(err, pod.ErrNotFound) {
 		return false, nil
 	}
@@ -31,7 +37,13 @@ func (c *Client) ImageExists(ctx context.Context, name string) (bool, error) {
 // ImageID returns the id of the named image, or ErrNotFound.
 func (c *Client) ImageID(ctx context.Context, name string) (string, error) {
 	var image Image
-	err := c.call(ctx, request{doing: "inspect the image " + name, method: http.MethodGet, path: "/images/%s/json", name: name}, &image)
+	err := c.call(ctx,
+		request{
+			doing:  "inspect the image " + name,
+			method: http.MethodGet,
+			path:   "/images/%s/json",
+			name:   name,
+		}, &image)
 	return image.ID, err
 }
 
@@ -45,5 +57,7 @@ func (c *Client) ListImages(ctx context.Context, label string) ([]Image, error) 
 
 // RemoveImage removes an image. One that a container uses gives ErrConflict, and an absent one no error.
 func (c *Client) RemoveImage(ctx context.Context, name string) error {
-	return unlessNotFound(c.call(ctx, request{doing: "remove the image " + name, method: http.MethodDelete, path: "/images/%s", name: name}, nil))
+	return unlessNotFound(
+		c.call(ctx,
+			request{doing: "remove the image " + name, method: http.MethodDelete, path: "/images/%s", name: name}, nil))
 }

@@ -28,7 +28,12 @@ func (c *Client) StartPod(ctx context.Context, spec pod.Spec) error {
 	}
 	steady, cancel := uninterrupted(ctx)
 	defer cancel()
-	create := request{doing: "make the pod " + spec.Name, method: http.MethodPost, path: "/pods/create", body: podSpec{spec.Name, spec.Labels, true}}
+	create := request{
+		doing:  "make the pod " + spec.Name,
+		method: http.MethodPost,
+		path:   "/pods/create",
+		body:   podSpec{spec.Name, spec.Labels, true},
+	}
 	err := c.call(steady, create, nil)
 	if _, declined := errors.AsType[*apiError](err); declined {
 		return err
@@ -37,7 +42,8 @@ func (c *Client) StartPod(ctx context.Context, spec pod.Spec) error {
 		var group errgroup.Group
 		for _, container := range spec.Containers {
 			group.Go(func() error {
-				return c.launch(steady, specOf(container, ContainerName(spec.Name, container.Name), spec.Name, spec.Labels))
+				return c.launch(steady,
+					specOf(container, ContainerName(spec.Name, container.Name), spec.Name, spec.Labels))
 			})
 		}
 		err = group.Wait()
@@ -65,7 +71,13 @@ func (c *Client) RemovePod(ctx context.Context, name string) error {
 }
 
 func (c *Client) forceRemove(ctx context.Context, doing, path, name string) error {
-	remove := request{doing: doing, method: http.MethodDelete, path: path, name: name, query: url.Values{"force": {"true"}, "timeout": {"0"}}}
+	remove := request{
+		doing:  doing,
+		method: http.MethodDelete,
+		path:   path,
+		name:   name,
+		query:  url.Values{"force": {"true"}, "timeout": {"0"}},
+	}
 	return retryIfRaced(func() error { return unlessNotFound(c.call(ctx, remove, nil)) })
 }
 

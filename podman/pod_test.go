@@ -54,7 +54,8 @@ func TestAPodIsStartedListedAndRemoved(t *testing.T) {
 		t.Errorf("a second pod of the name: %v", err)
 	}
 	pods := listed(t, client, spec)
-	if len(pods) != 1 || !pods[0].Running() || len(pods[0].Containers) != 2 || len(pods[0].Containers[0].Name) != len("one") {
+	if len(pods) != 1 || !pods[0].Running() || len(pods[0].Containers) != 2 ||
+		len(pods[0].Containers[0].Name) != len("one") {
 		t.Errorf("listed %+v", pods)
 	}
 	for deadline := time.Now().Add(10 * time.Second); ; time.Sleep(20 * time.Millisecond) {
@@ -74,7 +75,11 @@ func TestAPodIsStartedListedAndRemoved(t *testing.T) {
 
 func TestAFailedStartLeavesNothing(t *testing.T) {
 	client, image := podtest.Client(t), podtest.Image(t).ID
-	spec := newPod(t, client, shell("good", image, "exec sleep 60"), pod.Container{Name: "bad", Image: image, Command: []string{"/absent"}})
+	spec := newPod(t, client, shell("good", image, "exec sleep 60"), pod.Container{
+		Name:    "bad",
+		Image:   image,
+		Command: []string{"/absent"},
+	})
 	if err := client.StartPod(t.Context(), spec); err == nil || !strings.Contains(err.Error(), "/absent") {
 		t.Errorf("got %v", err)
 	}
@@ -102,8 +107,14 @@ func TestAContainerIsConfined(t *testing.T) {
 		id -u; echo "$GREETING from $PWD"; ls /sys/class/net
 		grep -E '^(CapBnd|NoNewPrivs)' /proc/self/status
 		touch made /scratch/made /read-only/made; printf unended; exit 7`)
-	container.Env, container.WorkDir, container.Tmpfs = map[string]string{"GREETING": "hello"}, "/writable", []string{"/scratch"}
-	container.Mounts = []pod.Mount{{Source: writable, Target: "/writable"}, {Source: readOnly, Target: "/read-only", ReadOnly: true}}
+	container.Env, container.WorkDir, container.Tmpfs = map[string]string{
+		"GREETING": "hello",
+	}, "/writable", []string{"/scratch"}
+	container.Mounts = []pod.Mount{{Source: writable, Target: "/writable"}, {
+		Source:   readOnly,
+		Target:   "/read-only",
+		ReadOnly: true,
+	}}
 	result, err := podtest.Client(t).RunOnce(t.Context(), container)
 	must(t, err)
 
@@ -124,7 +135,8 @@ func TestOnlyTheHostsNetworkReachesItsLoopback(t *testing.T) {
 	container := shell("", podtest.Image(t).ID, ": </dev/tcp/"+strings.Replace(listener.Addr().String(), ":", "/", 1))
 	for _, container.HostNetwork = range []bool{true, false} {
 		result, err := podtest.Client(t).RunOnce(t.Context(), container)
-		if must(t, err); (result.Exit == 0) != container.HostNetwork {
+		must(t, err)
+		if (result.Exit == 0) != container.HostNetwork {
 			t.Errorf("with HostNetwork %v: exit %d, %s", container.HostNetwork, result.Exit, result.Stderr)
 		}
 	}
@@ -132,7 +144,8 @@ func TestOnlyTheHostsNetworkReachesItsLoopback(t *testing.T) {
 
 func TestInfoDescribesPodman(t *testing.T) {
 	info, err := podtest.Client(t).Info(t.Context())
-	if must(t, err); info.Version == "" || info.Runtime == "" || info.StorageDriver == "" {
+	must(t, err)
+	if info.Version == "" || info.Runtime == "" || info.StorageDriver == "" {
 		t.Errorf("got %+v", info)
 	}
 }

@@ -35,7 +35,8 @@ func findService() (service, error) {
 	}
 	dir := "/tmp/omh-" + uid
 	if !makePrivate(dir) {
-		return service{}, notice.Errorf("there is no private folder for Podman's socket, and %s is not yours alone", dir).
+		return service{}, notice.Errorf("there is no private folder for Podman's socket, and %s is not yours alone",
+			dir).
 			Hinting("set XDG_RUNTIME_DIR to a folder that only you can open")
 	}
 	return service{dir: dir}, nil
@@ -45,7 +46,8 @@ func findService() (service, error) {
 func makePrivate(dir string) bool {
 	_ = os.Mkdir(dir, 0o700) // it is judged by what is there afterwards
 	info, err := os.Lstat(dir)
-	return err == nil && info.IsDir() && info.Mode().Perm() == 0o700 && int(info.Sys().(*syscall.Stat_t).Uid) == os.Getuid()
+	return err == nil && info.IsDir() && info.Mode().Perm() == 0o700 &&
+		int(info.Sys().(*syscall.Stat_t).Uid) == os.Getuid()
 }
 
 func (s service) socket() string { return filepath.Join(s.dir, "podman.sock") }
@@ -74,13 +76,15 @@ func (s service) dial(ctx context.Context) (net.Conn, error) {
 
 func (s service) start(ctx context.Context) (net.Conn, error) {
 	if runtime.GOOS == "darwin" {
-		return nil, notice.Errorf("on macOS Podman runs in a machine of its own, and omh's sockets don't reach into it").
+		return nil, notice.Errorf(
+			"on macOS Podman runs in a machine of its own, and omh's sockets don't reach into it").
 			Hinting("run omh inside a Linux virtual machine")
 	}
 	program, err := exec.LookPath("podman")
 	if err != nil {
 		return nil, notice.Errorf("Podman is not installed, and omh runs each agent in a rootless Podman pod").
-			Hinting("install Podman %d.%d or newer; on Debian or Ubuntu: sudo apt install podman uidmap", oldestMajor, oldestMinor)
+			Hinting("install Podman %d.%d or newer; on Debian or Ubuntu: sudo apt install podman uidmap",
+				oldestMajor, oldestMinor)
 	}
 	log, err := os.Create(filepath.Join(s.dir, "podman.log"))
 	if err != nil {
@@ -89,7 +93,8 @@ func (s service) start(ctx context.Context) (net.Conn, error) {
 	defer log.Close()
 	_ = os.Remove(s.socket()) // a killed service leaves it behind
 
-	cmd := exec.Command(program, "system", "service", fmt.Sprintf("--time=%.0f", serviceIdleTime.Seconds()), "unix://"+s.socket())
+	cmd := exec.Command(program, "system", "service", fmt.Sprintf("--time=%.0f", serviceIdleTime.Seconds()),
+		"unix://"+s.socket())
 	cmd.Dir, cmd.Stderr = "/", log
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if err := cmd.Start(); err != nil {

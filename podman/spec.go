@@ -76,8 +76,11 @@ func specOf(c pod.Container, name, podName string, labels map[string]string) con
 		Image: c.Image, Entrypoint: c.Command, Env: c.Env, WorkDir: c.WorkDir,
 		Mounts: mountsOf(c), ImageVolumes: "ignore",
 		// keep-id alone gives way to an image that names a user.
-		User:   fmt.Sprintf("%d:%d", os.Getuid(), os.Getgid()),
-		UserNS: namespace{"keep-id"}, NetNS: namespace{"none"}, PidNS: namespace{"private"}, IpcNS: namespace{"private"},
+		User:    fmt.Sprintf("%d:%d", os.Getuid(), os.Getgid()),
+		UserNS:  namespace{"keep-id"},
+		NetNS:   namespace{"none"},
+		PidNS:   namespace{"private"},
+		IpcNS:   namespace{"private"},
 		CapDrop: []string{"ALL"}, NoNewPrivileges: true,
 		// Under labels, the user's own files would have to be relabelled, and
 		// one container couldn't reach another's socket.
@@ -89,7 +92,7 @@ func specOf(c pod.Container, name, podName string, labels map[string]string) con
 		Resources: resourcesOf(c.Limits),
 	}
 	if shell, home := c.Env["SHELL"], c.Env["HOME"]; shell != "" && home != "" {
-		// Some programs believe /etc/passwd, and not the environment.
+		// Some programs read /etc/passwd, and not the environment.
 		spec.PasswdEntry = "$USERNAME:*:$UID:$GID::" + home + ":" + shell
 	}
 	if c.HostNetwork {
@@ -108,7 +111,9 @@ func mountsOf(c pod.Container) []mountSpec {
 		specs = append(specs, mountSpec{"bind", mount.Source, mount.Target, []string{"rbind", access}})
 	}
 	for _, target := range c.Tmpfs {
-		specs = append(specs, mountSpec{"tmpfs", "tmpfs", target, []string{"rw", "exec", "nosuid", "nodev", "mode=1777"}})
+		specs = append(specs, mountSpec{
+			"tmpfs", "tmpfs", target, []string{"rw", "exec", "nosuid", "nodev", "mode=1777"},
+		})
 	}
 	return specs
 }

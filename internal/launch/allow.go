@@ -23,7 +23,8 @@ func Allow(ctx context.Context, s *session.Session, hosts []string) error {
 	defer unlock()
 	posture, found := LivePosture(s)
 	if !found || posture.Network == settings.NetworkNone {
-		return notice.Errorf("the pod of %s was started with no network to add to", s.Name).Hinting("git omh s down %s, then launch again", s.Name)
+		return notice.Errorf("the pod of %s was started with no network to add to", s.Name).
+			Hinting("git omh s down %s, then launch again", s.Name)
 	}
 	if err := s.Gateway().Allow(ctx, hosts); err != nil {
 		return err

@@ -39,11 +39,14 @@ func (l *Launcher) Existing(ctx context.Context, request Request) (*session.Sess
 			return nil, err
 		}
 		all, err := l.Sessions.All()
-		at := slices.IndexFunc(all, func(s *session.Session) bool { return s.Name == request.Session && s.Phase == session.Ready })
+		at := slices.IndexFunc(all, func(s *session.Session) bool {
+			return s.Name == request.Session && s.Phase == session.Ready
+		})
 		if at < 0 {
 			return nil, err
 		} else if request.New || request.WithChanges {
-			return nil, notice.Usagef("--new and --with-changes make a session, and %s exists", request.Session).Hinting("choose another name, or leave the flag out")
+			return nil, notice.Usagef("--new and --with-changes make a session, and %s exists", request.Session).
+				Hinting("choose another name, or leave the flag out")
 		}
 		return all[at], err
 	case request.New || request.WithChanges:
@@ -66,10 +69,16 @@ func (l *Launcher) choose(ctx context.Context, request Request) (*choice, error)
 		if !errors.Is(err, errOccupied) || request.Session != "" || l.Inside != "" {
 			return c, err
 		}
-		l.User.Notify(notice.New("session-occupied", "%s has an agent at work, so this launch gets a session of its own", s.Name))
+		l.User.Notify(
+			notice.New("session-occupied", "%s has an agent at work, so this launch gets a session of its own", s.Name))
 	}
 	l.prepareEarly(ctx)
-	s, unlock, err := l.Sessions.Create(ctx, session.Origin{Name: request.Session, Head: l.Head, WithChanges: request.WithChanges, CarryIn: l.CarryIn()})
+	s, unlock, err := l.Sessions.Create(ctx, session.Origin{
+		Name:        request.Session,
+		Head:        l.Head,
+		WithChanges: request.WithChanges,
+		CarryIn:     l.CarryIn(),
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -83,10 +92,12 @@ func (l *Launcher) resume(ctx context.Context, s *session.Session, request Reque
 	release, claimed := s.Claim()
 	status, down := s.Supervisor().Status(ctx)
 	c := &choice{session: s, release: release,
-		rejoining: status.Running && status.Interactive && status.Label == l.Adapter.Name && request.Interactive && len(request.Args) == 0}
+		rejoining: status.Running && status.Interactive && status.Label == l.Adapter.Name && request.Interactive &&
+			len(request.Args) == 0}
 	if !c.rejoining && (status.Running || !claimed) {
 		release()
-		return nil, notice.Errorf("%s %w", s.Name, errOccupied).Hinting("join it with git omh s attach %s, stop it with git omh s down %[1]s, or launch with --new", s.Name)
+		return nil, notice.Errorf("%s %w", s.Name, errOccupied).
+			Hinting("join it with git omh s attach %s, stop it with git omh s down %[1]s, or launch with --new", s.Name)
 	}
 	if down != nil {
 		l.prepareEarly(ctx)
@@ -115,7 +126,8 @@ func (l *Launcher) catchUp(ctx context.Context, c *choice) error {
 	return err
 }
 
-// uncommittedEdits says what the agent won't see. Edits under .omh count already, since those are read from the checkout.
+// uncommittedEdits says what the agent won't see. Edits under .omh count already, since those are read
+// from the checkout.
 func (l *Launcher) uncommittedEdits(ctx context.Context, request Request) []notice.Notice {
 	if request.WithChanges || l.Inside != "" {
 		return nil
@@ -125,6 +137,7 @@ func (l *Launcher) uncommittedEdits(ctx context.Context, request Request) []noti
 	if err != nil || status.Changed == nil {
 		return nil
 	}
-	return []notice.Notice{notice.New("uncommitted", "the agent won't see your uncommitted edits to %s", notice.Some(status.Changed, 3)).
+	return []notice.Notice{notice.New("uncommitted", "the agent won't see your uncommitted edits to %s",
+		notice.Some(status.Changed, 3)).
 		Hinting("git omh %s --with-changes starts a session that has them", l.Adapter.Name)}
 }

@@ -38,7 +38,8 @@ func (l *Launcher) agentCommand(s *session.Session, preview *Preview, request Re
 	command := Command(s, l.Prefix, request.Interactive, preview.Plan.Argv...)
 	command.Agent, command.Label = true, l.Adapter.Name
 	if l.Prefix != "" && command.Dir == paths.Work {
-		l.User.Notify(notice.New("no-folder", "%s has no folder %s, so the agent starts at the top", s.Name, l.Prefix).Hinting("commit something in it, or launch with --with-changes"))
+		l.User.Notify(notice.New("no-folder", "%s has no folder %s, so the agent starts at the top", s.Name, l.Prefix).
+			Hinting("commit something in it, or launch with --with-changes"))
 	}
 	for _, env := range []map[string]string{preview.models.env, preview.Plan.Env} {
 		for _, name := range slices.Sorted(maps.Keys(env)) {
@@ -55,7 +56,8 @@ func (l *Launcher) runSetup(ctx context.Context, s *session.Session) {
 	}
 	l.User.Progress("running the setup command: " + l.Settings.Setup)
 	output := &lineWriter{line: l.User.Detail}
-	exit, err := s.Supervisor().Run(ctx, Command(s, "", false, "sh", "-c", "exec 2>&1; "+l.Settings.Setup), client.Streams{Out: output})
+	exit, err := s.Supervisor().Run(ctx, Command(s, "", false, "sh", "-c", "exec 2>&1; "+l.Settings.Setup),
+		client.Streams{Out: output})
 	if err == nil && exit == 0 {
 		err = s.Update(ctx, func(r *session.Record) { r.Launch.SetUp = true })
 	}
@@ -64,7 +66,8 @@ func (l *Launcher) runSetup(ctx context.Context, s *session.Session) {
 		if err != nil {
 			cause = err.Error()
 		}
-		l.User.Notify(notice.New("setup-failed", "the setup command ended with status %d, and runs again at the next launch", cmp.Or(exit, 1)).
+		l.User.Notify(notice.New("setup-failed",
+			"the setup command ended with status %d, and runs again at the next launch", cmp.Or(exit, 1)).
 			Showing(strings.TrimSpace(cause)).Hinting("try it in git omh s shell %s", s.Name))
 	}
 }

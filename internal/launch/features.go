@@ -77,7 +77,8 @@ func (p podSpec) teamNotes() (mount pod.Mount, found bool) {
 			return mount, false
 		}
 		// git remakes the folder between branches. With the inode in the mount, an idle pod is then remade too.
-		mount = readOnly(filepath.Join(p.Repo.Root, dir), fmt.Sprintf("%s/%d", teamInPod, info.Sys().(*syscall.Stat_t).Ino))
+		mount = readOnly(filepath.Join(p.Repo.Root, dir),
+			fmt.Sprintf("%s/%d", teamInPod, info.Sys().(*syscall.Stat_t).Ino))
 	}
 	return mount, true
 }

@@ -80,7 +80,9 @@ func (l *Launcher) Start(ctx context.Context, request Request) (*Started, error)
 	return launch, nil
 }
 
-func (l *Launcher) startIn(ctx context.Context, choice *choice, request Request, edits <-chan []notice.Notice) (*Started, error) {
+func (l *Launcher) startIn(
+	ctx context.Context, choice *choice, request Request, edits <-chan []notice.Notice,
+) (*Started, error) {
 	s := choice.session
 	preview, err := l.Preview(ctx, s, request.Args...)
 	if err != nil {
@@ -98,7 +100,12 @@ func (l *Launcher) startIn(ctx context.Context, choice *choice, request Request,
 	if !choice.rejoining {
 		l.runSetup(ctx, s)
 	}
-	return &Started{Session: s, Rejoining: choice.rejoining, release: choice.release, command: l.agentCommand(s, preview, request)}, nil
+	return &Started{
+		Session:   s,
+		Rejoining: choice.rejoining,
+		release:   choice.release,
+		command:   l.agentCommand(s, preview, request),
+	}, nil
 }
 
 // Up gets the session's pod ready for a shell or a command, and asks for a
@@ -148,5 +155,6 @@ func ExplainLostPod(s *session.Session, err error) error {
 	if !errors.Is(err, client.ErrUnreachable) {
 		return err
 	}
-	return notice.Errorf("the pod of %s has stopped", s.Name).Hinting("its files are safe; git omh %s -s %s starts it again", s.Launch.Harness, s.Name)
+	return notice.Errorf("the pod of %s has stopped", s.Name).
+		Hinting("its files are safe; git omh %s -s %s starts it again", s.Launch.Harness, s.Name)
 }

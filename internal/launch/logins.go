@@ -33,7 +33,8 @@ func (l *Launcher) useLoginFile(m *models, account, file string) {
 	spec := l.Adapter.Login
 	l.useKeys(m, l.Adapter.LoggedIn().Providers, l.Getenv)
 	name := strings.TrimPrefix(spec.Path, "~/")
-	if m.hosts = spec.Hosts; spec.Mount {
+	m.hosts = spec.Hosts
+	if spec.Mount {
 		m.mounts = []pod.Mount{{Source: file, Target: path.Join(paths.Home, name)}}
 	} else {
 		// The whole folder is shared, since a harness may rename a new file into place, and keep a lock beside it.
@@ -43,8 +44,11 @@ func (l *Launcher) useLoginFile(m *models, account, file string) {
 	if len(spec.Hosts) > 0 {
 		reach = ", and can reach " + strings.Join(spec.Hosts, " and ")
 	}
-	m.notices = append(m.notices, notice.New("login-in-pod", "%s refreshes its login by itself, so the agent can read the login %s at %s%s", l.Adapter.Title, account, spec.Path, reach).
-		Hinting("an API key stays outside the agent's container: set one, and launch with --account %s", login.NoAccount))
+	m.notices = append(m.notices, notice.New("login-in-pod",
+		"%s refreshes its login by itself, so the agent can read the login %s at %s%s",
+		l.Adapter.Title, account, spec.Path, reach).
+		Hinting("an API key stays outside the agent's container: set one, and launch with --account %s",
+			login.NoAccount))
 }
 
 // linkLogin points the harness at the shared login, if it has one.

@@ -122,7 +122,11 @@ func (l *Launcher) findRegistries(ctx context.Context, m machine) (stack.Registr
 		if answer, err := cmd.Output(); err == nil {
 			return string(answer), nil
 		}
-		result, err := l.Sessions.Engine.RunOnce(ctx, pod.Container{Image: m.images.Repo.ID, Command: argv, Env: map[string]string{"HOME": "/tmp"}})
+		result, err := l.Sessions.Engine.RunOnce(ctx, pod.Container{
+			Image:   m.images.Repo.ID,
+			Command: argv,
+			Env:     map[string]string{"HOME": "/tmp"},
+		})
 		if err == nil && result.Exit != 0 {
 			err = fmt.Errorf("%s", strings.TrimSpace(string(result.Stderr)))
 		}
@@ -136,7 +140,8 @@ func (l *Launcher) imageNotices(img image.Image, preview *Preview) []notice.Noti
 	shims := stack.Shims(l.Stacks)
 	lacks := func(what, program string) {
 		if !img.Has(program) && shims[program] == "" {
-			notices = append(notices, notice.New("program-missing", "the %s runs %s, which the pod's image lacks", what, program).
+			notices = append(notices, notice.New("program-missing", "the %s runs %s, which the pod's image lacks",
+				what, program).
 				Hinting("git omh repo set packages PACKAGE, with the Debian package that has it"))
 		}
 	}
@@ -164,7 +169,8 @@ func GuestBinary() (string, error) {
 	}
 	guest := filepath.Join(filepath.Dir(self), "git-omh-linux")
 	if _, err := os.Stat(guest); err != nil {
-		return "", notice.Errorf("pods need a Linux build of omh at %s", guest).Hinting("copy git-omh-linux there from the release archive")
+		return "", notice.Errorf("pods need a Linux build of omh at %s", guest).
+			Hinting("copy git-omh-linux there from the release archive")
 	}
 	return guest, nil
 }

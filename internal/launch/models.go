@@ -48,7 +48,8 @@ func (l *Launcher) reachModels() (models, error) {
 		return m, err
 	}
 	if err := (policy.Policy{Network: policy.None, Routes: m.routes}).Validate(); err != nil {
-		return m, notice.Errorf("%w", err).Hinting("check the provider's address and key in your environment, and [providers] in your settings")
+		return m, notice.Errorf("%w", err).
+			Hinting("check the provider's address and key in your environment, and [providers] in your settings")
 	}
 	return m, nil
 }
@@ -62,7 +63,8 @@ func (l *Launcher) useKeys(m *models, providers []adapters.Provider, secretOf fu
 	}
 	if m.routes == nil && providers != nil {
 		l.addRoute(m, providers[0], 0, secretOf)
-		m.notices = append(m.notices, notice.New("no-credential", "%s has no key for its model", l.Adapter.Title).Hinting("%s", l.Adapter.CredentialHint()))
+		m.notices = append(m.notices, notice.New("no-credential", "%s has no key for its model", l.Adapter.Title).
+			Hinting("%s", l.Adapter.CredentialHint()))
 	}
 }
 
@@ -73,8 +75,9 @@ func (l *Launcher) addressOf(provider adapters.Provider) string {
 // addRoute swaps the harness's credentials for the key at keyIndex. A provider that has no keys gets the harness's own.
 func (l *Launcher) addRoute(m *models, provider adapters.Provider, keyIndex int, secretOf func(string) string) {
 	protocol := policy.Protocol(provider.Protocol)
-	route := policy.Route{Name: provider.Name, Upstream: cmp.Or(l.addressOf(provider), provider.Address), Protocol: protocol,
-		Paths: append(policy.Endpoints(protocol), provider.Endpoints...), KeepCredentials: provider.Keys == nil}
+	route := policy.Route{Name: provider.Name, Protocol: protocol,
+		Upstream: cmp.Or(l.addressOf(provider), provider.Address),
+		Paths:    append(policy.Endpoints(protocol), provider.Endpoints...), KeepCredentials: provider.Keys == nil}
 	if keyIndex < len(provider.Keys) {
 		key := provider.Keys[keyIndex]
 		m.env[key.Placeholder] = placeholderKey

@@ -13,7 +13,9 @@ import (
 // prepareMounts makes what the pod's mounts need on the host: their sources, and their places in the agent's home.
 func (p podSpec) prepareMounts(spec pod.Spec) error {
 	s := p.session
-	if err := errors.Join(os.RemoveAll(s.SocketPath()), os.MkdirAll(s.RunPath(), 0o700), os.WriteFile(p.gitLinkFile(), []byte(p.gitLink()), 0o644)); err != nil {
+	err := errors.Join(os.RemoveAll(s.SocketPath()), os.MkdirAll(s.RunPath(), 0o700),
+		os.WriteFile(p.gitLinkFile(), []byte(p.gitLink()), 0o644))
+	if err != nil {
 		return err
 	}
 	for _, container := range spec.Containers {

@@ -67,7 +67,7 @@ func (l *Launcher) specFor(ctx context.Context, s *session.Session, preview *Pre
 		return spec, err
 	}
 	if spec.staged, err = tree.Ensure(ProfilesDir(l.Sessions)); err != nil {
-		return spec, err
+		return spec, fmt.Errorf("stage the profile for the pod: %w", err)
 	}
 	if spec.binary, err = GuestBinary(); err != nil {
 		return spec, err
@@ -76,6 +76,9 @@ func (l *Launcher) specFor(ctx context.Context, s *session.Session, preview *Pre
 	return spec, err
 }
 
+// apply brings the session's pod in line with the spec. A running pod that was made from the same
+// spec only gets the new policy. Any other is replaced, unless an agent or a shell is using it:
+// then it stays as it is, and the user is told.
 func (p podSpec) apply(ctx context.Context, c *choice) error {
 	s := p.session
 	status, down := s.Supervisor().Status(ctx)
@@ -86,9 +89,11 @@ func (p podSpec) apply(ctx context.Context, c *choice) error {
 	if !current && down == nil && (status.Running || status.Clients > 0) {
 		s.Launch = before
 		if !c.rejoining && before.Harness != p.Adapter.Name {
-			return notice.Errorf("the pod of %s is in use, and was made for %s", s.Name, before.Harness).Hinting("leave its shells, or run git omh s down %s", s.Name)
+			return notice.Errorf("the pod of %s is in use, and was made for %s", s.Name, before.Harness).
+				Hinting("leave its shells, or run git omh s down %s", s.Name)
 		}
-		p.User.Notify(notice.New("pod-outdated", "the pod of %s is in use, so it keeps the profile and mounts that it started with", s.Name).
+		p.User.Notify(notice.New("pod-outdated",
+			"the pod of %s is in use, so it keeps the profile and mounts that it started with", s.Name).
 			Hinting("git omh s down %s, then launch again", s.Name))
 		current = true
 	}
@@ -132,8 +137,11 @@ func (p podSpec) start(ctx context.Context) (err error) {
 		return err
 	}
 	engine, spec := p.Sessions.Engine, p.pod(ctx)
-	if err := errors.Join(p.dropUnenforced(ctx, &spec.Containers[0].Limits), p.prepareMounts(spec)); err != nil {
+	if err := p.dropUnenforced(ctx, &spec.Containers[0].Limits); err != nil {
 		return err
+	}
+	if err := p.prepareMounts(spec); err != nil {
+		return fmt.Errorf("prepare the folders that the pod mounts: %w", err)
 	}
 	if err = engine.StartPod(ctx, spec); errors.Is(err, pod.ErrConflict) {
 		if err = engine.RemovePod(ctx, spec.Name); err == nil {
@@ -154,7 +162,8 @@ func (p podSpec) start(ctx context.Context) (err error) {
 		agent, _ := engine.Logs(ctx, spec.Name, "agent")
 		gateway, _ := engine.Logs(ctx, spec.Name, "gateway")
 		_ = engine.RemovePod(ctx, spec.Name) // the first error is the one to tell
-		return notice.Errorf("the pod didn't start: %w%s", err, strings.TrimRight("\n"+agent+gateway, "\n")).Hinting("git omh doctor")
+		return notice.Errorf("the pod didn't start: %w%s", err, strings.TrimRight("\n"+agent+gateway, "\n")).
+			Hinting("git omh doctor")
 	}
 	return nil
 }
@@ -168,7 +177,8 @@ func (p podSpec) recordPod(ctx context.Context) error {
 	}
 	_ = os.Remove(link + ".new")
 	// The digest describes a running pod, which no reboot leaves, so it isn't worth a sync.
-	return errors.Join(os.Symlink(target, link+".new"), os.Rename(link+".new", link), os.WriteFile(p.digestFile(), []byte(p.digest(ctx)), 0o600))
+	return errors.Join(os.Symlink(target, link+".new"), os.Rename(link+".new", link),
+		os.WriteFile(p.digestFile(), []byte(p.digest(ctx)), 0o600))
 }
 
 func (p podSpec) dropUnenforced(ctx context.Context, limits *pod.Limits) error {
@@ -187,7 +197,8 @@ func (p podSpec) dropUnenforced(ctx context.Context, limits *pod.Limits) error {
 		dropped, limits.Pids = append(dropped, "pids_limit"), 0
 	}
 	if dropped != nil && err == nil {
-		p.User.Notify(notice.New("limit-unenforced", "not enforced, since this machine gives you no cgroup controller for it: %s", strings.Join(dropped, ", ")).
+		p.User.Notify(notice.New("limit-unenforced",
+			"not enforced, since this machine gives you no cgroup controller for it: %s", strings.Join(dropped, ", ")).
 			Hinting("use cgroups v2, with Delegate=cpu memory pids on user@.service"))
 	}
 	return err

@@ -44,7 +44,8 @@ func (l *Launcher) pushPolicy(ctx context.Context, s *session.Session, preview *
 		TrustedHosts: m.registries.Hosts,
 		Routes:       slices.Concat(preview.models.routes, preview.servers.routes),
 		Proxy: policy.Proxy{
-			URL:     cmp.Or(l.Getenv("HTTPS_PROXY"), l.Getenv("https_proxy"), l.Getenv("HTTP_PROXY"), l.Getenv("http_proxy")),
+			URL: cmp.Or(l.Getenv("HTTPS_PROXY"), l.Getenv("https_proxy"), l.Getenv("HTTP_PROXY"),
+				l.Getenv("http_proxy")),
 			NoProxy: cmp.Or(l.Getenv("NO_PROXY"), l.Getenv("no_proxy")),
 		},
 	}

@@ -82,9 +82,13 @@ func (l *Launcher) Posture(s *session.Session) (Posture, error) {
 
 func (l *Launcher) posture(s *session.Session, m models, placed servers, registries []string) Posture {
 	p := Posture{
-		Version: postureVersion, Network: l.Settings.Network, Reaches: []Reach{}, Sees: []string{}, Withheld: append([]string{}, placed.withheld...),
-		Writes: []string{"the session's worktree and home", "this repository's dependency caches"},
-		Reads:  []string{"your selected profile", "the pod's image"},
+		Version:  postureVersion,
+		Network:  l.Settings.Network,
+		Reaches:  []Reach{},
+		Sees:     []string{},
+		Withheld: append([]string{}, placed.withheld...),
+		Writes:   []string{"the session's worktree and home", "this repository's dependency caches"},
+		Reads:    []string{"your selected profile", "the pod's image"},
 	}
 	if l.Settings.Git != settings.GitOff {
 		p.Writes = append(p.Writes, "a private git directory")

@@ -55,13 +55,15 @@ func (l *Launcher) Preview(ctx context.Context, s *session.Session, args ...stri
 	if err != nil {
 		return nil, err
 	}
-	p.Notices = slices.Concat(l.Notices(), p.Profile.Notices, p.Plan.Notices, l.Adapter.CheckBudget(p.Profile), p.servers.notices, p.models.notices, l.gitNotices())
+	p.Notices = slices.Concat(l.Notices(), p.Profile.Notices, p.Plan.Notices, l.Adapter.CheckBudget(p.Profile),
+		p.servers.notices, p.models.notices, l.gitNotices())
 	return p, nil
 }
 
 const (
 	shimsDir = paths.Profile + "/bin"
-	podPath  = shimsDir + ":/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin:" + paths.Home + "/.local/bin:" + paths.Home + "/go/bin"
+	podPath  = shimsDir + ":/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin:" +
+		paths.Home + "/.local/bin:" + paths.Home + "/go/bin"
 )
 
 // DryRun is Preview for a request, with every notice that can be known without Podman.
@@ -94,7 +96,8 @@ func (l *Launcher) gitNotices() []notice.Notice {
 	if l.Settings.Git == settings.GitOff || len(l.Config.Subsections("remote", "promisor")) == 0 {
 		return nil
 	}
-	return []notice.Notice{notice.New("partial-clone", "this is a partial clone, so git in the pod can't show old versions of files that you haven't fetched").
+	return []notice.Notice{notice.New("partial-clone",
+		"this is a partial clone, so git in the pod can't show old versions of files that you haven't fetched").
 		Hinting("git fetch --refetch --no-filter")}
 }
 

@@ -36,7 +36,8 @@ func (l *Launcher) placeServers(selected []compose.Server) servers {
 		route := policy.Route{Name: id, Upstream: server.URL, Headers: server.Headers}
 		switch {
 		case unset != nil:
-			placed.drop(server.Name, "it needs "+strings.Join(unset, " and ")+" from your environment", "export "+unset[0]+"=…")
+			placed.drop(server.Name, "it needs "+strings.Join(unset, " and ")+" from your environment",
+				"export "+unset[0]+"=…")
 		case server.URL != "" && l.Settings.Network == settings.NetworkNone:
 			placed.drop(server.Name, `network is "none"`, "git omh repo set network allowlist")
 		case server.URL != "" && (policy.Policy{Network: policy.None, Routes: []policy.Route{route}}).Validate() != nil:
@@ -48,7 +49,11 @@ func (l *Launcher) placeServers(selected []compose.Server) servers {
 			}
 			placed.forHarness = append(placed.forHarness, compose.Server{Name: server.Name, URL: policy.RouteURL(id)})
 		case secret:
-			placed.forHarness = append(placed.forHarness, compose.Server{Name: server.Name, Command: paths.Omh, Args: []string{"guest", "mcpbridge", "connect", serverSocket(id)}})
+			placed.forHarness = append(placed.forHarness, compose.Server{
+				Name:    server.Name,
+				Command: paths.Omh,
+				Args:    []string{"guest", "mcpbridge", "connect", serverSocket(id)},
+			})
 			placed.withheld = append(placed.withheld, "the secrets of the server "+server.Name)
 			server.Name = id
 			placed.apart = append(placed.apart, server)
@@ -69,7 +74,8 @@ func plainRune(r rune) rune {
 }
 
 func (s *servers) drop(name, reason, hint string) {
-	s.notices = append(s.notices, notice.New("dropped", "the server %s is left out: %s", name, reason).Hinting("%s", hint))
+	s.notices = append(s.notices, notice.New("dropped", "the server %s is left out: %s", name, reason).
+		Hinting("%s", hint))
 }
 
 // expandServer fills in ${NAME} and ${NAME:-default}. Whatever comes from the user's environment counts as a secret.
@@ -91,7 +97,9 @@ func (l *Launcher) expandServer(server compose.Server) (expanded compose.Server,
 			return strings.TrimPrefix(parts[2], ":-")
 		})
 	}
-	server.Command, server.URL, server.Args = expand("", server.Command), expand("", server.URL), slices.Clone(server.Args)
+	server.Command = expand("", server.Command)
+	server.URL = expand("", server.URL)
+	server.Args = slices.Clone(server.Args)
 	for i, arg := range server.Args {
 		flag := ""
 		if i > 0 && strings.HasPrefix(server.Args[i-1], "--") {

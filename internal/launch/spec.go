@@ -58,7 +58,10 @@ func (p podSpec) commonMounts() []pod.Mount {
 func certificateEnv() map[string]string {
 	env := map[string]string{}
 	if image.CABundle() != "" {
-		for _, name := range []string{"SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS", "CURL_CA_BUNDLE", "GIT_SSL_CAINFO", "CARGO_HTTP_CAINFO", "PIP_CERT", "REQUESTS_CA_BUNDLE"} {
+		for _, name := range []string{
+			"SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS", "CURL_CA_BUNDLE", "GIT_SSL_CAINFO", "CARGO_HTTP_CAINFO", "PIP_CERT",
+			"REQUESTS_CA_BUNDLE",
+		} {
 			env[name] = paths.CABundle
 		}
 	}
@@ -108,7 +111,11 @@ func (p podSpec) agent(ctx context.Context) pod.Container {
 		mounts = append(mounts, readOnly(filepath.Join(p.staged, target), target))
 	}
 	return pod.Container{
-		Name: "agent", Image: p.machine.images.Repo.ID, WorkDir: paths.Work, Env: env, Mounts: slices.Concat(mounts, p.preview.models.mounts, p.featureMounts(env)),
+		Name:    "agent",
+		Image:   p.machine.images.Repo.ID,
+		WorkDir: paths.Work,
+		Env:     env,
+		Mounts:  slices.Concat(mounts, p.preview.models.mounts, p.featureMounts(env)),
 		Command: []string{paths.Omh, "guest", "supervisor", p.supervisor().Arg()},
 		Limits:  pod.Limits{Memory: p.Settings.MemoryLimit, CPUs: p.Settings.CPUs, Pids: p.Settings.PidsLimit},
 	}
@@ -124,7 +131,8 @@ func (p podSpec) gitLink() string {
 	return "gitdir: " + paths.GitDir + "\n"
 }
 
-// objectMounts lend the pod the repository's objects, and those that it borrows itself, at the paths that it knows them by.
+// objectMounts lend the pod the repository's objects, and those that it borrows itself, at the paths that
+// it knows them by.
 func (p podSpec) objectMounts(ctx context.Context) []pod.Mount {
 	objects := filepath.Join(p.Repo.CommonDir, "objects")
 	mounts := []pod.Mount{readOnly(objects, paths.HostObjects)}
@@ -153,7 +161,11 @@ func (p podSpec) supervisor() wire.Config {
 		BusyFile:    path.Join(paths.HookState, hooks.BusyFile),
 	}
 	for _, forward := range p.bridges(p.machine) {
-		config.Bridges = append(config.Bridges, wire.Bridge{Listen: "127.0.0.1:" + forward.PodPort, Socket: socket, Connect: forward.Target})
+		config.Bridges = append(config.Bridges, wire.Bridge{
+			Listen:  "127.0.0.1:" + forward.PodPort,
+			Socket:  socket,
+			Connect: forward.Target,
+		})
 	}
 	return config
 }
@@ -175,9 +187,13 @@ func (p podSpec) gateway() pod.Container {
 func (p podSpec) server(server compose.Server) pod.Container {
 	env, socket := p.offlineEnv(), serverSocket(server.Name)
 	maps.Copy(env, server.Env)
+	bridge := []string{
+		paths.Omh, "guest", "mcpbridge", "serve",
+		"--gateway", path.Join(paths.Gateway, policy.Socket), "--listen", policy.Address, socket,
+	}
 	return pod.Container{
 		Name: server.Name, Image: p.machine.images.Repo.ID, WorkDir: paths.Home, Env: env,
-		Command: slices.Concat([]string{paths.Omh, "guest", "mcpbridge", "serve", "--gateway", path.Join(paths.Gateway, policy.Socket), "--listen", policy.Address, socket, server.Command}, server.Args),
+		Command: slices.Concat(bridge, []string{server.Command}, server.Args),
 		Mounts: append(p.commonMounts(),
 			readOnly(p.session.SocketPath("gateway"), paths.Gateway),
 			pod.Mount{Source: p.session.SocketPath("servers", server.Name), Target: path.Dir(socket)},

@@ -29,7 +29,9 @@ type ContainerState struct {
 
 // Running reports whether the pod has containers, and all of them run.
 func (p Listing) Running() bool {
-	return len(p.Containers) > 0 && !slices.ContainsFunc(p.Containers, func(c ContainerState) bool { return c.Status != "running" })
+	return len(p.Containers) > 0 && !slices.ContainsFunc(p.Containers, func(c ContainerState) bool {
+		return c.Status != "running"
+	})
 }
 
 // Info describes an engine.

@@ -35,14 +35,17 @@ func (l *layers) add(layer settings.Layer, label string, read func(label string)
 func (l *layers) addTrackedLocal(repo compose.RepoFiles) {
 	if file := l.add(settings.Local, settings.LocalFile, repo.Read); file != nil {
 		file.Believed = false
-		file.Notices = append(file.Notices, notice.New("tracked-local", "%s is tracked by git, so it counts as the repository's and not as yours", settings.LocalFile).
+		file.Notices = append(file.Notices, notice.New("tracked-local",
+			"%s is tracked by git, so it counts as the repository's and not as yours", settings.LocalFile).
 			Hinting("git rm --cached %s", settings.LocalFile))
 	}
 }
 
 func readPersonal(h home.Home) ([]*settings.File, error) {
 	var l layers
-	l.add(settings.Personal, h.Label(h.Settings()), func(label string) (string, error) { return textfile.Read(h.Settings(), label) })
+	l.add(settings.Personal, h.Label(h.Settings()), func(label string) (string, error) {
+		return textfile.Read(h.Settings(), label)
+	})
 	return l.files, l.faults
 }
 
@@ -59,7 +62,9 @@ func (p *Place) readSettings(ctx context.Context) ([]*settings.File, error) {
 	if tracked || err != nil {
 		l.addTrackedLocal(repo)
 	} else {
-		l.add(settings.Local, settings.LocalFile, func(label string) (string, error) { return textfile.Read(local, label) })
+		l.add(settings.Local, settings.LocalFile, func(label string) (string, error) {
+			return textfile.Read(local, label)
+		})
 	}
 	return l.files, errors.Join(l.faults, err)
 }

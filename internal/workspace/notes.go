@@ -11,6 +11,7 @@ import (
 func (p *Place) Notes() memory.Options {
 	return memory.Options{
 		Dir: p.Sessions.StatePath("memory"), Project: p.Repo.Root,
-		Team: filepath.Join(p.Repo.Root, compose.TeamNotesDir), Config: filepath.Join(p.Repo.Root, compose.NoteKeysFile),
+		Team:   filepath.Join(p.Repo.Root, compose.TeamNotesDir),
+		Config: filepath.Join(p.Repo.Root, compose.NoteKeysFile),
 	}
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/git-omh/git-omh/internal/workspace/trust"
 )
 
-// Include is a repository's .worktreeinclude, which is believed as far as carry_in is.
+// Include is a repository's .worktreeinclude, which is trusted as far as carry_in is.
 type Include struct {
 	text    string
 	tracked bool
@@ -49,14 +49,16 @@ func (w *Workspace) Offer(s *session.Session, patterns []string) (trust.Offer, e
 	for _, hook := range w.Profile.ProjectHooks() {
 		items = append(items, trust.NewItem(trust.Hook, hook.Name, hook.Text))
 	}
-	if setup, _ := w.Settings.Lookup("setup"); w.Settings.Setup != "" {
+	setup, _ := w.Settings.Lookup("setup")
+	if w.Settings.Setup != "" {
 		if own, _ := w.Settings.Own("setup"); own.Origin != setup.Origin {
 			items = append(items, trust.NewItem(trust.Setup, "setup", w.Settings.Setup))
 		}
 	}
 	files, err := trust.Files(string(w.Files(s)), slices.Compact(slices.Sorted(slices.Values(patterns))))
 	return trust.Offer{Items: append(items, files...), Covers: func(item trust.Item) bool {
-		return trust.IsScoped(item) || item.Kind == trust.Hook || item.Kind == trust.Setup || item.Kind == trust.File && trust.Matches(item.Name, patterns)
+		return trust.IsScoped(item) || item.Kind == trust.Hook || item.Kind == trust.Setup ||
+			item.Kind == trust.File && trust.Matches(item.Name, patterns)
 	}}, err
 }
 
@@ -66,7 +68,8 @@ func (w *Workspace) WholeOffer(s *session.Session, patterns []string) (trust.Off
 	for _, guarded := range w.Settings.Guarded {
 		item := trust.SettingItem(guarded.Assignment)
 		// Where two of the repository's files set a key, the later one is what counts.
-		offer.Items = append(slices.DeleteFunc(offer.Items, func(i trust.Item) bool { return i.Kind == item.Kind && i.Name == item.Name }), item)
+		replaced := func(i trust.Item) bool { return i.Kind == item.Kind && i.Name == item.Name }
+		offer.Items = append(slices.DeleteFunc(offer.Items, replaced), item)
 	}
 	if w.Include.needsTrust() {
 		offer.Items = append(offer.Items, w.Include.item())

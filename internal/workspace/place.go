@@ -25,7 +25,9 @@ type Place struct {
 }
 
 // Locate finds the checkout that dir belongs to. notify hears what happens to its sessions.
-func Locate(ctx context.Context, h home.Home, engine pod.Engine, dir string, notify func(notice.Notice)) (*Place, error) {
+func Locate(
+	ctx context.Context, h home.Home, engine pod.Engine, dir string, notify func(notice.Notice),
+) (*Place, error) {
 	record, prefix, inSession := session.Enclosing(h, dir)
 	if inSession {
 		dir = record.Checkout

@@ -50,8 +50,14 @@ func (p *Place) Resolve(ctx context.Context) (*Workspace, error) {
 	}
 	w.Settings = settings.Resolve(files, w.Ledger.Accepts)
 	var err error
-	w.Profile, err = compose.Compose(compose.Input{Home: p.Home, Catalogue: catalogue, Settings: w.Settings, Repo: compose.OnDisk(p.Repo.Root),
-		Remotes: slices.Sorted(maps.Keys(w.Config.Subsections("remote", "url")))})
+	w.Profile,
+		err = compose.Compose(compose.Input{
+		Home:      p.Home,
+		Catalogue: catalogue,
+		Settings:  w.Settings,
+		Repo:      compose.OnDisk(p.Repo.Root),
+		Remotes:   slices.Sorted(maps.Keys(w.Config.Subsections("remote", "url"))),
+	})
 	return w, errors.Join(faults, err)
 }
 
@@ -59,10 +65,14 @@ func (p *Place) Resolve(ctx context.Context) (*Workspace, error) {
 func (w *Workspace) Notices() []notice.Notice {
 	notices := slices.Clone(w.Settings.Notices)
 	if w.Ledger.Foreign {
-		notices = append(notices, notice.New("foreign-record", "the record in %s was not signed here for this clone, and counts for nothing", trust.NotesRef).Hinting("git omh trust"))
+		notices = append(notices, notice.New("foreign-record",
+			"the record in %s was not signed here for this clone, and counts for nothing", trust.NotesRef).
+			Hinting("git omh trust"))
 	}
 	if w.Include.needsTrust() && !w.Ledger.Holds(w.Include.item()) {
-		notices = append(notices, notice.New("untrusted-setting", "%s is ignored until you trust it", w.Include.item().Name).Hinting("git omh trust"))
+		notices = append(notices, notice.New("untrusted-setting", "%s is ignored until you trust it",
+			w.Include.item().Name).
+			Hinting("git omh trust"))
 	}
 	notices = append(notices, sources.Notices(w.Home, w.Files(nil), w.Settings, w.Profile)...)
 	return append(notices, stack.Drift(w.Stacks, w.Profile)...)

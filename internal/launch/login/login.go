@@ -88,7 +88,8 @@ func (s Store) Read() (Index, error) {
 		return index, err
 	}
 	if json.Unmarshal(content, &index) != nil || index.Version != indexVersion {
-		return index, notice.Errorf("not a list of logins that this omh can read").At(s.home.Label(file), 0).Hinting("upgrade omh, or remove the file and log in again")
+		return index, notice.Errorf("not a list of logins that this omh can read").At(s.home.Label(file), 0).
+			Hinting("upgrade omh, or remove the file and log in again")
 	}
 	return index, nil
 }
@@ -113,7 +114,8 @@ func (s Store) Chosen(account string) (*Login, error) {
 
 func (s Store) missing(account string) error {
 	return notice.Errorf("%s has no login named %s", s.harness, account).
-		Hinting("log in with %s, or see the others with git omh auth", notice.Command("git", "omh", "auth", s.harness, "--account", account))
+		Hinting("log in with %s, or see the others with git omh auth",
+			notice.Command("git", "omh", "auth", s.harness, "--account", account))
 }
 
 // CheckAccount refuses a name that an account can't have.
@@ -130,7 +132,8 @@ func CheckAccount(account string) error {
 func (s Store) Save(ctx context.Context, account string, secret []byte) error {
 	return s.update(ctx, func(index *Index) error {
 		login := Login{account, "login-" + rand.Text()}
-		index.Logins = append(slices.DeleteFunc(index.Logins, func(l Login) bool { return l.Account == account }), login)
+		others := slices.DeleteFunc(index.Logins, func(l Login) bool { return l.Account == account })
+		index.Logins = append(others, login)
 		index.Current = account
 		return atomicfile.Write(s.File(&login), secret, 0o600)
 	})
@@ -139,7 +142,8 @@ func (s Store) Save(ctx context.Context, account string, secret []byte) error {
 // Use makes an account, or NoAccount, the current one.
 func (s Store) Use(ctx context.Context, account string) error {
 	return s.update(ctx, func(index *Index) error {
-		if index.Current = account; account == NoAccount {
+		index.Current = account
+		if account == NoAccount {
 			index.Current = ""
 		} else if index.find(account) < 0 {
 			return s.missing(account)
@@ -156,7 +160,8 @@ func (s Store) Remove(ctx context.Context, account string) error {
 		if at < 0 {
 			return s.missing(account)
 		}
-		if index.Logins = slices.Delete(index.Logins, at, at+1); index.Current == account {
+		index.Logins = slices.Delete(index.Logins, at, at+1)
+		if index.Current == account {
 			index.Current = ""
 		}
 		return nil

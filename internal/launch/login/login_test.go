@@ -63,7 +63,8 @@ func TestAnIndexOfAnotherVersionIsLeftAlone(t *testing.T) {
 	must(t, os.MkdirAll(dir, 0o700))
 	must(t, os.WriteFile(filepath.Join(dir, "index.json"), []byte(newer), 0o600))
 	err := store.Save(t.Context(), "work", []byte("secret"))
-	if kept, _ := os.ReadFile(filepath.Join(dir, "index.json")); err == nil || !strings.Contains(err.Error(), "index.json") || string(kept) != newer {
+	kept, _ := os.ReadFile(filepath.Join(dir, "index.json"))
+	if err == nil || !strings.Contains(err.Error(), "index.json") || string(kept) != newer {
 		t.Errorf("%v, and the file holds %s", err, kept)
 	}
 }

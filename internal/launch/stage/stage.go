@@ -48,19 +48,22 @@ func (t *Tree) scan(path, source string, above []fs.FileInfo, start int) error {
 	case err != nil:
 		return notice.Errorf("%w", errors.Unwrap(err)).At(source, 0).Hinting("repair it, or remove it from the skill")
 	case len(t.Copies)-start > textfile.MaxEntries || len(above) > textfile.MaxDepth:
-		return notice.Errorf("the skill is past the limit of 10,000 files or 64 levels").At(source, 0).Hinting("move what the agent doesn't need out of it")
+		return notice.Errorf("the skill is past the limit of 10,000 files or 64 levels").At(source, 0).
+			Hinting("move what the agent doesn't need out of it")
 	case slices.ContainsFunc(above, func(dir fs.FileInfo) bool { return os.SameFile(dir, info) }):
 		return notice.Errorf("a link to a folder that holds it").At(source, 0).Hinting("remove the link")
 	case !info.IsDir() && !info.Mode().IsRegular():
 		return notice.Errorf("not a regular file").At(source, 0).Hinting("remove it from the skill")
 	}
-	if t.Copies = append(t.Copies, Copy{path, source, info}); !info.IsDir() {
+	t.Copies = append(t.Copies, Copy{path, source, info})
+	if !info.IsDir() {
 		return nil
 	}
 	entries, err := os.ReadDir(source)
 	for _, entry := range entries {
 		if entry.Name() != ".git" && err == nil {
-			err = t.scan(filepath.Join(path, entry.Name()), filepath.Join(source, entry.Name()), append(above, info), start)
+			err = t.scan(filepath.Join(path, entry.Name()), filepath.Join(source, entry.Name()), append(above, info),
+				start)
 		}
 	}
 	return err
@@ -74,7 +77,8 @@ func (t *Tree) Digest() string {
 		fmt.Fprintf(digest, "%q %t %d\n%s", file.Path, file.Executable, len(file.Content), file.Content)
 	}
 	for _, c := range t.Copies {
-		if fmt.Fprintf(digest, "%q %q\n", c.Path, c.Source); !c.Info.IsDir() {
+		fmt.Fprintf(digest, "%q %q\n", c.Path, c.Source)
+		if !c.Info.IsDir() {
 			fmt.Fprintln(digest, c.Info.Mode(), c.Info.Size(), c.Info.ModTime().UnixNano())
 		}
 	}

@@ -130,7 +130,8 @@ func handshake(ctx context.Context, conn *wire.Conn, request wire.Request) (Stat
 	}
 	var status Status
 	var failure refusal
-	switch kind, payload, err := conn.Receive(); {
+	kind, payload, err := conn.Receive()
+	switch {
 	case err != nil:
 		return Status{}, unreachable(ctx, err)
 	case kind == wire.Ready && json.Unmarshal(payload, &status) == nil:

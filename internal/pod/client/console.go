@@ -31,7 +31,8 @@ type console struct {
 
 func openConsole(streams Streams) (*console, error) {
 	if !streams.IsTerminal() {
-		return nil, notice.Errorf("this needs a terminal for both input and output").Hinting("run it without a pipe or a redirection")
+		return nil, notice.Errorf("this needs a terminal for both input and output").
+			Hinting("run it without a pipe or a redirection")
 	}
 	c := &console{fd: int(streams.In.(*os.File).Fd()), out: streams.Out}
 	var err error

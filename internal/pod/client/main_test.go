@@ -27,7 +27,8 @@ const (
 
 // TestMain lets the test binary play the supervisor, and omh on a terminal.
 func TestMain(m *testing.M) {
-	switch role := append(os.Args, "")[1]; role {
+	role := append(os.Args, "")[1]
+	switch role {
 	case "supervisor":
 		os.Exit(supervisor.Main(os.Args[2:]))
 	case "agent", "shell", "headless", "attach":
@@ -37,7 +38,8 @@ func TestMain(m *testing.M) {
 }
 
 func playHost(role, socket, script string) (status int) {
-	pod, streams := client.Supervisor{Dial: unixsock.Dialer(socket)}, client.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}
+	pod := client.Supervisor{Dial: unixsock.Dialer(socket)}
+	streams := client.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}
 	command := sh(script)
 	command.Agent, command.Terminal, command.Label = role != "shell", role != "headless", "sample"
 	var err error
@@ -49,7 +51,8 @@ func playHost(role, socket, script string) (status int) {
 	if err == nil {
 		return status
 	}
-	if fmt.Println(err); errors.Is(err, client.ErrDetached) {
+	fmt.Println(err)
+	if errors.Is(err, client.ErrDetached) {
 		return exitDetached
 	}
 	return exitFailed
@@ -113,7 +116,8 @@ func (p *testPod) ended() bool {
 func output(t *testing.T, pod client.Supervisor, command client.Command, in io.Reader) string {
 	t.Helper()
 	var out, complaints bytes.Buffer
-	if status, err := pod.Run(t.Context(), command, client.Streams{In: in, Out: &out, Err: &complaints}); status != 0 || err != nil {
+	status, err := pod.Run(t.Context(), command, client.Streams{In: in, Out: &out, Err: &complaints})
+	if status != 0 || err != nil {
 		t.Fatalf("%s: exit %d, %v: %s", strings.Join(command.Argv, " "), status, err, &complaints)
 	}
 	return out.String()

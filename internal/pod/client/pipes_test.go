@@ -28,7 +28,8 @@ func TestACommandGetsItsStreamsEnvironmentAndFolder(t *testing.T) {
 	if status, err := p.Run(t.Context(), sh("kill -9 $$"), client.Streams{}); status != 137 || err != nil {
 		t.Errorf("a killed command: exit %d, %v", status, err)
 	}
-	if _, err := p.Run(t.Context(), client.Command{Argv: []string{"absent"}}, client.Streams{}); !errors.Is(err, client.ErrNoProgram) {
+	_, err = p.Run(t.Context(), client.Command{Argv: []string{"absent"}}, client.Streams{})
+	if !errors.Is(err, client.ErrNoProgram) {
 		t.Errorf("an absent program: %v", err)
 	}
 }
@@ -73,7 +74,8 @@ func TestACommandThatReadsNothingIsStoppedWhenTheHostGoes(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	result := make(chan error)
 	go func() {
-		_, err := p.Run(ctx, sh(`trap 'touch stopped; exit' TERM; sleep 60 & sleep 0.1; touch started; wait`), client.Streams{In: rand.Reader})
+		_, err := p.Run(ctx, sh(`trap 'touch stopped; exit' TERM; sleep 60 & sleep 0.1; touch started; wait`),
+			client.Streams{In: rand.Reader})
 		result <- err
 	}()
 	p.awaitFile("started")
@@ -85,7 +87,8 @@ func TestACommandThatReadsNothingIsStoppedWhenTheHostGoes(t *testing.T) {
 }
 
 func TestInputThatFailsIsNotTakenForItsEnd(t *testing.T) {
-	_, err := startPod(t, wire.Config{}).Run(t.Context(), sh("cat"), client.Streams{In: iotest.ErrReader(io.ErrNoProgress)})
+	_, err := startPod(t, wire.Config{}).Run(t.Context(), sh("cat"),
+		client.Streams{In: iotest.ErrReader(io.ErrNoProgress)})
 	if !errors.Is(err, io.ErrNoProgress) {
 		t.Errorf("got %v", err)
 	}
@@ -114,7 +117,14 @@ func TestThereIsOneAgentAndItsEndEndsTheTurn(t *testing.T) {
 		result <- status
 	}()
 	p.awaitFile("busy")
-	if got, want := p.status(), (client.Status{Running: true, Label: "sample[U+001B]", Attached: true, Busy: true, Clients: 1}); got != want {
+	got, want := p.status(), (client.Status{
+		Running:  true,
+		Label:    "sample[U+001B]",
+		Attached: true,
+		Busy:     true,
+		Clients:  1,
+	})
+	if got != want {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 	if _, err := p.Run(t.Context(), agent, client.Streams{}); !errors.Is(err, client.ErrAgentRunning) {

@@ -41,7 +41,8 @@ func TestAPodEndsWhenIdleAndNotDuringACommandOrATurn(t *testing.T) {
 	const timeout = 500 * time.Millisecond
 	p := startPod(t, wire.Config{IdleTimeout: timeout})
 	output(t, p.Supervisor, sh("sleep 0.8; touch busy"), nil)
-	if time.Sleep(2 * timeout); p.ended() {
+	time.Sleep(2 * timeout)
+	if p.ended() {
 		t.Fatal("the pod ended during a turn")
 	}
 	must(t, os.Remove(filepath.Join(p.dir, "busy")))
@@ -83,7 +84,8 @@ func TestAnOversizedAnswerIsRefused(t *testing.T) {
 		_, _, _ = (&wire.Conn{Conn: conn}).Receive()
 		_, _ = conn.Write([]byte{byte(wire.Ready), 0xff, 0xff, 0xff, 0xff})
 	})
-	if _, err := remote.Status(t.Context()); !errors.Is(err, client.ErrUnreachable) || !strings.Contains(err.Error(), "past the limit") {
+	_, err := remote.Status(t.Context())
+	if !errors.Is(err, client.ErrUnreachable) || !strings.Contains(err.Error(), "past the limit") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -128,11 +130,14 @@ func TestTheSupervisorAsAContainersFirstProcess(t *testing.T) {
 	if got, _ := io.ReadAll(forwarded); string(got) != "CONNECT database.test:5432" {
 		t.Errorf("through the forwarded port: %q", got)
 	}
-	if _, err := remote.DialPort(t.Context(), 3000); err == nil || !strings.Contains(err.Error(), "nothing in the pod listens") {
+	_, err = remote.DialPort(t.Context(), 3000)
+	if err == nil || !strings.Contains(err.Error(), "nothing in the pod listens") {
 		t.Errorf("a closed port: %v", err)
 	}
 	output(t, remote, sh("sleep 0.01 & exit"), nil)
-	eventually(t, "the orphan to be reaped", func() bool { return !strings.Contains(output(t, remote, sh("ps -e"), nil), "sleep") })
+	eventually(t, "the orphan to be reaped", func() bool {
+		return !strings.Contains(output(t, remote, sh("ps -e"), nil), "sleep")
+	})
 
 	must(t, remote.Shutdown(t.Context()))
 	eventually(t, "the supervisor to go", func() bool {

@@ -69,7 +69,10 @@ func TestTheAgentOutlivesItsTerminalAndIsRedrawn(t *testing.T) {
 			leave(first)
 			first.ExpectExit(exitDetached)
 			first.Expect(leftFullScreen)
-			eventually(t, "a detached agent", func() bool { s := p.status(); return s.Running && s.Interactive && !s.Attached })
+			eventually(t, "a detached agent", func() bool {
+				s := p.status()
+				return s.Running && s.Interactive && !s.Attached
+			})
 
 			second := p.openWindow("attach", "")
 			second.Expect("\x1b[?1049h\x1b[?2004h\x1b[H\x1b[2Jdrawn at 30 100")

@@ -17,7 +17,9 @@ import (
 
 // ensure brings one image and its record into being. Either may outlive the other.
 func (s Store) ensure(ctx context.Context, engine pod.Engine, r recipe) (Image, error) {
-	waiting := time.AfterFunc(time.Second, func() { tell(s.Progress, "waiting for another omh that is building "+r.title) })
+	waiting := time.AfterFunc(time.Second, func() {
+		tell(s.Progress, "waiting for another omh that is building "+r.title)
+	})
 	unlock, err := atomicfile.Lock(ctx, s.recordPath(r)+".lock")
 	waiting.Stop()
 	if err != nil {
@@ -39,7 +41,7 @@ func (s Store) ensure(ctx context.Context, engine pod.Engine, r recipe) (Image, 
 	tell(s.Progress, "preparing "+r.title+" for your user, once")
 	image, err := survey(ctx, engine, Image{ID: id, Tag: r.tag()})
 	if err != nil {
-		return Image{}, err
+		return Image{}, fmt.Errorf("list the programs of %s: %w", r.title, err)
 	}
 	return image, atomicfile.WriteJSON(s.recordPath(r), record{recordVersion, image}, 0o644)
 }
@@ -74,7 +76,8 @@ func (s Store) build(ctx context.Context, engine pod.Engine, r recipe) (string, 
 	if complaints == nil {
 		complaints = []string{last}
 	}
-	return "", notice.Errorf("can't build %s: %s", r.title, notice.Some(complaints, 3)).Hinting("%s", adviceOn(complaints[0]))
+	return "", notice.Errorf("can't build %s: %s", r.title, notice.Some(complaints, 3)).
+		Hinting("%s", adviceOn(complaints[0]))
 }
 
 func adviceOn(complaint string) string {

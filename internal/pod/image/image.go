@@ -105,11 +105,13 @@ var (
 // Validate refuses a name that could be taken for anything else in a recipe.
 func (s Spec) Validate() error {
 	if s.Base != "" && !imageName().MatchString(s.Base) {
-		return notice.Errorf("%q is not the name of an image", s.Base).Hinting("write base_image like %s", base.DefaultImage)
+		return notice.Errorf("%q is not the name of an image", s.Base).
+			Hinting("write base_image like %s", base.DefaultImage)
 	}
 	for _, name := range s.Packages {
 		if !packageName().MatchString(name) {
-			return notice.Errorf("%q is not the name of a Debian package", name).Hinting("give packages one name each, such as libpq-dev")
+			return notice.Errorf("%q is not the name of a Debian package", name).
+				Hinting("give packages one name each, such as libpq-dev")
 		}
 	}
 	return nil
@@ -123,7 +125,12 @@ type recipe struct {
 }
 
 func ownRecipe(spec Spec) recipe {
-	return recipe{kind: "omh", title: "omh's image", from: cmp.Or(spec.Base, base.DefaultImage), packages: base.ImagePackages()}
+	return recipe{
+		kind:     "omh",
+		title:    "omh's image",
+		from:     cmp.Or(spec.Base, base.DefaultImage),
+		packages: base.ImagePackages(),
+	}
 }
 
 func repoRecipe(spec Spec, own Image) recipe {

@@ -48,7 +48,8 @@ func TestOmhsImageIsKnownWithoutPodman(t *testing.T) {
 			t.Errorf("%s is missing", program)
 		}
 	}
-	if versions := images.Own.Versions; images.Own.Has("cargo") || versions["cargo"] != "" || strings.Count(versions["node"], ".") != 2 {
+	versions := images.Own.Versions
+	if images.Own.Has("cargo") || versions["cargo"] != "" || strings.Count(versions["node"], ".") != 2 {
 		t.Errorf("versions are %v", versions)
 	}
 }
@@ -100,29 +101,40 @@ func TestARepositorysImageIsBuiltThroughTheHostsProxy(t *testing.T) {
 	store := image.Store{Cache: t.TempDir(), Detail: func(line string) { detail.WriteString(line) }}
 	images, err := store.Ensure(t.Context(), client, spec)
 	must(t, err)
-	if !images.Repo.Has("sample") || images.Own.Has("sample") || !strings.Contains(detail.String(), "reached mirror.test") {
+	if !images.Repo.Has("sample") || images.Own.Has("sample") ||
+		!strings.Contains(detail.String(), "reached mirror.test") {
 		t.Errorf("built %+v, printing %s", images, &detail)
 	}
 
-	result, err := client.RunOnce(t.Context(), pod.Container{Image: images.Repo.ID, Command: []string{"sh", "-c", `echo "$http_proxy" /tmp/* /run/host/*`}})
-	if must(t, err); string(result.Stdout) != " /tmp/* /run/host/*\n" {
+	result, err := client.RunOnce(t.Context(), pod.Container{
+		Image:   images.Repo.ID,
+		Command: []string{"sh", "-c", `echo "$http_proxy" /tmp/* /run/host/*`},
+	})
+	must(t, err)
+	if string(result.Stdout) != " /tmp/* /run/host/*\n" {
 		t.Errorf("the image holds something of the host: %q", result.Stdout)
 	}
 
 	must(t, client.RemoveImage(t.Context(), images.Repo.ID))
 	_, err = store.Ensure(t.Context(), client, spec)
-	if must(t, err); requests.Load() != 3 {
+	must(t, err)
+	if requests.Load() != 3 {
 		t.Errorf("%d builds, want two and one more for the image that was removed", requests.Load())
 	}
 
 	_, err = store.Ensure(t.Context(), client, image.Spec{Base: base, Packages: []string{"absent"}})
-	if err == nil || !strings.HasSuffix(err.Error(), "Unable to locate package absent") || !strings.Contains(notice.HintOf(err), "packages setting") {
+	if err == nil || !strings.HasSuffix(err.Error(), "Unable to locate package absent") ||
+		!strings.Contains(notice.HintOf(err), "packages setting") {
 		t.Errorf("an absent package: %v", err)
 	}
 }
 
 func TestOnlyNamesGoIntoARecipe(t *testing.T) {
-	must(t, image.Spec{Base: "example.test:5000/a/b@sha256:00", Packages: []string{"g++", "libc6:i386", "jq=1.7.1-6+b1"}}.Validate())
+	must(t,
+		image.Spec{
+			Base:     "example.test:5000/a/b@sha256:00",
+			Packages: []string{"g++", "libc6:i386", "jq=1.7.1-6+b1"},
+		}.Validate())
 	for _, name := range []string{"", "-o", "git-", "two words", "a;b", "$HOME", "./local.deb", "jq\n"} {
 		if (image.Spec{Packages: []string{name}}).Validate() == nil {
 			t.Errorf("the package %q is accepted", name)

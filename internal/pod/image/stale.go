@@ -35,7 +35,8 @@ func (s Store) Stale(unusedFor time.Duration) []StaleImage {
 		var stored record
 		path := filepath.Join(dir, entry.Name())
 		content, _ := os.ReadFile(path)
-		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > unusedFor && json.Unmarshal(content, &stored) == nil {
+		info, err := entry.Info()
+		if err == nil && time.Since(info.ModTime()) > unusedFor && json.Unmarshal(content, &stored) == nil {
 			stale = append(stale, StaleImage{stored.Tag, path})
 		}
 	}

@@ -36,7 +36,8 @@ func survey(ctx context.Context, engine pod.Engine, image Image) (Image, error) 
 		return Image{}, err
 	}
 	if result.Exit != 0 {
-		return Image{}, notice.Errorf("the shell of %s doesn't run: %s", image.Tag, notice.Escape(string(result.Stderr))).
+		return Image{}, notice.Errorf("the shell of %s doesn't run: %s",
+			image.Tag, notice.Escape(string(result.Stderr))).
 			Hinting("check that base_image is made for this machine's processor")
 	}
 	image.Versions = map[string]string{}

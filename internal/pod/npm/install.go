@@ -57,7 +57,9 @@ func (i Installer) Ensure(ctx context.Context, p pin.Package) (string, error) {
 	if err := p.Validate(); err != nil {
 		return "", err
 	}
-	waiting := time.AfterFunc(time.Second, func() { i.tell("waiting for another omh that is installing " + p.String()) })
+	waiting := time.AfterFunc(time.Second, func() {
+		i.tell("waiting for another omh that is installing " + p.String())
+	})
 	unlock, err := atomicfile.Lock(ctx, i.home(p)+".lock")
 	waiting.Stop()
 	if err != nil {
@@ -97,13 +99,15 @@ func (i Installer) install(ctx context.Context, p pin.Package) error {
 	}
 	if p.Integrity != "" && integrity != p.Integrity {
 		return notice.Errorf("the download's checksum is %s, and not the pinned %s", integrity, p.Integrity).
-			Hinting("check which registry serves it with npm config get registry; if you changed the version, change its checksum too")
+			Hinting("check which registry serves it with npm config get registry; " +
+				"if you changed the version, change its checksum too")
 	}
 	whole := filepath.Join(work, "whole")
 	if err := unpack(archive, filepath.Join(whole, "package")); err != nil {
 		return err
 	}
-	if err := atomicfile.WriteJSON(filepath.Join(whole, "receipt.json"), receipt{1, p.String(), integrity}, 0o644); err != nil {
+	err = atomicfile.WriteJSON(filepath.Join(whole, "receipt.json"), receipt{1, p.String(), integrity}, 0o644)
+	if err != nil {
 		return err
 	}
 	return os.Rename(whole, i.home(p))

@@ -44,7 +44,11 @@ func startRegistry(t *testing.T, program string) *registry {
 	must(t, files.Close())
 	must(t, zipped.Close())
 	sum := sha512.Sum512(archive.Bytes())
-	r := &registry{pinned: pin.Package{Name: "@sample/tool", Version: "1.2.3", Integrity: "sha512-" + base64.StdEncoding.EncodeToString(sum[:])}}
+	r := &registry{pinned: pin.Package{
+		Name:      "@sample/tool",
+		Version:   "1.2.3",
+		Integrity: "sha512-" + base64.StdEncoding.EncodeToString(sum[:]),
+	}}
 
 	server := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		if request.URL.Path == "/tool.tgz" {
@@ -59,7 +63,9 @@ func startRegistry(t *testing.T, program string) *registry {
 
 	home := t.TempDir()
 	bundle := filepath.Join(home, "ca.crt")
-	must(t, os.WriteFile(bundle, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}), 0o644))
+	must(t,
+		os.WriteFile(bundle, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}),
+			0o644))
 	must(t, os.WriteFile(filepath.Join(home, ".npmrc"), []byte("registry="+server.URL+"\nfetch-retries=0\n"), 0o600))
 	t.Setenv("HOME", home)
 	t.Setenv("SSL_CERT_FILE", bundle)
@@ -95,7 +101,8 @@ func TestAPackageIsDownloadedOnceByManyAtOnce(t *testing.T) {
 			wantProgram(t, dir, err)
 		})
 	}
-	if all.Wait(); r.downloads.Load() != 1 {
+	all.Wait()
+	if r.downloads.Load() != 1 {
 		t.Errorf("%d downloads", r.downloads.Load())
 	}
 }
@@ -104,7 +111,9 @@ func TestAHostWithoutNpmUsesAContainer(t *testing.T) {
 	client, image := podtest.Client(t), podtest.Image(t)
 	r := startRegistry(t, "package/bin/tool")
 	t.Setenv("PATH", t.TempDir())
-	installer := npm.Installer{Cache: t.TempDir(), Image: func(context.Context) (pod.Engine, string, error) { return client, image.ID, nil }}
+	installer := npm.Installer{Cache: t.TempDir(), Image: func(context.Context) (pod.Engine, string, error) {
+		return client, image.ID, nil
+	}}
 	dir, err := installer.Ensure(t.Context(), r.pinned)
 	wantProgram(t, dir, err)
 }
@@ -113,7 +122,8 @@ func TestAnUnpinnedPackageHasItsChecksumRecorded(t *testing.T) {
 	r, installer := startRegistry(t, "package/bin/tool"), npm.Installer{Cache: t.TempDir()}
 	dir, err := installer.Ensure(t.Context(), pin.Package{Name: r.pinned.Name, Version: r.pinned.Version})
 	wantProgram(t, dir, err)
-	if receipt, _ := os.ReadFile(filepath.Join(dir, "..", "receipt.json")); !strings.Contains(string(receipt), r.pinned.Integrity) {
+	receipt, _ := os.ReadFile(filepath.Join(dir, "..", "receipt.json"))
+	if !strings.Contains(string(receipt), r.pinned.Integrity) {
 		t.Errorf("the receipt is %s", receipt)
 	}
 	if installer.Installed(r.pinned) {
@@ -133,7 +143,11 @@ func TestAFailedInstallIsExplainedAndLeavesNothing(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			startRegistry(t, c.program)
 			installer := npm.Installer{Cache: t.TempDir()}
-			_, err := installer.Ensure(t.Context(), pin.Package{Name: "@sample/tool", Version: c.version, Integrity: c.integrity})
+			_, err := installer.Ensure(t.Context(), pin.Package{
+				Name:      "@sample/tool",
+				Version:   c.version,
+				Integrity: c.integrity,
+			})
 			if err == nil || !strings.Contains(err.Error()+notice.HintOf(err), c.want) {
 				t.Errorf("got %v (hint: %s), want %q", err, notice.HintOf(err), c.want)
 			}

@@ -24,7 +24,10 @@ func (i Installer) fetch(ctx context.Context, p pin.Package, work string) (strin
 	if err := os.WriteFile(filepath.Join(work, "package.json"), []byte("{}"), 0o644); err != nil {
 		return "", err
 	}
-	args := []string{"pack", p.String(), "--ignore-scripts", "--cache=npm-cache", "--loglevel=error", "--no-update-notifier", "--no-color"}
+	args := []string{
+		"pack", p.String(), "--ignore-scripts", "--cache=npm-cache", "--loglevel=error", "--no-update-notifier",
+		"--no-color",
+	}
 	run := i.npmInContainer
 	if _, err := exec.LookPath("npm"); err == nil {
 		run = npmOnHost
@@ -85,14 +88,18 @@ func (i Installer) npmInContainer(ctx context.Context, work string, args []strin
 	} {
 		if _, err := os.Stat(source); err == nil && filepath.IsAbs(source) {
 			container.Env[name] = "/run/host/" + name
-			container.Mounts = append(container.Mounts, pod.Mount{Source: source, Target: container.Env[name], ReadOnly: true})
+			container.Mounts = append(container.Mounts, pod.Mount{
+				Source:   source,
+				Target:   container.Env[name],
+				ReadOnly: true,
+			})
 		}
 	}
 	result, err := engine.RunOnce(ctx, container)
 	if err != nil || result.Exit == 0 {
 		return "", err
 	}
-	return cmp.Or(string(result.Stderr), "it failed without a word"), nil
+	return cmp.Or(string(result.Stderr), "it failed and printed nothing"), nil
 }
 
 // caFileIn returns the cafile setting of an .npmrc, or "".

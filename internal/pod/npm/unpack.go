@@ -39,7 +39,8 @@ func unpack(archive, dir string) error {
 		} else if err != nil {
 			return err
 		}
-		if _, name, inside := strings.Cut(strings.TrimPrefix(header.Name, "./"), "/"); inside && header.Typeflag == tar.TypeReg {
+		_, name, inside := strings.Cut(strings.TrimPrefix(header.Name, "./"), "/")
+		if inside && header.Typeflag == tar.TypeReg {
 			if err := write(root, name, header.FileInfo().Mode(), entries); err != nil {
 				return fmt.Errorf("unpack %q: %w", header.Name, err)
 			}

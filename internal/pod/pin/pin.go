@@ -22,7 +22,9 @@ var (
 	packageName = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`^(@[a-z0-9][a-z0-9._-]*/)?[a-z0-9][a-z0-9._-]*$`)
 	})
-	exactVersion = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\d+\.\d+\.\d+([-+][0-9A-Za-z.+-]+)?$`) })
+	exactVersion = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^\d+\.\d+\.\d+([-+][0-9A-Za-z.+-]+)?$`)
+	})
 )
 
 // Validate refuses what npm would take for a range, a folder or a repository, whose scripts it might run.
@@ -31,9 +33,11 @@ func (p Package) Validate() error {
 	case !packageName().MatchString(p.Name):
 		return notice.Errorf("%q is not the name of an npm package", p.Name).Hinting("write it as name or @scope/name")
 	case !exactVersion().MatchString(p.Version):
-		return notice.Errorf("%q is not an exact version of %s", p.Version, p.Name).Hinting("choose one from: npm view %s versions", p.Name)
+		return notice.Errorf("%q is not an exact version of %s", p.Version, p.Name).
+			Hinting("choose one from: npm view %s versions", p.Name)
 	case p.Integrity != "" && !strings.HasPrefix(p.Integrity, "sha512-"):
-		return notice.Errorf("the checksum of %s is not a sha512", p).Hinting("take it from: npm view %s dist.integrity", p)
+		return notice.Errorf("the checksum of %s is not a sha512", p).
+			Hinting("take it from: npm view %s dist.integrity", p)
 	}
 	return nil
 }

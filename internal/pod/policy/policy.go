@@ -90,9 +90,11 @@ func Endpoints(protocol Protocol) []string {
 		return under([]string{"/v1"}, "/messages", "/messages/count_tokens")
 	case OpenAI:
 		// OpenAI's clients count the version as part of the base URL.
-		return under([]string{"/v1", ""}, "/responses", "/responses/compact", "/responses/input_tokens", "/chat/completions")
+		return under([]string{"/v1", ""}, "/responses", "/responses/compact", "/responses/input_tokens",
+			"/chat/completions")
 	case Gemini:
-		return under([]string{"/v1beta", "/v1"}, "/models/*:generateContent", "/models/*:streamGenerateContent", "/models/*:countTokens")
+		return under([]string{"/v1beta", "/v1"}, "/models/*:generateContent", "/models/*:streamGenerateContent",
+			"/models/*:countTokens")
 	}
 	return nil
 }

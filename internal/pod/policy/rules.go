@@ -103,7 +103,8 @@ func (r *Rules) AdmitName(t Target) error {
 	case r.vouchesFor(t):
 		return nil
 	case r.network == None:
-		return &Refusal{fmt.Sprintf(`%s is refused, since network is "none" and allow_hosts is not in force`, t.Pattern()),
+		return &Refusal{fmt.Sprintf(`%s is refused, since network is "none" and allow_hosts is not in force`,
+			t.Pattern()),
 			`with network = "allowlist" ` + allowing(t)}
 	case r.network == Open || anyMatches(r.allowed, t):
 		return nil

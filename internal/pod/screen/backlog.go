@@ -44,16 +44,19 @@ func (b *Backlog) current() *[]byte { return &b.drawn[min(b.modes.alternate, 1)]
 
 func (b *Backlog) keepText(c byte) {
 	const enquiry = 0x05
-	if drawn := b.current(); c != bell && c != enquiry {
+	drawn := b.current()
+	if c != bell && c != enquiry {
 		*drawn = append(*drawn, c)
 	}
 }
 
 func (b *Backlog) keepSequence(sequence string) {
-	if b.modes.follow(sequence); b.modes.alternate == 0 {
+	b.modes.follow(sequence)
+	if b.modes.alternate == 0 {
 		b.drawn[1] = nil
 	}
-	switch drawn := b.current(); {
+	drawn := b.current()
+	switch {
 	case sequence == csi+"2J" || sequence == "\x1bc":
 		*drawn = (*drawn)[:0]
 	case draws(sequence):

@@ -109,7 +109,8 @@ func (m *Modes) set(undo, sequence string, isDefault bool) {
 	if m.settings == nil {
 		m.settings = map[string]string{}
 	}
-	if m.settings[undo] = sequence; isDefault {
+	m.settings[undo] = sequence
+	if isDefault {
 		delete(m.settings, undo)
 	}
 }
@@ -117,7 +118,8 @@ func (m *Modes) set(undo, sequence string, isDefault bool) {
 func (m *Modes) setPrivate(mode int, on bool) {
 	switch mode {
 	case 47, 1047, 1049:
-		if m.alternate = 0; on {
+		m.alternate = 0
+		if on {
 			m.alternate = mode
 		}
 	// Cursor keys, wrapping, the cursor, the mouse, focus, bracketed paste, held frames, and theme and size reports.
@@ -125,7 +127,8 @@ func (m *Modes) setPrivate(mode int, on bool) {
 		if m.flipped == nil {
 			m.flipped = map[int]bool{}
 		}
-		if m.flipped[mode] = true; on == onByDefault(mode) {
+		m.flipped[mode] = true
+		if on == onByDefault(mode) {
 			delete(m.flipped, mode)
 		}
 	}

@@ -66,7 +66,8 @@ func FuzzLeavingUndoesEntering(f *testing.F) {
 		if second.Enter() != first.Enter() {
 			t.Errorf("a redraw enters %q, and the program entered %q", second.Enter(), first.Enter())
 		}
-		if _, _ = second.Write([]byte(first.Leave())); second.Enter() != "" {
+		_, _ = second.Write([]byte(first.Leave()))
+		if second.Enter() != "" {
 			t.Errorf("%q is left", second.Enter())
 		}
 	})

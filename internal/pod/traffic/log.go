@@ -71,7 +71,8 @@ func (l *Writer) reopen() error {
 	l.file, l.size = file, info.Size()
 	// A kill can leave half a line, which must not spoil the next.
 	last := []byte{'\n'}
-	if _, _ = file.ReadAt(last, l.size-1); last[0] != '\n' {
+	_, _ = file.ReadAt(last, l.size-1)
+	if last[0] != '\n' {
 		_, err = file.WriteString("\n")
 	}
 	return err
@@ -83,7 +84,8 @@ func (l *Writer) Add(entry Entry) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	// A full disk is no reason to cut the agent off from its model.
-	if err := l.append(entry); err != nil && !l.warned {
+	err := l.append(entry)
+	if err != nil && !l.warned {
 		l.warned = true
 		fmt.Fprintf(os.Stderr, "omh gateway: usage and refusals are not being recorded: %v\n", err)
 	}
@@ -119,7 +121,13 @@ func (l *Writer) fold() error {
 		}
 		total := byKind[key]
 		if total == nil {
-			total = &Entry{Version: logVersion, Host: key.host, Route: key.route, Model: key.model, Refused: key.refused}
+			total = &Entry{
+				Version: logVersion,
+				Host:    key.host,
+				Route:   key.route,
+				Model:   key.model,
+				Refused: key.refused,
+			}
 			byKind[key], totals = total, append(totals, total)
 		}
 		total.Time, total.Reason = e.Time, e.Reason
@@ -132,7 +140,8 @@ func (l *Writer) fold() error {
 	for _, total := range totals {
 		folded = append(folded, encode(*total)...)
 	}
-	if err := atomicfile.Write(l.path, append(folded, text[cut:]...), 0o600); err != nil {
+	err = atomicfile.Write(l.path, append(folded, text[cut:]...), 0o600)
+	if err != nil {
 		return err
 	}
 	return l.reopen()

@@ -16,7 +16,11 @@ func TestLogStaysSmallAndKeepsItsTotals(t *testing.T) {
 	must(t, err)
 	for i := range rounds {
 		w.Add(Entry{Host: fmt.Sprintf("host%d.test", i), Refused: true})
-		w.Add(Entry{Host: "model.test", Model: "m", Usage: Usage{Replies: 1, Output: Tokens{Sum: 3}, CacheWrite: Tokens{Unknown: 1}}})
+		w.Add(Entry{
+			Host:  "model.test",
+			Model: "m",
+			Usage: Usage{Replies: 1, Output: Tokens{Sum: 3}, CacheWrite: Tokens{Unknown: 1}},
+		})
 	}
 	log, err := ReadLog(path, time.Time{})
 	must(t, err)

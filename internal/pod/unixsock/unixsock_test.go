@@ -63,7 +63,8 @@ func TestASymlinkIsNeverFollowed(t *testing.T) {
 	if err := os.Symlink(target, link); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := unixsock.Dial(t.Context(), link); err == nil || !strings.Contains(err.Error(), "link.sock: not a socket") {
+	_, err := unixsock.Dial(t.Context(), link)
+	if err == nil || !strings.Contains(err.Error(), "link.sock: not a socket") {
 		t.Errorf("dialling a symlink: %v", err)
 	}
 	listen(t, link)

@@ -40,12 +40,14 @@ func Discover(machine Machine) Result {
 		source, err := read(dir, machine.Scopes)
 		if first, ok := taken[source.Slug]; ok && source.Reason.In() {
 			source.leaveOut(Shadowed)
-			err = notice.Errorf("%s is already composed from %s", notice.EscapeLine(source.Slug), notice.EscapeLine(first.Path)).
+			err = notice.Errorf("%s is already composed from %s",
+				notice.EscapeLine(source.Slug), notice.EscapeLine(first.Path)).
 				At(source.label(), 0).Hinting("keep only one of them under compose_roots")
 		}
 		if err != nil {
 			result.Notices = append(result.Notices,
-				notice.New("source-"+string(source.Reason), "left out %s", notice.EscapeLine(err.Error())).Hinting("%s", notice.HintOf(err)))
+				notice.New("source-"+string(source.Reason), "left out %s", notice.EscapeLine(err.Error())).
+					Hinting("%s", notice.HintOf(err)))
 		}
 		if source.Reason.In() {
 			result.In, taken[source.Slug] = append(result.In, source), source
@@ -53,7 +55,9 @@ func Discover(machine Machine) Result {
 			result.Out = append(result.Out, source)
 		}
 	}
-	slices.SortStableFunc(result.In, func(a, b RuleSet) int { return cmp.Or(cmp.Compare(a.rank(), b.rank()), bySlug(a, b)) })
+	slices.SortStableFunc(result.In, func(a, b RuleSet) int {
+		return cmp.Or(cmp.Compare(a.rank(), b.rank()), bySlug(a, b))
+	})
 	slices.SortStableFunc(result.Out, bySlug)
 	return result
 }

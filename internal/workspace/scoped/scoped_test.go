@@ -92,7 +92,8 @@ func TestAlwaysComesFirstAndThenTheSlug(t *testing.T) {
 
 func TestTheHashCoversTheTags(t *testing.T) {
 	root := checkouts(t, map[string]string{"a/a": always, "a/b": "---\nscopes: [work]\n---\nrules\n"})
-	if in := Discover(Machine{Roots: []string{root}, Scopes: Tags{"work"}}).In; in[0].Text != in[1].Text || in[0].Hash == in[1].Hash {
+	in := Discover(Machine{Roots: []string{root}, Scopes: Tags{"work"}}).In
+	if in[0].Text != in[1].Text || in[0].Hash == in[1].Hash {
 		t.Errorf("got %+v", in)
 	}
 }
@@ -118,7 +119,8 @@ func TestWhatCannotBeUnderstoodIsLeftOutAndNamed(t *testing.T) {
 
 func TestTheSearchStaysOutOfRepositories(t *testing.T) {
 	root := checkouts(t, map[string]string{
-		"org/repo": always, "org/repo/vendor/dep": always, "node_modules/dep": always, ".cache/dep": always, "1/2/3/4/5/6": always,
+		"org/repo": always, "org/repo/vendor/dep": always, "node_modules/dep": always, ".cache/dep": always,
+		"1/2/3/4/5/6": always,
 	})
 	must(t, os.Mkdir(filepath.Join(root, ".git"), 0o755))
 	wantSlugs(t, Discover(Machine{Roots: []string{root}}).In, "org/repo")

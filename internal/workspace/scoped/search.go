@@ -96,7 +96,8 @@ func (s *searcher) unsearched(dir string, err error) {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err
 	}
-	s.notices = append(s.notices, notice.New("compose-root-unsearched", "can't search %s for rules: %v", notice.EscapeLine(dir), err).
+	s.notices = append(s.notices, notice.New("compose-root-unsearched", "can't search %s for rules: %v",
+		notice.EscapeLine(dir), err).
 		Hinting("check compose_roots with git omh config edit"))
 }
 

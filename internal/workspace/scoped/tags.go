@@ -39,10 +39,14 @@ func (t Tags) Shares(other Tags) bool {
 	})
 }
 
-var scopesKey = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?im)(^|[{,])\s*["']?scopes["']?\s*[:=]`) })
+var scopesKey = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?im)(^|[{,])\s*["']?scopes["']?\s*[:=]`)
+})
 
 // brokenMatter matches a file that starts with its scopes, whatever is wrong with the lines of --- around them.
-var brokenMatter = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)\A\s*(-+\s*\n(.+\n)*?)?\s*scopes\s*:`) })
+var brokenMatter = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)\A\s*(-+\s*\n(.+\n)*?)?\s*scopes\s*:`)
+})
 
 // TagsOf returns the scopes in a catalogue rule's front matter, or nil if the rule is for every machine.
 func TagsOf(text, label string) (Tags, error) {

@@ -17,14 +17,16 @@ import (
 )
 
 func checkWord(word string) error {
-	if word == "" || word[0] == '-' || strings.ContainsFunc(word, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }) {
+	invisible := func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }
+	if word == "" || word[0] == '-' || strings.ContainsFunc(word, invisible) {
 		return fmt.Errorf("%q must be one word that doesn't start with -", word)
 	}
 	return nil
 }
 
 func checkVersion(word string) error {
-	if word == "" || !unicode.IsDigit(rune(word[0])) || strings.ContainsFunc(word, func(r rune) bool { return r != '.' && r != '+' && needsQuotes(r) }) {
+	misplaced := func(r rune) bool { return r != '.' && r != '+' && needsQuotes(r) }
+	if word == "" || !unicode.IsDigit(rune(word[0])) || strings.ContainsFunc(word, misplaced) {
 		return fmt.Errorf("%q is not an exact version", word)
 	}
 	return nil
@@ -92,7 +94,8 @@ func ParseForward(word string) (Forward, error) {
 	if isPort(word) {
 		target = "localhost:" + word
 	} else if first, rest, _ := strings.Cut(word, ":"); isPort(first) {
-		if podPort, target = first, rest; isPort(rest) {
+		podPort, target = first, rest
+		if isPort(rest) {
 			target = "localhost:" + rest
 		}
 	}

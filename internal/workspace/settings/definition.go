@@ -8,16 +8,16 @@ import (
 	"github.com/git-omh/git-omh/internal/notice"
 )
 
-// A Class says how far a repository is believed about a setting.
+// A Class says how far a repository is trusted with a setting.
 type Class int
 
 // The classes. The zero value is the careful one.
 const (
 	// NeedsTrust is ignored until `git omh trust` accepts it, unless it is stricter than the user's own.
 	NeedsTrust Class = iota
-	// Free is believed.
+	// Free is trusted.
 	Free
-	// OnlyStricter is believed when it is stricter than the user's own, and never otherwise.
+	// OnlyStricter is trusted when it is stricter than the user's own, and never otherwise.
 	OnlyStricter
 	// PersonalOnly is read from the personal file alone.
 	PersonalOnly
@@ -106,7 +106,8 @@ func (d Definition) Accept(key Key, v Value) (Value, *notice.Error) {
 	for i, word := range v.Words {
 		if d.Choices != nil {
 			if v.Words[i] = strings.ToLower(strings.TrimSpace(word)); !slices.Contains(d.Choices, v.Words[i]) {
-				return Value{}, notice.Errorf("%s is one of %s, not %q", key, strings.Join(d.Choices, ", "), word).Hinting("%s", hint)
+				return Value{}, notice.Errorf("%s is one of %s, not %q", key, strings.Join(d.Choices, ", "), word).
+					Hinting("%s", hint)
 			}
 		}
 		if d.check != nil {

@@ -60,7 +60,8 @@ func checkSyntax(text, label string) error {
 		return nil
 	}
 	fault := textfile.TOMLError(err, label)
-	return fault.Hinting("%s", textfile.SyntaxHint(text, fault.Line, `write each setting once, with strings in quotes: skills = ["review"]`))
+	return fault.Hinting("%s",
+		textfile.SyntaxHint(text, fault.Line, `write each setting once, with strings in quotes: skills = ["review"]`))
 }
 
 type reader struct {
@@ -91,7 +92,8 @@ func (r *reader) assign(table Key, node *unstable.Node) {
 		return
 	}
 	definition, known := Define(key)
-	switch value := node.Value(); {
+	value := node.Value()
+	switch {
 	case known:
 		r.accept(definition, key, valueOf(value))
 	case value.Kind == unstable.InlineTable:
@@ -133,7 +135,8 @@ func (r *reader) unknown(key Key, value Value) {
 	switch {
 	case key.String() == "version":
 		if value.Type != Integer || value.Number() > FormatVersion {
-			r.fault(notice.Errorf("this omh reads settings of version %d", FormatVersion).Hinting("upgrade git omh, or remove the line"))
+			r.fault(notice.Errorf("this omh reads settings of version %d", FormatVersion).
+				Hinting("upgrade git omh, or remove the line"))
 		}
 	case key.Under("mcp") && len(key) > 2 && slices.Contains([]string{"command", "args", "url", "headers"}, key[2]):
 		r.fault(notice.Errorf("settings can override a server's env, but can't define a server").

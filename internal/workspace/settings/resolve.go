@@ -36,7 +36,8 @@ func Resolve(files []*File, accepted func(Assignment) bool) *Settings {
 func (s *Settings) admits(file *File, a Assignment, accepted func(Assignment) bool) bool {
 	d, _ := Define(a.Key)
 	if d.Class == PersonalOnly && file.Layer != Personal {
-		s.Notices = append(s.Notices, notice.New("personal-setting", "%s: %s is ignored: only your personal settings can set it", a.Origin, a.Key).
+		s.Notices = append(s.Notices, notice.New("personal-setting",
+			"%s: %s is ignored: only your personal settings can set it", a.Origin, a.Key).
 			Hinting("git omh config set %s VALUE", a.Key))
 		return false
 	}
@@ -53,14 +54,17 @@ func (s *Settings) admits(file *File, a Assignment, accepted func(Assignment) bo
 	case d.atLeastAsStrict(a.Value, own.Value):
 		return true
 	case d.Class == OnlyStricter:
-		s.Notices = append(s.Notices, notice.New("weaker-setting", "%s: %s is ignored: a repository can't lower yours from %s", a.Origin, a.Key, own.Value).
+		s.Notices = append(s.Notices, notice.New("weaker-setting",
+			"%s: %s is ignored: a repository can't lower yours from %s", a.Origin, a.Key, own.Value).
 			Hinting("git omh repo set %s %s", a.Key, a.Value.Text()))
 		return false
 	}
 	guarded := Guarded{a, accepted(a)}
 	s.Guarded = append(s.Guarded, guarded)
 	if !guarded.Accepted {
-		s.Notices = append(s.Notices, notice.New("untrusted-setting", "%s: %s is ignored until you trust it", a.Origin, a.Key).Hinting("git omh trust"))
+		s.Notices = append(s.Notices, notice.New("untrusted-setting", "%s: %s is ignored until you trust it",
+			a.Origin, a.Key).
+			Hinting("git omh trust"))
 	}
 	return guarded.Accepted
 }

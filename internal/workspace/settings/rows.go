@@ -9,7 +9,7 @@ type Row struct {
 	Value     any    `json:"value"`
 	Spelt     string `json:"-"`
 	DecidedBy Origin `json:"decided_by"`
-	// Ignored marks a repository's value that is not believed.
+	// Ignored marks a repository's value that is not trusted.
 	Ignored bool `json:"ignored,omitempty"`
 }
 
@@ -33,18 +33,20 @@ func (s *Settings) Rows() []Row {
 	return rows
 }
 
-// RowsOf returns the value in force for key, and after it each value that would have won if it were believed.
+// RowsOf returns the value in force for key, and after it each value that would have won if it were trusted.
 func (s *Settings) RowsOf(key Key) []Row {
 	winner, isSet := s.Lookup(key...)
 	rows := []Row{{Key: key.String(), DecidedBy: Origin{Layer: Default}}}
-	if d, _ := Define(key); isSet {
+	d, _ := Define(key)
+	if isSet {
 		rows[0] = winner.row(false)
 	} else if d.Default != "" {
 		rows[0] = Assignment{key, d.DefaultValue(), Origin{Layer: Default}}.row(false)
 	}
 	stronger := !isSet
 	for _, file := range s.Files {
-		if at := slices.IndexFunc(file.Assignments, func(a Assignment) bool { return slices.Equal(a.Key, key) }); at >= 0 && stronger {
+		at := slices.IndexFunc(file.Assignments, func(a Assignment) bool { return slices.Equal(a.Key, key) })
+		if at >= 0 && stronger {
 			rows = append(rows, file.Assignments[at].row(true))
 		}
 		stronger = stronger || file.Layer == winner.Layer

@@ -1,5 +1,5 @@
 // Package settings reads the three layers of settings and decides, key by key,
-// which value is in force and whether a repository is believed about it.
+// which value is in force and whether a repository is trusted with it.
 package settings
 
 import (

@@ -46,7 +46,10 @@ func TestTyped(t *testing.T) {
 }
 
 func FuzzParse(f *testing.F) {
-	for _, seed := range []string{"", "cpus = 2\n[use]\nskills = 'one'", "use = {rules = ['a', 1]}", "[mcp.a.env]\nK = 'v'\n[mcp.b]\nurl = 'x'", "[[use]]\n", "version = 9\nnetwerk = 1", "harness.''.args = []"} {
+	for _, seed := range []string{
+		"", "cpus = 2\n[use]\nskills = 'one'", "use = {rules = ['a', 1]}", "[mcp.a.env]\nK = 'v'\n[mcp.b]\nurl = 'x'",
+		"[[use]]\n", "version = 9\nnetwerk = 1", "harness.''.args = []",
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
@@ -82,7 +85,8 @@ func FuzzSet(f *testing.F) {
 			return
 		}
 		file, err := Parse(string(doc.Bytes()), "f", Personal)
-		if got, _ := Resolve([]*File{file}, nil).Lookup(key...); err != nil || !reflect.DeepEqual(got.Value.Native(), value.Native()) {
+		got, _ := Resolve([]*File{file}, nil).Lookup(key...)
+		if err != nil || !reflect.DeepEqual(got.Value.Native(), value.Native()) {
 			t.Fatalf("set %s, and read %s from %q: %v", value, got.Value, doc.Bytes(), err)
 		}
 	})

@@ -11,8 +11,19 @@ func tableDefinitions() []Definition {
 		})
 	}
 	return append(table,
-		Definition{Key: "omh.*", Type: Switch, Class: Free, Example: "false", Doc: "Turns one of omh's features on or off."},
-		Definition{Key: "mcp.*.env.*", Type: Text, Example: `"${LINEAR_API_KEY}"`, Doc: "Overrides a variable of a catalogue server."},
+		Definition{
+			Key:     "omh.*",
+			Type:    Switch,
+			Class:   Free,
+			Example: "false",
+			Doc:     "Turns one of omh's features on or off.",
+		},
+		Definition{
+			Key:     "mcp.*.env.*",
+			Type:    Text,
+			Example: `"${LINEAR_API_KEY}"`,
+			Doc:     "Overrides a variable of a catalogue server.",
+		},
 		harnessKey("version", Text, `"1.2.3"`, "The harness's version, in place of the pinned one.", checkVersion,
 			func(h *Harness, _ Key, v Value) { h.Version = v.Text() }),
 		harnessKey("args", List, `["--model", "opus"]`, "Arguments that every launch of the harness gets.", nil,
@@ -28,13 +39,18 @@ func tableDefinitions() []Definition {
 		priceKey("output", func(p *Price, n *float64) { p.Output = n }),
 		priceKey("cache_read", func(p *Price, n *float64) { p.CacheRead = n }),
 		priceKey("cache_write", func(p *Price, n *float64) { p.CacheWrite = n }),
-		sourceKey("url", `"https://example.com/team/skills.git"`, "The git URL of shared catalogue entries.", func(s *Source, text string) { s.URL = text }),
-		sourceKey("ref", `"v1"`, "The branch or tag that `sync --update` follows.", func(s *Source, text string) { s.Ref = text }),
-		sourceKey("path", `"skills/review"`, "The part of the source that is taken.", func(s *Source, text string) { s.Path = text }),
+		sourceKey("url", `"https://example.com/team/skills.git"`, "The git URL of shared catalogue entries.",
+			func(s *Source, text string) { s.URL = text }),
+		sourceKey("ref", `"v1"`, "The branch or tag that `sync --update` follows.",
+			func(s *Source, text string) { s.Ref = text }),
+		sourceKey("path", `"skills/review"`, "The part of the source that is taken.",
+			func(s *Source, text string) { s.Path = text }),
 	)
 }
 
-func harnessKey(name string, kind Type, example, doc string, check func(string) error, set func(*Harness, Key, Value)) Definition {
+func harnessKey(
+	name string, kind Type, example, doc string, check func(string) error, set func(*Harness, Key, Value),
+) Definition {
 	return Definition{Key: "harness.*." + name, Type: kind, Example: example, Doc: doc, check: check,
 		store: func(s *Settings, key Key, v Value) {
 			harness := s.Harness[key[1]]

@@ -13,11 +13,16 @@ import (
 func Drift(stacks []Stack, profile *compose.Profile) []notice.Notice {
 	var notices []notice.Notice
 	if unserved := unserved(stacks, profile); unserved != nil {
-		notices = append(notices, notice.New("stack-without-hook", "no hook checks this repository's %s", notice.Some(unserved, 5)).Hinting("git omh init --hooks"))
+		notices = append(notices, notice.New("stack-without-hook", "no hook checks this repository's %s",
+			notice.Some(unserved, 5)).
+			Hinting("git omh init --hooks"))
 	}
 	for _, h := range profile.ProjectHooks() {
-		if h.Stack != "" && !slices.ContainsFunc(stacks, func(s Stack) bool { return h.Stack == s.Name || sameID(h.Stack, s.ID()) }) {
-			notices = append(notices, notice.New("hook-without-stack", "the hook %s serves %s, which this repository no longer has", h.Name, h.Stack).
+		if h.Stack != "" && !slices.ContainsFunc(stacks, func(s Stack) bool {
+			return h.Stack == s.Name || sameID(h.Stack, s.ID())
+		}) {
+			notices = append(notices, notice.New("hook-without-stack",
+				"the hook %s serves %s, which this repository no longer has", h.Name, h.Stack).
 				Hinting("%s", notice.Command("git", "rm", compose.RepoDir+"/"+compose.Hooks.File(h.Name))))
 		}
 	}
@@ -33,7 +38,9 @@ func unserved(stacks []Stack, profile *compose.Profile) []string {
 		atTop := slices.ContainsFunc(wanted, func(other Hook) bool { return other.Stack == language })
 		served[w.Stack] = served[w.Stack] ||
 			// A hook that was written and then deselected is a choice, and not drift.
-			slices.ContainsFunc(profile.Entries, func(e compose.Entry) bool { return e.Tier == compose.FromProject && e.Name == w.Name }) ||
+			slices.ContainsFunc(profile.Entries, func(e compose.Entry) bool {
+				return e.Tier == compose.FromProject && e.Name == w.Name
+			}) ||
 			slices.ContainsFunc(profile.Hooks, func(h hooks.Hook) bool {
 				return sameID(h.Stack, w.Stack) || h.Stack == language && h.Action == hooks.Check && !atTop
 			})

@@ -96,14 +96,18 @@ func (s Stack) check(job, command string) Hook {
 }
 
 func (s Stack) hookName(job string) string {
-	words := strings.FieldsFunc(strings.ToLower(s.Dir), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	words := strings.FieldsFunc(strings.ToLower(s.Dir), func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r)
+	})
 	return fmt.Sprintf("%.48s", strings.Join(append([]string{s.Name, job}, words...), "-"))
 }
 
 func (s Stack) formatter() (Hook, bool) {
 	const file = `"$OMH_TOOL_FILE"`
 	named := func(pattern string) string { return "case " + file + " in " + pattern + ") ;; *) false ;; esac" }
-	h := Hook{s.Name + "-format", hooks.Source{Stack: s.Name, On: string(hooks.AfterTool), Tools: hooks.Words{string(hooks.Edit)},
+	h := Hook{s.Name + "-format", hooks.Source{Stack: s.Name, On: string(hooks.AfterTool), Tools: hooks.Words{
+		string(hooks.Edit),
+	},
 		Description: "Formats the file that was just edited."}}
 	switch {
 	case s.Name == Go:
@@ -114,7 +118,8 @@ func (s Stack) formatter() (Hook, bool) {
 		h.When, h.Run = named("*.py"), `PATH="$PWD/.venv/bin:$PATH"; command -v ruff && ruff format `+file
 	case s.prettier:
 		// Only a project that depends on Prettier wants its style, so this one keeps to its folder.
-		h.Name, h.Stack, h.Run = s.hookName("format"), s.ID(), "node_modules/.bin/prettier --write --ignore-unknown "+file
+		h.Name, h.Stack, h.Run = s.hookName(
+			"format"), s.ID(), "node_modules/.bin/prettier --write --ignore-unknown "+file
 		if s.Dir != "." {
 			h.When = named("*" + hooks.Quote("/"+s.Dir+"/") + "*")
 			h.Run = "cd " + hooks.Quote("./"+s.Dir) + " && npx --no -- prettier --write --ignore-unknown " + file

@@ -22,7 +22,7 @@ type Registries struct {
 	Env map[string]string
 }
 
-// An Asker runs a tool away from the repository, whose own configuration is not believed, and returns its output.
+// An Asker runs a tool away from the repository, whose own configuration is not trusted, and returns its output.
 type Asker func(ctx context.Context, argv ...string) (string, error)
 
 // FindRegistries asks the tools themselves. npm takes a quarter of a second to
@@ -66,7 +66,10 @@ func (r *Registries) addGo(answers []string) {
 	} else if name, _, _ := strings.Cut(answers[1], "+"); name != "off" && name != "" {
 		r.add("https://" + name)
 	}
-	r.Env["GOPROXY"], r.Env["GOSUMDB"], r.Env["GOPRIVATE"], r.Env["GONOSUMDB"] = strings.Join(proxies, ","), answers[1], answers[2], answers[3]
+	r.Env["GOPROXY"] = strings.Join(proxies, ",")
+	r.Env["GOSUMDB"] = answers[1]
+	r.Env["GOPRIVATE"] = answers[2]
+	r.Env["GONOSUMDB"] = answers[3]
 }
 
 // add allows an address's host, and returns the address without any password.
@@ -88,10 +91,11 @@ type answer struct {
 func remember(ctx context.Context, cache string, ask Asker, argv ...string) (string, error) {
 	path := filepath.Join(cache, "registries", argv[0]+".json")
 	kept, now := answer{}, answer{Version: 1, Configuration: configuration()}
-	if content, err := os.ReadFile(path); err == nil && json.Unmarshal(content, &kept) == nil && kept.Version == now.Version && kept.Configuration == now.Configuration {
+	content, err := os.ReadFile(path)
+	if err == nil && json.Unmarshal(content, &kept) == nil && kept.Version == now.Version &&
+		kept.Configuration == now.Configuration {
 		return kept.Text, nil
 	}
-	var err error
 	if now.Text, err = ask(ctx, argv...); err != nil {
 		return "", fmt.Errorf("ask %s for its registry: %w", argv[0], err)
 	}
@@ -102,13 +106,17 @@ func remember(ctx context.Context, cache string, ask Asker, argv ...string) (str
 func configuration() string {
 	digest := sha256.New()
 	for _, variable := range os.Environ() {
-		if upper := strings.ToUpper(variable); strings.HasPrefix(upper, "GO") || strings.HasPrefix(upper, "NPM_CONFIG_") {
+		upper := strings.ToUpper(variable)
+		if strings.HasPrefix(upper, "GO") || strings.HasPrefix(upper, "NPM_CONFIG_") {
 			fmt.Fprintln(digest, variable)
 		}
 	}
 	home, _ := os.UserHomeDir()
 	config, _ := os.UserConfigDir()
-	for _, file := range []string{cmp.Or(os.Getenv("NPM_CONFIG_USERCONFIG"), filepath.Join(home, ".npmrc")), cmp.Or(os.Getenv("GOENV"), filepath.Join(config, "go", "env"))} {
+	for _, file := range []string{
+		cmp.Or(os.Getenv("NPM_CONFIG_USERCONFIG"), filepath.Join(home, ".npmrc")),
+		cmp.Or(os.Getenv("GOENV"), filepath.Join(config, "go", "env")),
+	} {
 		content, _ := os.ReadFile(file)
 		fmt.Fprintf(digest, "%q", content)
 	}

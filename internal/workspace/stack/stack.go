@@ -85,13 +85,18 @@ func (s Stack) key() string { return strings.TrimPrefix(s.Dir, ".") + "\x00" + s
 func isSample(dir string) bool {
 	return slices.ContainsFunc(strings.Split(dir, "/"), func(part string) bool {
 		return strings.HasPrefix(part, ".") || strings.HasPrefix(part, "_") ||
-			slices.Contains([]string{"testdata", "fixtures", "vendor", "node_modules", "third_party", "examples", "example", "docs"}, part)
+			slices.Contains(
+				[]string{
+					"testdata", "fixtures", "vendor", "node_modules", "third_party", "examples", "example", "docs",
+				}, part)
 	})
 }
 
 var (
-	rustEdition = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^edition\s*=\s*["'](\d{4})["']`) })
-	makeRule    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^(\w[\w -]*)::?(?:[^:=]|$)`) })
+	rustEdition = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?m)^edition\s*=\s*["'](\d{4})["']`)
+	})
+	makeRule = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^(\w[\w -]*)::?(?:[^:=]|$)`) })
 )
 
 func (s *Stack) describe(files compose.OnDisk, file, text string) {
@@ -135,7 +140,9 @@ func (s *Stack) describeNode(files compose.OnDisk, text string) {
 	s.Manager, s.ManagerVersion, _ = strings.Cut(pinned, "@")
 	for _, dir := range []string{s.Dir, "."} {
 		names, _ := files.List(dir)
-		for _, lock := range [][2]string{{"pnpm-lock.yaml", "pnpm"}, {"yarn.lock", "yarn"}, {"bun.lock", "bun"}, {"package-lock.json", "npm"}} {
+		for _, lock := range [][2]string{
+			{"pnpm-lock.yaml", "pnpm"}, {"yarn.lock", "yarn"}, {"bun.lock", "bun"}, {"package-lock.json", "npm"},
+		} {
 			if s.Manager == "" && slices.Contains(names, lock[0]) {
 				s.Manager = lock[1]
 			}

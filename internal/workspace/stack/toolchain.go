@@ -31,8 +31,9 @@ func Env(caches string) map[string]string {
 		"GOMODCACHE": caches + "/go/mod", "GOCACHE": caches + "/go/build",
 		// Debian turns off the download of the toolchain that go.mod asks for.
 		"GOTOOLCHAIN":      "auto",
-		"npm_config_cache": caches + "/npm", "npm_config_update_notifier": "false", "npm_config_store_dir": caches + "/pnpm",
-		"CARGO_HOME": caches + "/cargo", "PIP_CACHE_DIR": caches + "/pip",
+		"npm_config_cache": caches + "/npm", "npm_config_update_notifier": "false",
+		"npm_config_store_dir": caches + "/pnpm",
+		"CARGO_HOME":           caches + "/cargo", "PIP_CACHE_DIR": caches + "/pip",
 	}
 }
 
@@ -54,7 +55,8 @@ func Shims(stacks []Stack) map[string]string {
 		default:
 			pkg += "@" + s.ManagerVersion
 		}
-		shims[s.Manager] = fmt.Sprintf("#!/bin/sh\nexec /usr/bin/npx --yes --prefer-offline --package=%s -- %s \"$@\"\n", pkg, s.Manager)
+		shims[s.Manager] = fmt.Sprintf(
+			"#!/bin/sh\nexec /usr/bin/npx --yes --prefer-offline --package=%s -- %s \"$@\"\n", pkg, s.Manager)
 	}
 	return shims
 }
@@ -75,13 +77,17 @@ func VersionNotices(stacks []Stack, have map[string]string, offline bool) []noti
 		var n notice.Notice
 		switch {
 		case s.Name == Node && s.ManagerVersion != "" && (offline || !s.shimmed()):
-			n = notice.New("toolchain", "package.json asks for %s@%s, and the pod has npm %s", s.Manager, s.ManagerVersion, have["npm"]).
-				Hinting("pin an exact version of npm, pnpm, yarn or bun, and leave network on so that it can be fetched")
+			n = notice.New("toolchain", "package.json asks for %s@%s, and the pod has npm %s",
+				s.Manager, s.ManagerVersion, have["npm"]).
+				Hinting(
+					"pin an exact version of npm, pnpm, yarn or bun, and leave network on so that it can be fetched")
 		case s.Name == Node && s.Version != "" && !strings.HasPrefix(have["node"]+".", s.Version+"."):
-			n = notice.New("toolchain", "%s asks for Node %.40s, and the pod has %s", s.VersionFrom, s.Version, have["node"]).
+			n = notice.New("toolchain", "%s asks for Node %.40s, and the pod has %s",
+				s.VersionFrom, s.Version, have["node"]).
 				Hinting("git omh repo set base_image IMAGE, with a Debian image that has it")
 		case s.Name == Go && offline && version.Compare("go"+s.Version, "go"+have["go"]) > 0:
-			n = notice.New("toolchain", "%s asks for Go %s, and the pod has %s and no network to fetch it", s.VersionFrom, s.Version, have["go"]).
+			n = notice.New("toolchain", "%s asks for Go %s, and the pod has %s and no network to fetch it",
+				s.VersionFrom, s.Version, have["go"]).
 				Hinting("git omh repo set network allowlist")
 		}
 		if n.Code != "" && !slices.Contains(notices, n) {

@@ -94,11 +94,15 @@ func Notices(disclosures []Disclosure) []notice.Notice {
 		}
 		if d.State != Known {
 			title := Item{Kind: d.Kind, Name: d.Name}.Title()
-			callOuts = append(callOuts, notice.New("disclosure-"+string(d.State), "%s is %s", title, d.State).Showing(d.Detail))
+			callOuts = append(callOuts, notice.New("disclosure-"+string(d.State), "%s is %s", title, d.State).
+				Showing(d.Detail))
 		}
 	}
 	if names == nil {
 		return callOuts
 	}
-	return append([]notice.Notice{notice.New("repository-hooks", "this repository runs: %s", strings.Join(names, ", "))}, callOuts...)
+	return append(
+		[]notice.Notice{
+			notice.New("repository-hooks", "this repository runs: %s", strings.Join(names, ", ")),
+		}, callOuts...)
 }

@@ -55,7 +55,8 @@ type fileScan struct {
 
 func (s *fileScan) visit(name string) error {
 	if len(s.items) > textfile.MaxEntries || strings.Count(name, "/") > textfile.MaxDepth {
-		return notice.Errorf("too much to disclose: past 10,000 files or 64 levels").At(name, 0).Hinting("remove what the harness need not run")
+		return notice.Errorf("too much to disclose: past 10,000 files or 64 levels").At(name, 0).
+			Hinting("remove what the harness need not run")
 	}
 	file, err := s.root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {

@@ -35,7 +35,9 @@ type Item struct {
 // NewItem hashes text as it is, and keeps it fit to print.
 func NewItem(kind Kind, name, text string) Item {
 	shown := strings.TrimRight(text, "\n")
-	return Item{kind, notice.EscapeLine(name), fmt.Sprintf("%x", sha256.Sum256([]byte(shown))), notice.Escape(mask(shown))}
+	return Item{
+		kind, notice.EscapeLine(name), fmt.Sprintf("%x", sha256.Sum256([]byte(shown))), notice.Escape(mask(shown)),
+	}
 }
 
 // mask blanks secrets, but never a part that could hide a command from the reader.

@@ -59,7 +59,8 @@ func (s Store) updateNote(ctx context.Context, edit func(Ledger) []Item) error {
 	if err != nil {
 		return err
 	}
-	return s.Repo.UpdateNote(ctx, NotesRef, s.Repo.EmptyTree(), "Record what this repository hands its agents", func(old []byte) ([]byte, error) {
+	const message = "Record what this repository hands its agents"
+	return s.Repo.UpdateNote(ctx, NotesRef, s.Repo.EmptyTree(), message, func(old []byte) ([]byte, error) {
 		return Sign(edit(Verify(old, key, s.Repo.CommonDir)), key, s.Repo.CommonDir)
 	})
 }
@@ -105,7 +106,8 @@ func (s Store) ensureKey(ctx context.Context) ([]byte, error) {
 		err = atomicfile.Write(s.keyFile(), key, 0o600)
 	}
 	if err != nil {
-		return nil, notice.Errorf("%w", err).At(s.Home.Label(s.keyFile()), 0).Hinting("make it readable, or remove it to be shown every hook anew")
+		return nil, notice.Errorf("%w", err).At(s.Home.Label(s.keyFile()), 0).
+			Hinting("make it readable, or remove it to be shown every hook anew")
 	}
 	return key, nil
 }

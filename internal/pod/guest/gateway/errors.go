@@ -61,7 +61,8 @@ func decline(w http.ResponseWriter, status int, cause error) {
 		return
 	}
 	defer conn.Close()
-	fmt.Fprintf(conn, "HTTP/1.1 %d %s\r\nContent-Type: text/plain; charset=utf-8\r\nContent-Length: %d\r\nConnection: close\r\n\r\n%[2]s\n",
+	fmt.Fprintf(conn, "HTTP/1.1 %d %s\r\nContent-Type: text/plain; charset=utf-8\r\n"+
+		"Content-Length: %d\r\nConnection: close\r\n\r\n%[2]s\n",
 		status, text, len(text)+1)
 	// Closing with a request's body unread would reset the connection, and lose the answer.
 	_ = closeWrite(conn)

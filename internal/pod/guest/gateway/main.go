@@ -43,7 +43,10 @@ func Main(args []string) int {
 func (g *gateway) run(ctx context.Context, shared, private string, grace time.Duration) error {
 	// The control socket comes last, so a gateway that took a policy has all three.
 	var listeners []net.Listener
-	for _, path := range []string{filepath.Join(shared, policy.Socket), filepath.Join(shared, policy.LifelineSocket), filepath.Join(private, policy.ControlSocket)} {
+	for _, path := range []string{
+		filepath.Join(shared, policy.Socket), filepath.Join(shared, policy.LifelineSocket),
+		filepath.Join(private, policy.ControlSocket),
+	} {
 		listener, err := unixsock.Listen(path)
 		if err != nil {
 			return err

@@ -44,8 +44,12 @@ func TestBadPolicyIsRejectedWithoutItsSecrets(t *testing.T) {
 		"forward_ports": {Forwards: []string{"5432"}},
 		"proxy":         {Proxy: policy.Proxy{URL: "socks5://u:" + key + "@proxy.test"}},
 		"address":       {Routes: []policy.Route{{Name: "m", Upstream: "model.test/?key=" + key}}},
-		"line break":    {Routes: []policy.Route{{Name: "m", Upstream: "http://model.test", Headers: map[string]string{"A": key + "\n"}}}},
-		"two routes":    {Routes: []policy.Route{{Name: "m", Upstream: "http://a.test"}, {Name: "m", Upstream: "http://b.test"}}},
+		"line break": {Routes: []policy.Route{
+			{Name: "m", Upstream: "http://model.test", Headers: map[string]string{"A": key + "\n"}},
+		}},
+		"two routes": {Routes: []policy.Route{
+			{Name: "m", Upstream: "http://a.test"}, {Name: "m", Upstream: "http://b.test"},
+		}},
 	} {
 		if text := fmt.Sprint(pushed.Validate()); !strings.Contains(text, cause) || strings.Contains(text, key) {
 			t.Errorf("%s: %s", cause, text)

@@ -18,11 +18,23 @@ func sampleReplies() []struct {
 	}{
 		{policy.Anthropic, `{"content":[{"input":{"model":"no","usage":{"input_tokens":9}}}],"model":"a","usage":{"input_tokens":1,
 			"cache_creation":{"ephemeral_5m_input_tokens":9},"output_tokens":2,"cache_read_input_tokens":null}}`, "a 1 2 unknown unknown"},
-		{policy.Anthropic, "data: {\"cut\":\"short\r\n\r\n: comment {\r\n\r\ndata: {\"usage\":\r\ndata: {\"output_tokens\":2}}\r\n\r\n", " unknown 2 unknown unknown"},
+		{
+			policy.Anthropic,
+			"data: {\"cut\":\"short\r\n\r\n: comment {\r\n\r\ndata: {\"usage\":\r\ndata: {\"output_tokens\":2}}\r\n\r\n",
+			" unknown 2 unknown unknown",
+		},
 		{policy.OpenAI, `data: {"model":"o","choices":[{"delta":{"content":"\\\"}]\\"}}],"usage":null}` + "\n\n" +
-			`data: {"model":"","usage":{"prompt_tokens":10,"completion_tokens":2,"prompt_tokens_details":{"cached_tokens":4}}}` + "\n\ndata: [DONE]\n\n", "o 6 2 4 unknown"},
-		{policy.OpenAI, `{"usage":{"input_tokens":10,"input_tokens_details":{"cached_tokens":4,"cache_write_tokens":5},"output_tokens":0}}`, " 1 0 4 5"},
-		{policy.OpenAI, `{"usage":{"input_tokens":-1,"output_tokens":99999999999999999999}}`, " unknown unknown unknown unknown"},
+			`data: {"model":"","usage":{"prompt_tokens":10,"completion_tokens":2,"prompt_tokens_details":{"cached_tokens":4}}}` + "\n\ndata: [DONE]\n\n",
+			"o 6 2 4 unknown"},
+		{
+			policy.OpenAI,
+			`{"usage":{"input_tokens":10,"input_tokens_details":{"cached_tokens":4,"cache_write_tokens":5},"output_tokens":0}}`,
+			" 1 0 4 5",
+		},
+		{
+			policy.OpenAI, `{"usage":{"input_tokens":-1,"output_tokens":99999999999999999999}}`,
+			" unknown unknown unknown unknown",
+		},
 		{policy.Gemini, `[{"usageMetadata":{"promptTokenCount":10,"candidatesTokenCount":1}},{"modelVersion":"g",
 			"usageMetadata":{"promptTokenCount":10,"candidatesTokenCount":2,"thoughtsTokenCount":30,"toolUsePromptTokenCount":5}}]`, "g 15 32 0 unknown"},
 		{policy.Gemini, `<html>`, " unknown unknown unknown unknown"},

@@ -110,7 +110,8 @@ func TestPlainRequestGoesToTheCheckedAddress(t *testing.T) {
 		fmt.Fprintf(w, "%s %s %s %q", in.Host, in.RequestURI, body, in.Header["Proxy-Authorization"])
 	})
 	r.push(policy.Policy{AllowHosts: []string{"pub.test"}})
-	if got := r.ask("POST http://pub.test/a%2Fb?x=1;y", "body", "Proxy-Authorization: p"); got.body != "pub.test /a%2Fb?x=1;y body []" {
+	got := r.ask("POST http://pub.test/a%2Fb?x=1;y", "body", "Proxy-Authorization: p")
+	if got.body != "pub.test /a%2Fb?x=1;y body []" {
 		t.Errorf("got %+v", got)
 	}
 	if asked := r.questions(); !slices.Equal(asked, []string{"lookup pub.test", "dial 203.0.113.1:80"}) {
@@ -152,7 +153,11 @@ func TestCompanyProxyIsChained(t *testing.T) {
 			fmt.Fprint(w, seen)
 		}
 	})
-	r.push(policy.Policy{Network: policy.Open, Proxy: policy.Proxy{URL: "u:p@proxy.test:3128", NoProxy: "direct.test"}, Routes: []policy.Route{{Name: "m", Upstream: "http://mcp.test/x"}}})
+	r.push(policy.Policy{
+		Network: policy.Open,
+		Proxy:   policy.Proxy{URL: "u:p@proxy.test:3128", NoProxy: "direct.test"},
+		Routes:  []policy.Route{{Name: "m", Upstream: "http://mcp.test/x"}},
+	})
 
 	_, _, reader := r.connect("outer.test:443", "")
 	line, _ := reader.ReadString('\n')
@@ -167,8 +172,10 @@ func TestCompanyProxyIsChained(t *testing.T) {
 
 func TestBadPatternsAreExplained(t *testing.T) {
 	for pattern, cause := range map[string]string{
-		"https://a.test": "URL", "a.test:0": "port", "a.test:http": "port", "*": "open", "*:443": "open", "": "host name",
-		"a.*.test": "host name", "a.test/path": "host name", "*.10.0.0.1": "host name", "127.1": "host name", "a..test": "host name",
+		"https://a.test": "URL", "a.test:0": "port", "a.test:http": "port", "*": "open", "*:443": "open",
+		"":         "host name",
+		"a.*.test": "host name", "a.test/path": "host name", "*.10.0.0.1": "host name", "127.1": "host name",
+		"a..test": "host name",
 	} {
 		if _, err := policy.ParseHostPattern(pattern); err == nil || !strings.Contains(err.Error(), cause) {
 			t.Errorf("%q: %v", pattern, err)

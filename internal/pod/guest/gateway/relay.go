@@ -78,7 +78,8 @@ func (x *relay) receive(reply *http.Response) error {
 		return errors.New("it switches protocols unasked")
 	}
 	if elsewhere, err := reply.Location(); err == nil && reply.StatusCode/100 == 3 {
-		return fmt.Errorf("it redirects to %.80q, and a key never follows a redirect; set the address that answers", elsewhere.Host)
+		return fmt.Errorf("it redirects to %.80q, and a key never follows a redirect; set the address that answers",
+			elsewhere.Host)
 	}
 	// With no length the reply ends only when the handler does, after its usage is logged.
 	drop(reply.Header, "Set-Cookie", "Content-Length")

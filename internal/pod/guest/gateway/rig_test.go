@@ -38,7 +38,13 @@ type rig struct {
 
 func newRig(t testing.TB, tune ...func(*gateway)) *rig {
 	t.Helper()
-	r := &rig{t: t, dir: t.TempDir(), ended: make(chan error, 1), names: map[string][]string{}, servers: map[string]string{}}
+	r := &rig{
+		t:       t,
+		dir:     t.TempDir(),
+		ended:   make(chan error, 1),
+		names:   map[string][]string{},
+		servers: map[string]string{},
+	}
 	log, err := traffic.OpenWriter(filepath.Join(r.dir, "log"), traffic.Limit)
 	must(t, err)
 	g := newGateway(outside{r.lookup, r.dial, []netip.Addr{netip.MustParseAddr("203.0.113.99")}}, log)

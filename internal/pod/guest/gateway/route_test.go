@@ -20,12 +20,17 @@ const key = "dummy-key"
 
 func modelPolicy(protocol policy.Protocol, upstream string) policy.Policy {
 	return policy.Policy{Network: policy.None, Routes: []policy.Route{{
-		Name: "m", Upstream: upstream, Paths: policy.Endpoints(protocol), Protocol: protocol, Headers: map[string]string{"X-Api-Key": key},
+		Name:     "m",
+		Upstream: upstream,
+		Paths:    policy.Endpoints(protocol),
+		Protocol: protocol,
+		Headers:  map[string]string{"X-Api-Key": key},
 	}}}
 }
 
 func echo(w http.ResponseWriter, in *http.Request) {
-	fmt.Fprintf(w, "%s%s key=%s auth=%s.", in.Host, in.RequestURI, in.Header.Get("X-Api-Key"), in.Header.Get("Authorization"))
+	fmt.Fprintf(w, "%s%s key=%s auth=%s.",
+		in.Host, in.RequestURI, in.Header.Get("X-Api-Key"), in.Header.Get("Authorization"))
 }
 
 func TestRouteSwapsCredentials(t *testing.T) {
@@ -122,7 +127,9 @@ func modelCalls(stream bool) []modelCall {
 	if stream {
 		method = "streamGenerateContent?alt=sse"
 	}
-	return []modelCall{{policy.Anthropic, "/v1/messages", body}, {policy.OpenAI, "/responses", body}, {policy.Gemini, "/v1beta/models/mini:" + method, body}}
+	return []modelCall{{policy.Anthropic, "/v1/messages", body}, {policy.OpenAI, "/responses", body}, {
+		policy.Gemini, "/v1beta/models/mini:" + method, body,
+	}}
 }
 
 func scriptedRig(t *testing.T, protocol policy.Protocol, step scripted.Step, tune ...func(*gateway)) *rig {
@@ -160,11 +167,13 @@ func TestBrokenReplyIsExplained(t *testing.T) {
 	impatient := func(g *gateway) { g.patience = 200 * time.Millisecond }
 	for _, call := range append(modelCalls(true), modelCalls(false)[0]) {
 		stalled := scriptedRig(t, call.protocol, scripted.Step{Stall: true}, impatient)
-		wantIn(t, stalled.ask("POST /route/m"+call.path, call.body).body, `"error"`, "model.test: it sent nothing for 200ms")
+		wantIn(t, stalled.ask("POST /route/m"+call.path, call.body).body, `"error"`,
+			"model.test: it sent nothing for 200ms")
 
 		dropped := scriptedRig(t, call.protocol, scripted.Step{Drop: true})
 		wantIn(t, dropped.ask("POST /route/m"+call.path, call.body).body, `"error"`, "from model.test", "EOF")
-		if log := dropped.log(); len(log) != 1 || log[0].Reason == "" || log[0].Usage.Replies > 0 && log[0].Usage.Output.Known() {
+		log := dropped.log()
+		if len(log) != 1 || log[0].Reason == "" || log[0].Usage.Replies > 0 && log[0].Usage.Output.Known() {
 			t.Errorf("%+v: log %+v", call, log)
 		}
 	}
@@ -172,8 +181,10 @@ func TestBrokenReplyIsExplained(t *testing.T) {
 
 func FuzzRequest(f *testing.F) {
 	for _, seed := range []string{
-		"GET /route/m/v1/models/a", "GET /route/m/v1/models/%2e%2e", "GET /route/m/../m/v1/files", "GET //other.test/route/m/v1/models",
-		"CONNECT other.test:443", "CONNECT [::1%25lo]:80", "CONNECT :", "GET http://model.test/v1/files", "GET http://a@127.0.0.1:7411/route/m/v1/models", "OPTIONS *",
+		"GET /route/m/v1/models/a", "GET /route/m/v1/models/%2e%2e", "GET /route/m/../m/v1/files",
+		"GET //other.test/route/m/v1/models",
+		"CONNECT other.test:443", "CONNECT [::1%25lo]:80", "CONNECT :", "GET http://model.test/v1/files",
+		"GET http://a@127.0.0.1:7411/route/m/v1/models", "OPTIONS *",
 	} {
 		f.Add(seed)
 	}
@@ -193,7 +204,8 @@ func FuzzRequest(f *testing.F) {
 		_ = conn.SetDeadline(time.Now().Add(time.Second))
 		fmt.Fprintf(conn, "%s HTTP/1.1\r\nHost: any\r\nConnection: close\r\n\r\n", line)
 		var reply strings.Builder
-		if _, _ = bufio.NewReader(conn).WriteTo(&reply); strings.Contains(reply.String(), key) {
+		_, _ = bufio.NewReader(conn).WriteTo(&reply)
+		if strings.Contains(reply.String(), key) {
 			t.Errorf("%q reached a path that is no endpoint", line)
 		}
 		for _, question := range r.questions() {

@@ -58,7 +58,8 @@ func (s *scanner) bare(c byte) {
 	if len(s.token) > 0 {
 		s.endToken()
 	}
-	switch opens, closes := c == '{' || c == '[', c == '}' || c == ']'; {
+	opens, closes := c == '{' || c == '[', c == '}' || c == ']'
+	switch {
 	case c == '"':
 		s.inString = true
 	case opens && (c == '[' || s.skipped > 0 || len(s.objects) == scanDepth):

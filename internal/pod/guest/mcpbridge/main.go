@@ -28,7 +28,8 @@ func Main(args []string) int {
 	switch {
 	case len(args) == 2 && args[0] == "connect":
 		err = connect(args[1], os.Stdin, os.Stdout)
-	case len(args) > 0 && args[0] == "serve" && flags.Parse(args[1:]) == nil && flags.NArg() >= 2 && (*listen == "" || *gateway != ""):
+	case len(args) > 0 && args[0] == "serve" && flags.Parse(args[1:]) == nil && flags.NArg() >= 2 &&
+		(*listen == "" || *gateway != ""):
 		ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, os.Interrupt)
 		defer stop()
 		if *gateway != "" {

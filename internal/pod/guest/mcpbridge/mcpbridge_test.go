@@ -26,7 +26,8 @@ func TestMain(m *testing.M) {
 		os.Exit(Main(os.Args[3:]))
 	case len(os.Args) == 2 && os.Args[1] == "mcp":
 		server := mcp.NewServer(&mcp.Implementation{Name: "sample"}, nil)
-		mcp.AddTool(server, &mcp.Tool{Name: "whoami"}, func(context.Context, *mcp.CallToolRequest, struct{}) (*mcp.CallToolResult, any, error) {
+		mcp.AddTool(server, &mcp.Tool{Name: "whoami"}, func(context.Context, *mcp.CallToolRequest,
+			struct{}) (*mcp.CallToolResult, any, error) {
 			return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: os.Getenv("TOKEN")}}}, nil, nil
 		})
 		_ = server.Run(context.Background(), &mcp.StdioTransport{})
@@ -55,7 +56,8 @@ func TestClientsReachAServerThatAloneHasTheSecret(t *testing.T) {
 	for range 2 {
 		bridge := exec.Command(self, "guest", "mcpbridge", "connect", socket)
 		bridge.Env = []string{"HOME=" + home}
-		session, err := mcp.NewClient(&mcp.Implementation{Name: "harness"}, nil).Connect(t.Context(), &mcp.CommandTransport{Command: bridge}, nil)
+		session, err := mcp.NewClient(&mcp.Implementation{Name: "harness"}, nil).Connect(t.Context(),
+			&mcp.CommandTransport{Command: bridge}, nil)
 		must(t, err)
 		defer session.Close()
 		result, err := session.CallTool(t.Context(), &mcp.CallToolParams{Name: "whoami"})
@@ -76,7 +78,9 @@ func start(t *testing.T, command ...string) (socket string) {
 
 func TestServerThatIgnoresItsEndIsKilled(t *testing.T) {
 	var out strings.Builder
-	must(t, connect(start(t, "sh", "-c", `trap "" TERM; cat; echo bye; exec sleep 600`), strings.NewReader("hello\n"), &out))
+	must(t,
+		connect(start(t, "sh", "-c", `trap "" TERM; cat; echo bye; exec sleep 600`), strings.NewReader("hello\n"),
+			&out))
 	if out.String() != "hello\nbye\n" {
 		t.Errorf("got %q", out.String())
 	}
@@ -111,7 +115,8 @@ func TestGatewayIsOfferedAndOutlivedByNothing(t *testing.T) {
 	go relay(ctx, loopback, socket)
 	reply, err := http.Get("http://" + loopback.Addr().String())
 	must(t, err)
-	if reply.Body.Close(); reply.StatusCode != http.StatusNotFound || ctx.Err() != nil {
+	reply.Body.Close()
+	if reply.StatusCode != http.StatusNotFound || ctx.Err() != nil {
 		t.Errorf("%s, %v", reply.Status, ctx.Err())
 	}
 	must(t, gateway.Close())

@@ -78,7 +78,8 @@ func (r *reaper) reap() {
 		}
 		if p := r.started[pid]; p != nil {
 			delete(r.started, pid)
-			if p.status = status.ExitStatus(); status.Signaled() {
+			p.status = status.ExitStatus()
+			if status.Signaled() {
 				p.status = 128 + int(status.Signal())
 			}
 			close(p.exited)

@@ -15,7 +15,8 @@ func (s *supervisor) serve(raw net.Conn) {
 	defer raw.Close()
 	conn := &wire.Conn{Conn: raw}
 	var request wire.Request
-	if kind, payload, err := conn.Receive(); err != nil || kind != wire.Open || json.Unmarshal(payload, &request) != nil {
+	kind, payload, err := conn.Receive()
+	if err != nil || kind != wire.Open || json.Unmarshal(payload, &request) != nil {
 		return
 	}
 	if err := s.answer(conn, request); err != nil {

@@ -44,7 +44,8 @@ func relayOutput(p *process, from *os.File, deliver func([]byte)) {
 			return
 		}
 		deliver(buffer[:n])
-		if left -= n; late && n < len(buffer) {
+		left -= n
+		if late && n < len(buffer) {
 			return // the stream has been emptied, so the process's own output is all through
 		}
 	}

@@ -82,7 +82,8 @@ func supervise(config wire.Config) error {
 
 func accept(listener net.Listener, serve func(net.Conn)) {
 	for {
-		switch conn, err := listener.Accept(); {
+		conn, err := listener.Accept()
+		switch {
 		case err == nil:
 			go serve(conn)
 		case errors.Is(err, net.ErrClosed):

@@ -16,7 +16,8 @@ func (s *supervisor) endTurn() { _ = os.Remove(s.config.BusyFile) }
 
 // isInterrupt knows Escape and Ctrl-C, plain and as kitty and xterm spell them.
 func isInterrupt(input []byte) bool {
-	return slices.Contains([]string{"\x1b", "\x1b\x1b", "\x03", "\x1b[27u", "\x1b[27;1u", "\x1b[99;5u", "\x1b[27;5;99~"}, string(input))
+	return slices.Contains(
+		[]string{"\x1b", "\x1b\x1b", "\x03", "\x1b[27u", "\x1b[27;1u", "\x1b[99;5u", "\x1b[27;5;99~"}, string(input))
 }
 
 // endTurnIfSilent stands in for the turn-end hook, which harnesses skip after an
@@ -25,7 +26,8 @@ func (s *supervisor) endTurnIfSilent(t *terminal) {
 	const silence, tries = 2 * time.Second, 5
 	for range tries {
 		before := t.writes.Load()
-		if time.Sleep(silence); t.writes.Load() == before {
+		time.Sleep(silence)
+		if t.writes.Load() == before {
 			s.endTurn()
 			return
 		}
