@@ -34,8 +34,20 @@ type FileChange struct {
 
 // ChangesBetween counts the lines that differ between two trees or commits.
 func (g Git) ChangesBetween(ctx context.Context, from, to ObjectID) ([]FileChange, error) {
-	entries, err := g.Fields(ctx, "diff-tree", "-r", "--numstat", "-z", "--no-renames", "--no-textconv",
-		from.String(), to.String())
+	return g.countLines(ctx, "diff-tree", "-r", from.String(), to.String())
+}
+
+// ChangesSince counts the lines in which the tracked files differ from a commit. It stores no object.
+func (w Worktree) ChangesSince(ctx context.Context, from ObjectID) ([]FileChange, error) {
+	return w.countLines(ctx, "diff", "--no-ext-diff", "--ignore-submodules=all", from.String(), "--")
+}
+
+func (g Git) countLines(ctx context.Context, verb string, args ...string) ([]FileChange, error) {
+	options := []string{verb, "--numstat", "-z", "--no-renames", "--no-textconv"}
+	entries, err := g.Fields(ctx, append(options, args...)...)
+	if err != nil {
+		return nil, err
+	}
 	changes := []FileChange{}
 	for _, entry := range entries {
 		fields := strings.SplitN(entry, "\t", 3)
@@ -43,7 +55,7 @@ func (g Git) ChangesBetween(ctx context.Context, from, to ObjectID) ([]FileChang
 		deleted, _ := strconv.Atoi(fields[1])
 		changes = append(changes, FileChange{fields[2], added, deleted, fields[0] == "-"})
 	}
-	return changes, err
+	return changes, nil
 }
 
 // CountCommits counts the commits that to has and from lacks.

@@ -25,6 +25,8 @@ type Git struct {
 	flags []string
 	env   []string
 	stdin io.Reader
+	// watched is a folder that may hold named pipes, on which git would wait for ever.
+	watched string
 }
 
 // At returns a Git that finds its repository from dir.
@@ -85,11 +87,18 @@ func locatesRepository(variable string) bool {
 // Bytes runs git and returns its output, which a failure may also have.
 func (g Git) Bytes(ctx context.Context, args ...string) ([]byte, error) {
 	defer trace.Start(ctx, "git", args...)()
+	if g.watched != "" {
+		var stop func()
+		ctx, stop = watchForPipes(ctx, g.watched)
+		defer stop()
+	}
 	var stdout, stderr bytes.Buffer
 	cmd := g.Command(ctx, args...)
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	err := cmd.Run()
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+	if err != nil && ctx.Err() != nil {
+		err = context.Cause(ctx)
+	} else if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		err = &Error{Verb: args[0], Code: exit.ExitCode(), Stderr: strings.TrimSpace(stderr.String())}
 	} else if errors.Is(err, exec.ErrNotFound) {
 		err = notice.Errorf("git is not installed").Hinting("install git 2.39 or later")
@@ -151,7 +160,7 @@ func (e *Error) Error() string {
 // Is knows a full disk by git's words. Its status doesn't say, and after a short write it gives no cause.
 func (e *Error) Is(target error) bool {
 	return target == syscall.ENOSPC &&
-		e.says("No space left on device", "Out of diskspace", "unable to write", "couldn't write")
+		e.says("No space left on device", "Disk quota exceeded", "Out of diskspace", "unable to write", "couldn't write")
 }
 
 func (e *Error) says(phrases ...string) bool {

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -51,6 +53,11 @@ func (r *Repo) UpdateNote(ctx context.Context, ref RefName, object ObjectID, mes
 			return err
 		}
 		time.Sleep(rand.N(20 * time.Millisecond))
+		// A writer holds the lock for a moment, so an old one was left by a kill.
+		lock := filepath.Join(r.CommonDir, ref.String()+".lock")
+		if info, err := os.Stat(lock); err == nil && time.Since(info.ModTime()) > 5*time.Second {
+			_ = os.Remove(lock)
+		}
 	}
 }
 

@@ -12,7 +12,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/git-omh/git-omh/internal/notice"
 	"github.com/git-omh/git-omh/internal/notice/trace"
 )
 
@@ -20,7 +19,8 @@ import (
 const maxPackSize = 2 << 30
 
 // ImportObjects brings in what wants reach, and haves don't, from the object folder
-// of a git directory that an agent wrote. gitDir is a name in parent, which is omh's, and which the caller has locked.
+// of a git directory that an agent wrote. gitDir is a name in parent, which is
+// omh's, and which the caller has locked.
 //
 // git never opens that directory, so its configuration, hooks and alternates
 // count for nothing and no pod need run. Its object files are linked into a
@@ -38,10 +38,24 @@ func (r *Repo) ImportObjects(ctx context.Context, parent, gitDir string, wants, 
 	for _, have := range haves {
 		revisions += fmt.Sprintf("^%s\n^%[1]s^{tree}\n", have)
 	}
+	// git's own words tell bad objects from a bad moment, so they must not be translated.
+	git := r.Env("LANGUAGE=C")
+	err := git.copyObjects(ctx, quarantine, revisions)
+	if err == nil {
+		err = git.Input(revisions).Run(ctx, "rev-list", "--objects", "--quiet", "--missing=allow-promisor", "--stdin")
+	}
+	if failed, ok := errors.AsType[*Error](err); ok && failed.blamesObjects() {
+		return fmt.Errorf("%w: %w", ErrUnsound, err)
+	}
+	return err
+}
+
+// copyObjects pipes a pack of the revisions, made with the quarantine's help, through git's strict checks.
+func (g Git) copyObjects(ctx context.Context, quarantine, revisions string) error {
 	defer trace.Start(ctx, "git", "pack-objects")()
 	var complaint bytes.Buffer
-	pack := r.Env("GIT_ALTERNATE_OBJECT_DIRECTORIES="+strconv.Quote(quarantine)).Input(revisions).
-		Command(ctx, "pack-objects", "--revs", "--thin", "--stdout", "--quiet", "--no-use-bitmap-index", "--missing=allow-promisor")
+	pack := g.Env("GIT_ALTERNATE_OBJECT_DIRECTORIES="+strconv.Quote(quarantine)).Input(revisions).Command(ctx,
+		"pack-objects", "--revs", "--thin", "--stdout", "--quiet", "--no-use-bitmap-index", "--missing=allow-promisor")
 	pack.Stderr = &complaint
 	stream, err := pack.StdoutPipe()
 	if err != nil {
@@ -50,18 +64,30 @@ func (r *Repo) ImportObjects(ctx context.Context, parent, gitDir string, wants, 
 	if err := pack.Start(); err != nil {
 		return err
 	}
-	err = r.Reading(stream).Run(ctx, "index-pack", "--stdin", "--strict", "--fix-thin", fmt.Sprint("--max-input-size=", maxPackSize))
+	limit := fmt.Sprint("--max-input-size=", maxPackSize)
+	err = g.Reading(stream).Run(ctx, "index-pack", "--stdin", "--strict", "--fix-thin", limit)
 	_ = stream.Close()
-	if pack.Wait() != nil && complaint.Len() > 0 {
-		err = errors.New(strings.TrimSpace(complaint.String()))
+	if pack.Wait() == nil {
+		return err
 	}
-	if err == nil {
-		err = r.Input(revisions).Run(ctx, "rev-list", "--objects", "--quiet", "--missing=allow-promisor", "--stdin")
+	// Either side's failure makes the other fail too, and only the first says why.
+	packing := &Error{
+		Verb:   "pack-objects",
+		Code:   pack.ProcessState.ExitCode(),
+		Stderr: strings.TrimSpace(complaint.String()),
 	}
-	if err != nil {
-		return notice.Errorf("%w: %w", ErrUnsound, err)
+	if err == nil || packing.blamesObjects() {
+		return packing
 	}
-	return nil
+	return err
+}
+
+// blamesObjects reports whether git found fault with the objects themselves.
+// Any other failure, such as a full disk or a kill, may pass, and says nothing of the commits.
+func (e *Error) blamesObjects() bool {
+	return e.says("fsck error", "exceeds maximum allowed size", "bad object", "bad tree", "bad revision", "corrupt",
+		"missing blob", "unable to read", "Could not read", "did not receive expected", "Not all child objects",
+		"COLLISION", "expected type", "hash mismatch")
 }
 
 // ErrUnsound is the cause when what an agent wrote fails git's checks.

@@ -119,3 +119,25 @@ func (g Git) MergeBase(ctx context.Context, first ObjectID, others ...ObjectID) 
 	}
 	return base, err
 }
+
+// Branches are a repository's branches, remote-tracking branches and tags.
+type Branches struct {
+	Refs Refs
+	// Symbolic holds the target of each symbolic ref, such as origin/HEAD. Those are not in Refs.
+	Symbolic map[RefName]RefName
+}
+
+// Branches reads them all at once.
+func (g Git) Branches(ctx context.Context) (Branches, error) {
+	lines, err := g.Lines(ctx,
+		"for-each-ref", "--format=%(refname) %(objectname) %(symref)", "refs/heads", "refs/remotes", "refs/tags")
+	all := Branches{Refs: Refs{}, Symbolic: map[RefName]RefName{}}
+	for _, line := range lines {
+		if fields := strings.Fields(line); len(fields) == 3 {
+			all.Symbolic[RefName(fields[0])] = RefName(fields[2])
+		} else if len(fields) == 2 {
+			all.Refs[RefName(fields[0])] = ObjectID(fields[1])
+		}
+	}
+	return all, err
+}

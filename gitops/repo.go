@@ -35,7 +35,15 @@ func Discover(ctx context.Context, dir string) (*Repo, error) {
 			git = git.Env(name + "=" + value)
 		}
 	}
-	lines, err := git.Lines(ctx, "rev-parse", "--path-format=absolute", "--show-toplevel", "--git-dir", "--git-common-dir", "--show-object-format", "--show-prefix")
+	return locate(ctx, git)
+}
+
+// Open is Discover for a checkout other than the one that the command is run in, so the environment has no say.
+func Open(ctx context.Context, dir string) (*Repo, error) { return locate(ctx, At(dir)) }
+
+func locate(ctx context.Context, git Git) (*Repo, error) {
+	lines, err := git.Lines(ctx, "rev-parse", "--path-format=absolute", "--show-toplevel", "--git-dir", "--git-common-dir",
+		"--show-object-format", "--show-prefix")
 	if failed, ok := errors.AsType[*Error](err); ok && strings.Contains(failed.Stderr, "safe.directory") {
 		return nil, err
 	} else if ok {
@@ -45,9 +53,16 @@ func Discover(ctx context.Context, dir string) (*Repo, error) {
 		return nil, err
 	}
 	if len(lines) != 5 {
-		return nil, notice.Errorf("the path of this checkout holds a newline, or git is older than 2.39").Hinting("rename the folder, or upgrade git")
+		return nil, notice.Errorf("the path of this checkout holds a newline, or git is older than 2.39").
+			Hinting("rename the folder, or upgrade git")
 	}
-	repo := &Repo{Root: lines[0], GitDir: lines[1], CommonDir: lines[2], ObjectFormat: lines[3], Prefix: strings.TrimSuffix(lines[4], "/")}
+	repo := &Repo{
+		Root:         lines[0],
+		GitDir:       lines[1],
+		CommonDir:    lines[2],
+		ObjectFormat: lines[3],
+		Prefix:       strings.TrimSuffix(lines[4], "/"),
+	}
 	repo.Git = At(repo.Root).Env("GIT_DIR="+repo.GitDir, "GIT_WORK_TREE="+repo.Root)
 	return repo, nil
 }
@@ -77,50 +92,4 @@ func (r *Repo) Tracks(ctx context.Context, file string) (bool, error) {
 	return slices.ContainsFunc(tracked, func(path string) bool {
 		return strings.HasPrefix(strings.ToLower(file)+"/", strings.ToLower(path)+"/")
 	}), err
-}
-
-// A Config is git's configuration as the checkout sees it, includes resolved.
-type Config map[string]string
-
-// ReadConfig reads the whole configuration at once.
-func (r *Repo) ReadConfig(ctx context.Context) (Config, error) {
-	entries, err := r.Fields(ctx, "config", "--list", "-z")
-	config := Config{}
-	for _, entry := range entries {
-		key, value, hasValue := strings.Cut(entry, "\n")
-		if !hasValue {
-			value = "true"
-		}
-		config[key] = value
-	}
-	// Every call turns hooks off, so the user's own value comes just before the last.
-	delete(config, "core.hookspath")
-	for _, entry := range entries {
-		if value, ok := strings.CutPrefix(entry, "core.hookspath\n"); ok && value != "/dev/null" {
-			config["core.hookspath"] = value
-		}
-	}
-	return config, err
-}
-
-// On reads key as a boolean.
-func (c Config) On(key string) bool {
-	switch strings.ToLower(c[key]) {
-	case "true", "yes", "on", "1":
-		return true
-	}
-	return false
-}
-
-// Subsections returns the values of section.NAME.variable by NAME.
-func (c Config) Subsections(section, variable string) map[string]string {
-	found := map[string]string{}
-	for key, value := range c {
-		if rest, ok := strings.CutPrefix(key, section+"."); ok {
-			if name, ok := strings.CutSuffix(rest, "."+variable); ok {
-				found[name] = value
-			}
-		}
-	}
-	return found
 }

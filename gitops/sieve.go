@@ -2,8 +2,6 @@ package gitops
 
 import (
 	"context"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -87,20 +85,11 @@ func (s Sieve) known(ctx context.Context, path, mode string) bool {
 }
 
 func (s Sieve) without(ctx context.Context, treeish ObjectID, paths []string) (ObjectID, error) {
-	dir, err := os.MkdirTemp("", "omh-index-")
-	if err != nil {
-		return "", err
+	absent := make([]Entry, len(paths))
+	for i, path := range paths {
+		absent[i].Path = path
 	}
-	defer os.RemoveAll(dir)
-	git := s.Repo.Env("GIT_INDEX_FILE="+filepath.Join(dir, "index")).
-		Config("core.splitIndex=false", "core.sparseCheckout=false")
-	if err := git.Run(ctx, "read-tree", treeish.String()); err != nil {
-		return "", err
-	}
-	if err := git.Paths(paths).Run(ctx, "update-index", "--force-remove", "-z", "--stdin"); err != nil {
-		return "", err
-	}
-	return git.Object(ctx, "write-tree")
+	return s.Repo.TreeWith(ctx, treeish, absent)
 }
 
 // rewrite keeps a commit's author, dates and message, and changes only its tree and parents.

@@ -33,7 +33,8 @@ func (r *Repo) Staged(ctx context.Context, paths ...string) ([]StagedFile, error
 		}
 		git = git.Env("GIT_INDEX_FILE=" + index)
 	}
-	entries, err := git.Fields(ctx, append([]string{"--literal-pathspecs", "ls-files", "--stage", "-z", "--"}, paths...)...)
+	list := []string{"--literal-pathspecs", "ls-files", "--stage", "-z", "--"}
+	entries, err := git.Fields(ctx, append(list, paths...)...)
 	if err != nil {
 		return nil, err
 	}
@@ -73,7 +74,8 @@ func readBatch(ctx context.Context, git Git, files []StagedFile) error {
 		if _, err = fmt.Fscanln(batch, &id, &kind, &size); err != nil {
 			break
 		}
-		if files[i].TooLarge = size > textfile.MaxSize; !files[i].TooLarge {
+		files[i].TooLarge = size > textfile.MaxSize
+		if !files[i].TooLarge {
 			files[i].Content = make([]byte, size)
 			_, err = io.ReadFull(batch, files[i].Content)
 		}
@@ -84,12 +86,14 @@ func readBatch(ctx context.Context, git Git, files []StagedFile) error {
 	return errors.Join(err, pipe.Close(), cmd.Wait())
 }
 
-// withoutIntentToAdd drops what `git add -N` listed: the index shows it as an empty file, and the commit won't hold it.
+// withoutIntentToAdd drops what `git add -N` listed.
+// The index shows it as an empty file, and the commit won't hold it.
 func withoutIntentToAdd(ctx context.Context, git Git, files []StagedFile) ([]StagedFile, error) {
 	kept := files[:0]
 	for _, file := range files {
 		if len(file.Content) == 0 && !file.TooLarge {
-			status, err := git.Text(ctx, "--literal-pathspecs", "--no-optional-locks", "status", "--porcelain", "--", file.Path)
+			status, err := git.Text(ctx, "--literal-pathspecs", "--no-optional-locks",
+				"status", "--porcelain", "--", file.Path)
 			if err != nil {
 				return nil, err
 			}

@@ -2,12 +2,9 @@ package gitops
 
 import (
 	"context"
-	"errors"
 	"os"
 	"path/filepath"
 	"strings"
-
-	"github.com/git-omh/git-omh/internal/notice"
 )
 
 // A Worktree is a folder whose files an agent can write. Nothing in it is
@@ -24,26 +21,30 @@ func OpenWorktree(dir, gitDir string) Worktree {
 		"core.fsmonitor=false", "submodule.recurse=false", "diff.ignoreSubmodules=all",
 		// The index is copied into the pod, so it must stand alone.
 		"core.splitIndex=false", "index.sparse=false")
+	git.watched = dir
 	return Worktree{Git: git, Dir: dir, GitDir: gitDir}
 }
 
-// Worktree is OpenWorktree for one of the repository's. The agent picks a file's
-// filter through .gitattributes, so filters start in the user's checkout: one
-// that is a script of the project's then runs as the user has it.
-func (r *Repo) Worktree(dir, gitDir string, config Config) Worktree {
-	w := OpenWorktree(dir, gitDir)
-	for _, direction := range []string{"clean", "smudge", "process"} {
-		for driver, command := range config.Subsections("filter", direction) {
-			if command != "" {
-				enter := notice.Command("cd", r.Root)
-				if direction != "process" {
-					enter = strings.ReplaceAll(enter, "%", "%%")
-				}
-				w.Git = w.Config("filter." + driver + "." + direction + "=" + enter + " && " + command)
-			}
-		}
-	}
+// With returns the worktree with settings such as "core.sparseCheckout=false" in force.
+func (w Worktree) With(settings ...string) Worktree {
+	w.Git = w.Config(settings...)
 	return w
+}
+
+// Operation names what git is in the middle of, such as "a rebase", or returns "". has reports
+// whether the git directory holds a file. A merge is left out, since a sync's own looks the same.
+func Operation(has func(name string) bool) string {
+	switch {
+	case has("rebase-merge") || has("rebase-apply"):
+		return "a rebase"
+	case has("BISECT_LOG"):
+		return "a bisect"
+	case has("REVERT_HEAD"):
+		return "a revert"
+	case has("CHERRY_PICK_HEAD") || has("sequencer"):
+		return "a cherry-pick"
+	}
+	return ""
 }
 
 // AddWorktree links a new, empty folder to branch, and returns its git directory.
@@ -53,7 +54,8 @@ func (r *Repo) AddWorktree(ctx context.Context, dir, branch string) (gitDir stri
 		return "", err
 	}
 	link, err := os.ReadFile(filepath.Join(dir, ".git"))
-	if gitDir = strings.TrimSuffix(strings.TrimPrefix(string(link), "gitdir: "), "\n"); filepath.IsAbs(gitDir) {
+	gitDir = strings.TrimSuffix(strings.TrimPrefix(string(link), "gitdir: "), "\n")
+	if filepath.IsAbs(gitDir) {
 		return gitDir, err
 	}
 	return filepath.Join(r.CommonDir, "worktrees", filepath.Base(gitDir)), err
@@ -65,7 +67,8 @@ func (r *Repo) WorktreeGitDirs(suffix string) []string {
 	entries, _ := os.ReadDir(filepath.Join(r.CommonDir, "worktrees"))
 	for _, entry := range entries {
 		gitDir := filepath.Join(r.CommonDir, "worktrees", entry.Name())
-		if back, err := os.ReadFile(filepath.Join(gitDir, "gitdir")); err == nil && strings.HasSuffix(strings.TrimSpace(string(back)), suffix+"/.git") {
+		back, err := os.ReadFile(filepath.Join(gitDir, "gitdir"))
+		if err == nil && strings.HasSuffix(strings.TrimSpace(string(back)), suffix+"/.git") {
 			found = append(found, gitDir)
 		}
 	}
@@ -95,7 +98,8 @@ func (r *Repo) Rebasing(branch string) bool {
 	}
 	for _, dir := range dirs {
 		for _, state := range []string{"rebase-merge", "rebase-apply"} {
-			if name, _ := os.ReadFile(filepath.Join(dir, state, "head-name")); string(name) == "refs/heads/"+branch+"\n" {
+			name, _ := os.ReadFile(filepath.Join(dir, state, "head-name"))
+			if string(name) == "refs/heads/"+branch+"\n" {
 				return true
 			}
 		}
@@ -108,25 +112,16 @@ func (w Worktree) Populate(ctx context.Context) error {
 	return w.Config("checkout.workers=0").Run(ctx, "read-tree", "--reset", "-u", "HEAD")
 }
 
-// ResetIndex makes the index match HEAD, and ends any merge. Files stay as they are.
-func (w Worktree) ResetIndex(ctx context.Context) error {
-	return w.AsOmh().Run(ctx, "reset", "--quiet", "--no-refresh")
-}
-
-// ScratchIndex returns a Git that works on a copy of the index, at the path
-// returned. A hard link serves, since git replaces an index and never writes into one.
-func (w Worktree) ScratchIndex(ctx context.Context) (git Git, path string, discard func(), err error) {
-	dir, err := os.MkdirTemp(w.GitDir, "omh-index-")
+// Overlay takes a worktree that has just been populated with from to another tree, and leaves the index alone.
+// It guards no edit, so it is only for a worktree that nobody has been given yet.
+func (w Worktree) Overlay(ctx context.Context, from, to ObjectID) error {
+	git, _, discard, err := w.ScratchIndex(ctx)
 	if err != nil {
-		return Git{}, "", nil, err
+		return err
 	}
-	path, discard = filepath.Join(dir, "index"), func() { _ = os.RemoveAll(dir) }
-	if err := os.Link(filepath.Join(w.GitDir, "index"), path); err != nil && !errors.Is(err, os.ErrNotExist) {
-		// Without hard links the index is rebuilt, which is only slower.
-		if err := w.Env("GIT_INDEX_FILE="+path).Run(ctx, "read-tree", "HEAD"); err != nil {
-			discard()
-			return Git{}, "", nil, err
-		}
+	defer discard()
+	if err := git.Run(ctx, "update-index", "-q", "--ignore-submodules", "--refresh"); err != nil && !SaidNo(err) {
+		return err
 	}
-	return w.Env("GIT_INDEX_FILE=" + path), path, discard, nil
+	return git.Run(ctx, "read-tree", "-m", "-u", from.String(), to.String())
 }

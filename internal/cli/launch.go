@@ -69,9 +69,13 @@ func leave(env *Env, s *session.Session, exit int, err error) error {
 	} else if err != nil {
 		return err
 	}
-	if changes, err := s.Changes(env.Ctx); err == nil && len(changes.Files) > 0 {
+	if changes, err := glance(env, s); err == nil && len(changes.Files) > 0 {
 		env.NotifyAll(changes.Hazards)
-		env.say(green, fmt.Sprintf("%s has changed %s; review it with git omh s diff %[1]s", s.Name, diffSize(changes.Files)))
+		size := diffSize(changes.Files)
+		if changes.Unread > 0 {
+			size = notice.Count(len(changes.Files), "file")
+		}
+		env.say(green, fmt.Sprintf("%s has changed %s; review it with git omh s diff %[1]s", s.Name, size))
 	}
 	return status(exit)
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"io"
 	"os"
 	"strings"
 
@@ -103,4 +104,15 @@ func (e *Env) Detail(line string) {
 	if err == nil && width > 10 {
 		e.write(paint(e.Err, dim, fmt.Sprintf("     %.*s", width-6, notice.EscapeLine(strings.TrimSpace(line)))), true)
 	}
+}
+
+// gitErrors is standard error for git, which quotes file names, attributes and a remote's words as they are.
+func (e *Env) gitErrors() io.Writer { return escapingWriter{e} }
+
+type escapingWriter struct{ env *Env }
+
+// Write escapes each piece by itself. A character that two pieces share becomes a replacement mark, which is safe.
+func (w escapingWriter) Write(text []byte) (int, error) {
+	w.env.write(notice.Escape(string(text)), false)
+	return len(text), nil
 }

@@ -19,8 +19,8 @@ import (
 // Into a pipe it goes byte for byte, so that a patch applies.
 func (e *Env) page(repo *gitops.Repo, args []string) error {
 	defer trace.Start(e.Ctx, "git", args...)()
-	git := repo.Config("color.ui=never", "color.diff=never").Command(e.Ctx, args...)
-	git.Stderr = e.Err
+	git := repo.Config("color.ui=never", "color.diff=never", "core.fsmonitor=false").Command(e.Ctx, args...)
+	git.Stderr = e.gitErrors()
 	if !isTerminal(e.Out) {
 		git.Stdout = e.Out
 		return git.Run()
@@ -42,7 +42,8 @@ func (e *Env) page(repo *gitops.Repo, args []string) error {
 	}
 	for lines := bufio.NewReader(output); err == nil; {
 		var line string
-		if line, err = lines.ReadString('\n'); line != "" {
+		line, err = lines.ReadString('\n')
+		if line != "" {
 			line = notice.Escape(strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r"))
 			_, err = io.WriteString(screen, paint(e.Out, patchColour(line), line)+"\n")
 		}

@@ -38,14 +38,16 @@ func (e *Env) Report(r report) error {
 	if err != nil {
 		return err
 	}
-	if fields = fields[1 : len(fields)-1]; len(fields) > 0 {
+	fields = fields[1 : len(fields)-1] // without the braces
+	if len(fields) > 0 {
 		fields = append(fields, ',')
 	}
 	var out bytes.Buffer
-	if err := json.Indent(&out, fmt.Appendf(nil, `{"schema_version":%d,%s"notices":%s}`+"\n", schemaVersion, fields, notices), "", "  "); err != nil {
+	whole := fmt.Appendf(nil, `{"schema_version":%d,%s"notices":%s}`+"\n", schemaVersion, fields, notices)
+	if err := json.Indent(&out, whole, "", "  "); err != nil {
 		return err
 	}
-	_, err = out.WriteTo(e.Out)
+	_, err = e.Out.Write(notice.EscapeJSON(out.Bytes()))
 	return err
 }
 

@@ -100,11 +100,12 @@ func (c *runCmd) progress(env *Env) func(headless.Event) {
 		mutex.Lock()
 		defer mutex.Unlock()
 		if c.Events {
-			// A reader that has gone is no reason to stop the work.
-			_ = json.NewEncoder(env.Out).Encode(struct {
+			line, _ := json.Marshal(struct { // an event is plain data
 				SchemaVersion int `json:"schema_version"`
 				headless.Event
 			}{schemaVersion, e})
+			// A reader that has gone is no reason to stop the work.
+			_, _ = env.Out.Write(append(notice.EscapeJSON(line), '\n'))
 		}
 		who := strings.TrimSpace(e.Session + " " + e.Harness)
 		switch e.Type {

@@ -1,8 +1,11 @@
 package cli
 
 import (
+	"slices"
+
 	"github.com/git-omh/git-omh/gitops"
 	"github.com/git-omh/git-omh/internal/launch"
+	"github.com/git-omh/git-omh/internal/notice"
 	"github.com/git-omh/git-omh/internal/session"
 	"github.com/git-omh/git-omh/internal/session/cleanup"
 )
@@ -34,8 +37,9 @@ func (c *downCmd) Run(env *Env) error {
 		if err := launch.Down(env.Ctx, s); err != nil {
 			return err
 		}
+		// The pod is down, which is what was asked, even if the session can't be read.
 		if err := launch.Collect(env.Ctx, s); err != nil {
-			return err
+			env.Notify(notice.New("session-broken", "%s: %v", s.Name, err).Hinting("%s", notice.HintOf(err)))
 		}
 		r.Stopped = append(r.Stopped, s.Name)
 	}
@@ -55,25 +59,35 @@ type rmCmd struct {
 
 type rmReport struct {
 	Session string `json:"session"`
-	// Ref holds the files as they were, on top of the commits.
+	// Ref holds the files as they were, on top of the commits. It is empty if git couldn't read them.
 	Ref         gitops.RefName `json:"ref"`
 	HadUnmerged bool           `json:"had_unmerged"`
+	// KeptWorktree says that the folder is kept whole, ignored files included.
+	KeptWorktree bool `json:"kept_worktree"`
 }
 
 func (c *rmCmd) Run(env *Env) error {
-	return env.WithSession(c.Name, func(s *session.Session) error {
-		if err := cleanup.Remove(env.Ctx, s, c.Force); err != nil {
-			return err
-		}
-		return env.Report(rmReport{s.Name, s.KeptRef(), s.KeptWhole})
-	})
+	s, err := env.Session(c.Name)
+	if err != nil {
+		return err
+	}
+	if err := cleanup.Remove(env.Ctx, s, c.Force); err != nil {
+		return err
+	}
+	r := rmReport{Session: s.Name, HadUnmerged: s.HadUnsaved, KeptWorktree: s.KeptWhole}
+	if s.Kept != "" {
+		r.Ref = s.KeptRef()
+	}
+	return env.Report(r)
 }
 
 func (r rmReport) print(p *printer) {
 	p.line("removed %s", r.Session)
-	if r.HadUnmerged {
-		p.line("its work is kept under %s; git omh s restore %s brings it back", r.Ref, r.Session)
+	if r.HadUnmerged && r.Ref != "" {
+		p.line("its work is kept under %s", r.Ref)
 	}
+	p.line("git omh s restore %s brings it back, with its conversations%s, until git omh s prune --removed",
+		r.Session, either(r.KeptWorktree, " and every file", ""))
 }
 
 type restoreCmd struct {
@@ -98,7 +112,7 @@ func (r restoreReport) print(p *printer) { p.line("restored %s in %s", r.Session
 
 type pruneCmd struct {
 	DryRun  bool `help:"List what would go, and remove nothing."`
-	Removed bool `help:"Also delete the folders that s rm --force kept: ignored files, nested repositories and stashes. Their refs stay."`
+	Removed bool `help:"Also delete what removed sessions kept outside git: conversations, ignored files, stashes."`
 }
 
 type pruneReport struct {
@@ -112,7 +126,7 @@ func (c *pruneCmd) Run(env *Env) error {
 		return err
 	}
 	if c.Removed && !c.DryRun {
-		if err := env.Confirm("Delete the kept folders of removed sessions for good?"); err != nil {
+		if err := env.Confirm("Delete the conversations and kept files of removed sessions for good?"); err != nil {
 			return err
 		}
 	}
@@ -130,5 +144,8 @@ func (r pruneReport) print(p *printer) {
 	}
 	for _, item := range r.Pruned {
 		p.line("%s the %s %s", either(r.DryRun, "would remove", "removed"), item.Kind, item.Name)
+	}
+	if !r.DryRun && slices.ContainsFunc(r.Pruned, func(item cleanup.Item) bool { return item.Kind == "session" }) {
+		p.line("git omh s restore brings one back, with its conversations, until git omh s prune --removed")
 	}
 }

@@ -18,9 +18,13 @@ func (c *attachCmd) Run(env *Env) error {
 	if err != nil {
 		return err
 	}
-	if status, _ := s.Supervisor().Status(env.Ctx); status.Running && !status.Interactive {
-		return notice.Errorf("the agent of %s runs with no terminal to attach to", s.Name).Hinting("git omh s diff %s shows its work so far", s.Name)
-	} else if !status.Running {
+	switch probe := s.Probe(env.Ctx); {
+	case probe.Refusal != nil:
+		return probe.Refusal
+	case probe.Running && !probe.Interactive:
+		return notice.Errorf("the agent of %s runs with no terminal to attach to", s.Name).
+			Hinting("git omh s diff %s shows its work so far", s.Name)
+	case !probe.Running:
 		return notice.Errorf("no agent is running in %s", s.Name).Hinting("git omh %s -s %s", s.Launch.Harness, s.Name)
 	}
 	if !env.Streams().IsTerminal() {

@@ -23,12 +23,14 @@ type commitReport struct {
 
 func (c *commitCmd) Run(env *Env) error {
 	if c.Message == "" && env.canAsk() && !env.Yes {
-		s, changes, err := measure(env, c.Name)
+		s, changes, err := standing(env, c.Name)
 		if err != nil {
 			return err
 		}
 		if changes.Uncommitted > 0 {
-			if c.Message, err = env.draft(s.Store.Repo.Root, s.DefaultMessage()+"\n\n# An empty message commits nothing.\n"); err != nil || c.Message == "" {
+			template := s.DefaultMessage() + "\n\n# An empty message commits nothing.\n"
+			c.Message, err = env.draft(s.Store.Repo.Root, template)
+			if err != nil || c.Message == "" {
 				return cmp.Or(err, errors.New("the message is empty, so nothing was committed"))
 			}
 		}
@@ -38,7 +40,7 @@ func (c *commitCmd) Run(env *Env) error {
 		if err != nil {
 			return err
 		}
-		env.Notify(s.HooksOffNotice())
+		s.NoteHooksOff(env.Ctx, "pre-commit", "commit-msg", "post-commit")
 		return env.Report(commitReport{s.Name, s.Branch(), commit})
 	})
 }
@@ -63,9 +65,6 @@ func (c *mergeCmd) Run(env *Env) error {
 		landing, err := review.Land(env.Ctx, s, options)
 		if err != nil && !errors.Is(err, review.ErrNotNoted) {
 			return err
-		}
-		if landing.Commit != landing.Before {
-			env.Notify(s.HooksOffNotice())
 		}
 		return errors.Join(env.Report(mergeReport{s.Name, landing}), err)
 	})
@@ -92,11 +91,11 @@ type pushReport struct {
 }
 
 func (c *pushCmd) Run(env *Env) error {
-	s, changes, err := measure(env, c.Name)
+	s, changes, err := standing(env, c.Name)
 	if err != nil {
 		return err
 	}
-	options := session.PushOptions{Remote: c.Remote, Force: c.Force, In: env.In, Progress: env.Err}
+	options := session.PushOptions{Remote: c.Remote, Force: c.Force, In: env.In, Progress: env.gitErrors()}
 	if err := s.Push(env.Ctx, changes, options); err != nil {
 		return err
 	}

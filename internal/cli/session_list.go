@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -76,20 +77,31 @@ func (c *lsCmd) Run(env *Env) error {
 	return env.Report(r)
 }
 
+// listPatience is how long a listing waits for a session that another omh is changing.
+const listPatience = 5 * time.Second
+
 func listed(env *Env, s *session.Session) *sessionSummary {
 	if s.Phase == session.Removed {
 		return &sessionSummary{sessionFacts: describe(s, session.Gone)}
 	}
-	unlock, err := s.Open(env.Ctx)
-	if err == nil {
-		defer unlock()
-		summary := &sessionSummary{sessionFacts: describe(s, s.State(env.Ctx))}
-		if summary.Changes, err = s.Changes(env.Ctx); err == nil {
-			return summary
-		}
+	changes, err := glance(env, s)
+	switch {
+	case errors.Is(err, session.ErrInUse):
+		env.Notify(notice.New("session-in-use", "%s: its changes are not shown, since %v", s.Name, err))
+	case err != nil:
+		env.Notify(notice.New("session-broken", "%s: %v", s.Name, err).Hinting("%s", notice.HintOf(err)))
+		return &sessionSummary{sessionFacts: describe(s, session.Broken)}
 	}
-	env.Notify(notice.New("session-broken", "%s: %v", s.Name, err).Hinting("%s", notice.HintOf(err)))
-	return &sessionSummary{sessionFacts: describe(s, session.Broken)}
+	return &sessionSummary{sessionFacts: describe(s, s.State(env.Ctx)), Changes: changes}
+}
+
+func glance(env *Env, s *session.Session) (session.Changes, error) {
+	unlock, err := s.OpenToRead(env.Ctx, listPatience)
+	if err != nil {
+		return session.Changes{}, err
+	}
+	defer unlock()
+	return s.Glance(env.Ctx)
 }
 
 func (r lsReport) print(p *printer) {
@@ -104,8 +116,15 @@ func (r lsReport) print(p *printer) {
 		for _, file := range slices.Sorted(maps.Keys(s.Overlaps)) {
 			shared = append(shared, fmt.Sprintf("%s (%s)", file, strings.Join(s.Overlaps[file], ", ")))
 		}
-		rows = append(rows, []string{s.Name, s.Harness, string(s.State), age(s.Created), s.BaseBranch, fmt.Sprintf("+%d -%d", added, deleted),
-			fmt.Sprint(s.Changes.Ahead), fmt.Sprint(s.Changes.Behind), notice.Some(shared, 3)})
+		lines := fmt.Sprintf("+%d -%d", added, deleted)
+		if s.Changes.Unread > 0 {
+			lines += ", " + notice.Count(s.Changes.Unread, "new file")
+		}
+		rows = append(rows, []string{
+			s.Name, s.Harness, string(s.State), age(s.Created), s.BaseBranch, lines,
+			fmt.Sprint(s.Changes.Ahead), fmt.Sprint(s.Changes.Behind), notice.Some(shared, 3),
+		})
 	}
-	p.table([]string{"SESSION", "HARNESS", "STATE", "AGE", "BASE", "LINES", "AHEAD", "BEHIND", "ALSO CHANGED BY"}, rows)
+	header := []string{"SESSION", "HARNESS", "STATE", "AGE", "BASE", "LINES", "AHEAD", "BEHIND", "ALSO CHANGED BY"}
+	p.table(header, rows)
 }

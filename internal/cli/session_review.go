@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"slices"
-
 	"github.com/git-omh/git-omh/gitops"
 	"github.com/git-omh/git-omh/internal/notice"
 	"github.com/git-omh/git-omh/internal/session"
@@ -16,7 +14,9 @@ type pathReport struct {
 }
 
 func (c *pathCmd) Run(env *Env) error {
-	return env.WithSession(c.Name, func(s *session.Session) error { return env.Report(pathReport{s.Name, s.Dir()}) })
+	return env.WithSession(c.Name, func(s *session.Session) error {
+		return env.Report(pathReport{s.Name, s.Dir()})
+	})
 }
 
 func (r pathReport) print(p *printer) { p.line("%s", r.Path) }
@@ -25,10 +25,21 @@ func (r pathReport) print(p *printer) { p.line("%s", r.Path) }
 func measure(env *Env, name string) (found *session.Session, changes session.Changes, err error) {
 	err = env.WithSession(name, func(s *session.Session) (err error) {
 		found = s
+		s.NoteSubmoduleEdits(env.Ctx)
 		changes, err = s.Changes(env.Ctx)
 		return err
 	})
 	return found, changes, err
+}
+
+// standing is measure for a command that needs only the commits.
+func standing(env *Env, name string) (found *session.Session, standing session.Standing, err error) {
+	err = env.WithSession(name, func(s *session.Session) (err error) {
+		found = s
+		standing, err = s.Standing(env.Ctx)
+		return err
+	})
+	return found, standing, err
 }
 
 type diffCmd struct {
@@ -48,7 +59,9 @@ func (c *diffCmd) Run(env *Env) error {
 		return err
 	}
 	env.NotifyAll(changes.Hazards)
-	args := slices.Concat([]string{"diff", "--no-ext-diff", "--no-textconv", either(c.Stat, "--stat", "--patch"), changes.Fork.String(), changes.Tree.String(), "--"}, env.Rest)
+	args := []string{"diff", "--no-ext-diff", "--no-textconv", either(c.Stat, "--stat", "--patch")}
+	args = append(args, changes.Fork.String(), changes.Tree.String(), "--")
+	args = append(args, env.Rest...)
 	if !env.JSON {
 		return env.page(s.Store.Repo, args)
 	}
@@ -73,15 +86,18 @@ type logReport struct {
 }
 
 func (c *logCmd) Run(env *Env) error {
-	s, changes, err := measure(env, c.Name)
+	s, changes, err := standing(env, c.Name)
 	if err != nil {
 		return err
 	}
 	if changes.Uncommitted > 0 {
-		env.Notify(notice.New("uncommitted", "%s also has uncommitted changes to %s", s.Name, notice.Count(changes.Uncommitted, "file")).Hinting("git omh s diff %s", s.Name))
+		files := notice.Count(changes.Uncommitted, "file")
+		env.Notify(notice.New("uncommitted", "%s also has uncommitted changes to %s", s.Name, files).
+			Hinting("git omh s diff %s", s.Name))
 	}
 	if !env.JSON {
-		return env.page(s.Store.Repo, []string{"log", "--no-ext-diff", "--no-textconv", either(c.Patch, "--patch", "--stat"), gitops.Range(changes.Fork, changes.Tip), "--"})
+		args := []string{"log", "--no-ext-diff", "--no-textconv", "--no-show-signature", either(c.Patch, "--patch", "--stat")}
+		return env.page(s.Store.Repo, append(args, gitops.Range(changes.Fork, changes.Tip), "--"))
 	}
 	commits, err := s.Commits(env.Ctx, changes)
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -58,8 +59,9 @@ func (c *statusCmd) Run(env *Env) error {
 		return err
 	}
 	var group errgroup.Group
-	if r.Branch = head.Branch; s != nil {
-		unlock, err := s.Open(env.Ctx)
+	r.Branch = head.Branch
+	if s != nil {
+		unlock, err := s.OpenToRead(env.Ctx, time.Minute)
 		if err != nil {
 			return err
 		}

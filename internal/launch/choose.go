@@ -9,6 +9,7 @@ import (
 	"github.com/git-omh/git-omh/compose"
 	"github.com/git-omh/git-omh/gitops"
 	"github.com/git-omh/git-omh/internal/notice"
+	"github.com/git-omh/git-omh/internal/pod"
 	"github.com/git-omh/git-omh/internal/session"
 )
 
@@ -66,11 +67,10 @@ func (l *Launcher) choose(ctx context.Context, request Request) (*choice, error)
 	}
 	if s != nil {
 		c, err := l.resume(ctx, s, request)
-		if !errors.Is(err, errOccupied) || request.Session != "" || l.Inside != "" {
+		if err == nil || request.Session != "" || l.Inside != "" || ctx.Err() != nil {
 			return c, err
 		}
-		l.User.Notify(
-			notice.New("session-occupied", "%s has an agent at work, so this launch gets a session of its own", s.Name))
+		l.User.Notify(passedOver(s, err))
 	}
 	l.prepareEarly(ctx)
 	s, unlock, err := l.Sessions.Create(ctx, session.Origin{
@@ -86,20 +86,33 @@ func (l *Launcher) choose(ctx context.Context, request Request) (*choice, error)
 	return &choice{session: s, release: release, unlockNew: unlock}, nil
 }
 
+// passedOver says why a launch that named no session doesn't continue the latest.
+func passedOver(s *session.Session, cause error) notice.Notice {
+	if errors.Is(cause, errOccupied) {
+		return notice.New("session-occupied", "%s has an agent at work, so this launch gets a session of its own", s.Name)
+	}
+	return notice.New("session-broken", "%s can't be continued, so this launch gets a session of its own", s.Name).
+		Showing(cause.Error()).Hinting("%s", notice.HintOf(cause))
+}
+
 var errOccupied = errors.New("already has an agent at work")
 
+// resume takes an existing session, unless another agent has it or might have it.
 func (l *Launcher) resume(ctx context.Context, s *session.Session, request Request) (*choice, error) {
 	release, claimed := s.Claim()
-	status, down := s.Supervisor().Status(ctx)
-	c := &choice{session: s, release: release,
-		rejoining: status.Running && status.Interactive && status.Label == l.Adapter.Name && request.Interactive &&
-			len(request.Args) == 0}
-	if !c.rejoining && (status.Running || !claimed) {
+	probe := s.Probe(ctx)
+	if probe.Refusal != nil {
+		release()
+		return nil, probe.Refusal
+	}
+	sameAgent := probe.Running && probe.Interactive && probe.Label == l.Adapter.Name
+	c := &choice{session: s, release: release, rejoining: sameAgent && request.Interactive && len(request.Args) == 0}
+	if !c.rejoining && (probe.Running || !claimed) {
 		release()
 		return nil, notice.Errorf("%s %w", s.Name, errOccupied).
 			Hinting("join it with git omh s attach %s, stop it with git omh s down %[1]s, or launch with --new", s.Name)
 	}
-	if down != nil {
+	if probe.Pod == pod.Down {
 		l.prepareEarly(ctx)
 	}
 	if err := l.catchUp(ctx, c); err != nil {

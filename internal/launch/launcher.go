@@ -9,6 +9,7 @@ import (
 
 	"github.com/git-omh/git-omh/adapters"
 	"github.com/git-omh/git-omh/internal/notice"
+	"github.com/git-omh/git-omh/internal/pod"
 	"github.com/git-omh/git-omh/internal/pod/client"
 	"github.com/git-omh/git-omh/internal/session"
 	"github.com/git-omh/git-omh/internal/workspace"
@@ -111,7 +112,11 @@ func (l *Launcher) startIn(
 // Up gets the session's pod ready for a shell or a command, and asks for a
 // launcher only if the pod is down. No hook runs, so nothing is disclosed.
 func Up(ctx context.Context, s *session.Session, launcher func() (*Launcher, error)) error {
-	if status, err := s.Supervisor().Status(ctx); err == nil && !status.GatewayLost {
+	probe := s.Probe(ctx)
+	if probe.Refusal != nil {
+		return probe.Refusal
+	}
+	if probe.Pod == pod.Up && !probe.GatewayLost {
 		return s.PublishIfQuiet(ctx)
 	}
 	l, err := launcher()

@@ -14,6 +14,7 @@ import (
 
 	"github.com/git-omh/git-omh/compose"
 	"github.com/git-omh/git-omh/internal/notice"
+	"github.com/git-omh/git-omh/internal/notice/trace"
 	"github.com/git-omh/git-omh/internal/pod"
 	"github.com/git-omh/git-omh/internal/pod/image"
 	"github.com/git-omh/git-omh/internal/pod/npm"
@@ -81,6 +82,7 @@ func (l *Launcher) knownMachine(ctx context.Context) (machine, error) {
 }
 
 func (l *Launcher) prepareMachine(ctx context.Context) (m machine, err error) {
+	defer trace.Step(ctx, "prepare images and tools")()
 	engine := l.Sessions.Engine
 	if err := engine.Check(ctx); err != nil {
 		return m, err

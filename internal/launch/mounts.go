@@ -6,6 +6,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/git-omh/git-omh/internal/file/agentdir"
 	"github.com/git-omh/git-omh/internal/pod"
 	"github.com/git-omh/git-omh/internal/pod/paths"
 )
@@ -13,7 +14,7 @@ import (
 // prepareMounts makes what the pod's mounts need on the host: their sources, and their places in the agent's home.
 func (p podSpec) prepareMounts(spec pod.Spec) error {
 	s := p.session
-	err := errors.Join(os.RemoveAll(s.SocketPath()), os.MkdirAll(s.RunPath(), 0o700),
+	err := errors.Join(agentdir.Dir(s.SocketPath()).RemoveAll(), os.MkdirAll(s.RunPath(), 0o700),
 		os.WriteFile(p.gitLinkFile(), []byte(p.gitLink()), 0o644))
 	if err != nil {
 		return err

@@ -11,8 +11,10 @@ import (
 	"strings"
 
 	"github.com/git-omh/git-omh/compose"
+	"github.com/git-omh/git-omh/internal/file/agentdir"
 	"github.com/git-omh/git-omh/internal/launch/stage"
 	"github.com/git-omh/git-omh/internal/notice"
+	"github.com/git-omh/git-omh/internal/notice/trace"
 	"github.com/git-omh/git-omh/internal/pod"
 	"github.com/git-omh/git-omh/internal/session"
 )
@@ -81,12 +83,16 @@ func (l *Launcher) specFor(ctx context.Context, s *session.Session, preview *Pre
 // then it stays as it is, and the user is told.
 func (p podSpec) apply(ctx context.Context, c *choice) error {
 	s := p.session
-	status, down := s.Supervisor().Status(ctx)
+	status := s.Probe(ctx)
+	if status.Refusal != nil {
+		return status.Refusal
+	}
+	up := status.Pod == pod.Up
 	before := s.Launch
 	p.recordLaunch()
 	running, _ := os.ReadFile(p.digestFile())
-	current := down == nil && !status.GatewayLost && string(running) == p.digest(ctx)
-	if !current && down == nil && (status.Running || status.Clients > 0) {
+	current := up && !status.GatewayLost && string(running) == p.digest(ctx)
+	if !current && up && (status.Running || status.Clients > 0) {
 		s.Launch = before
 		if !c.rejoining && before.Harness != p.Adapter.Name {
 			return notice.Errorf("the pod of %s is in use, and was made for %s", s.Name, before.Harness).
@@ -102,6 +108,9 @@ func (p podSpec) apply(ctx context.Context, c *choice) error {
 	}
 	if !status.Running {
 		if err := s.Publish(ctx); err != nil {
+			return err
+		}
+		if err := s.UpdateSubmodules(ctx); err != nil {
 			return err
 		}
 	}
@@ -133,6 +142,7 @@ func (p podSpec) digest(ctx context.Context) string {
 
 func (p podSpec) start(ctx context.Context) (err error) {
 	s := p.session
+	defer trace.Step(ctx, "start the pod")()
 	if p.machine, err = p.readyMachine(ctx); err != nil {
 		return err
 	}
@@ -206,12 +216,12 @@ func (p podSpec) dropUnenforced(ctx context.Context, limits *pod.Limits) error {
 
 // Down stops the session's agent and removes its pod.
 func Down(ctx context.Context, s *session.Session) error {
-	if _, err := os.Stat(s.SocketPath()); err != nil {
+	if _, err := os.Stat(s.SocketPath()); err != nil && s.State(ctx) == session.Stopped {
 		return nil
 	}
 	_ = s.Supervisor().StopAgent(ctx) // lets the harness save its state; there may be none
 	if err := s.Store.Engine.RemovePod(ctx, s.PodName()); err != nil {
 		return err
 	}
-	return os.RemoveAll(s.SocketPath())
+	return agentdir.Dir(s.SocketPath()).RemoveAll()
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/git-omh/git-omh/adapters"
 	"github.com/git-omh/git-omh/compose"
 	"github.com/git-omh/git-omh/internal/notice"
+	"github.com/git-omh/git-omh/internal/notice/trace"
 	"github.com/git-omh/git-omh/internal/pod/paths"
 	"github.com/git-omh/git-omh/internal/pod/policy"
 	"github.com/git-omh/git-omh/internal/session"
@@ -33,6 +34,7 @@ type Preview struct {
 // Preview plans a launch in s, or in a session yet to be made if s is nil. The harness
 // gets args. It changes nothing.
 func (l *Launcher) Preview(ctx context.Context, s *session.Session, args ...string) (*Preview, error) {
+	defer trace.Step(ctx, "plan the launch")()
 	p := &Preview{}
 	var err error
 	if p.Profile, err = l.ProfileFor(ctx, s); err != nil {
@@ -56,7 +58,7 @@ func (l *Launcher) Preview(ctx context.Context, s *session.Session, args ...stri
 		return nil, err
 	}
 	p.Notices = slices.Concat(l.Notices(), p.Profile.Notices, p.Plan.Notices, l.Adapter.CheckBudget(p.Profile),
-		p.servers.notices, p.models.notices, l.gitNotices())
+		p.servers.notices, p.models.notices, l.gitNotices(), l.Sessions.FilterNotices(ctx, l.Config))
 	return p, nil
 }
 

@@ -111,7 +111,7 @@ func (p podSpec) agent(ctx context.Context) pod.Container {
 		mounts = append(mounts, readOnly(filepath.Join(p.staged, target), target))
 	}
 	return pod.Container{
-		Name:    "agent",
+		Name:    session.AgentContainer,
 		Image:   p.machine.images.Repo.ID,
 		WorkDir: paths.Work,
 		Env:     env,

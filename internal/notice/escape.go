@@ -1,9 +1,11 @@
 package notice
 
 import (
+	"bytes"
 	"fmt"
 	"strings"
 	"unicode"
+	"unicode/utf16"
 	"unicode/utf8"
 )
 
@@ -37,4 +39,19 @@ func escape(text string, hidden func(rune) bool) string {
 		}
 	}
 	return out.String()
+}
+
+// EscapeJSON spells the hidden characters in JSON text as \uXXXX, which a program reads as the same value.
+func EscapeJSON(text []byte) []byte {
+	var out bytes.Buffer
+	for _, r := range string(text) {
+		if r < ' ' || !Hidden(r) { // those below a space are the layout, or escaped already
+			out.WriteRune(r)
+			continue
+		}
+		for _, unit := range utf16.AppendRune(nil, r) {
+			fmt.Fprintf(&out, `\u%04x`, unit)
+		}
+	}
+	return out.Bytes()
 }

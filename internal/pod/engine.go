@@ -19,6 +19,8 @@ type Engine interface {
 	StartPod(ctx context.Context, spec Spec) error
 	// RemovePod kills a pod's containers and removes it. An absent pod is no error.
 	RemovePod(ctx context.Context, name string) error
+	// State says whether a pod's container runs. With an error it is Unknown.
+	State(ctx context.Context, pod, container string) (State, error)
 	// ListPods returns the pods that have a label, given as "KEY" or "KEY=VALUE".
 	ListPods(ctx context.Context, label string) ([]Listing, error)
 	// Logs returns the last lines that a pod's container printed.
@@ -46,6 +48,16 @@ var (
 	ErrNotFound = errors.New("not found")
 	// ErrConflict means that a pod's name is taken, or that an image is in use.
 	ErrConflict = errors.New("in use")
+)
+
+// A State is whether a pod runs. Unknown must never be taken for Down.
+type State int
+
+// The states.
+const (
+	Unknown State = iota
+	Down
+	Up
 )
 
 // A Socket is a unix socket that a container serves in a mounted folder.

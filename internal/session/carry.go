@@ -34,13 +34,15 @@ func (s *Session) carryIn(ctx context.Context, carry CarryIn) error {
 		return err
 	}
 	if len(files) > textfile.MaxEntries {
-		return notice.Errorf("carry_in matches more than the limit of 10,000 files").Hinting("narrow it, and let the setup command make the rest")
+		return notice.Errorf("carry_in matches more than the limit of 10,000 files").
+			Hinting("narrow it, and let the setup command make the rest")
 	}
 	s.Carried = map[string]string{}
 	for _, file := range files {
 		content, err := agentdir.Dir(s.Store.Repo.Root).Read(file, maxCarriedSize+1)
 		if err != nil || len(content) > maxCarriedSize {
-			s.notify(notice.New("not-carried", "%s is not carried in: it must be a file of at most 64 MiB, inside the repository", file).
+			s.notify(notice.New("not-carried",
+				"%s is not carried in: it must be a file of at most 64 MiB, inside the repository", file).
 				Hinting("replace a link with a copy, or take it out of carry_in"))
 			continue
 		}
@@ -54,7 +56,8 @@ func (s *Session) carryIn(ctx context.Context, carry CarryIn) error {
 		s.Carried[file] = hashOf(content)
 	}
 	if len(s.Carried) > 0 {
-		s.notify(notice.New("carried", "carried in, for the agent to read: %s", notice.Some(slices.Sorted(maps.Keys(s.Carried)), 20)))
+		carried := slices.Sorted(maps.Keys(s.Carried))
+		s.notify(notice.New("carried", "carried in, for the agent to read: %s", notice.Some(carried, 20)))
 	}
 	return nil
 }
@@ -65,12 +68,15 @@ func (s *Session) findCarried(ctx context.Context, carry CarryIn) ([]string, err
 	var files []string
 	for _, pattern := range carry.Paths {
 		// Not only ignored ones: a file that the user names, and git doesn't track, is wanted either way.
-		found, err := repo.Fields(ctx, "ls-files", "-z", "--others", "--", ":(glob)"+path.Clean(pattern), ":(glob)"+path.Join(pattern, "**"))
+		found, err := repo.Fields(ctx, "ls-files", "-z", "--others", "--",
+			":(glob)"+path.Clean(pattern), ":(glob)"+path.Join(pattern, "**"))
 		if err != nil {
 			return nil, err
 		}
-		if files = append(files, found...); found == nil {
-			s.notify(notice.New("not-carried", "carry_in: %s matches no untracked file in your checkout", pattern).Hinting("create it, or take it out of carry_in"))
+		files = append(files, found...)
+		if found == nil {
+			s.notify(notice.New("not-carried", "carry_in: %s matches no untracked file in your checkout", pattern).
+				Hinting("create it, or take it out of carry_in"))
 		}
 	}
 	if carry.Include != "" {
@@ -88,7 +94,8 @@ func (s *Session) findCarried(ctx context.Context, carry CarryIn) ([]string, err
 		files = append(files, ignored...)
 	}
 	slices.Sort(files)
-	return slices.DeleteFunc(slices.Compact(files), func(file string) bool { return strings.HasSuffix(file, "/") }), nil
+	isFolder := func(file string) bool { return strings.HasSuffix(file, "/") }
+	return slices.DeleteFunc(slices.Compact(files), isFolder), nil
 }
 
 // dropTrackedCarried makes ordinary files of the carried-in ones that the base has come to track.
@@ -107,7 +114,8 @@ func (s *Session) dropTrackedCarried(ctx context.Context) error {
 func (s *Session) editedCarried() []string {
 	var edited []string
 	for _, file := range slices.Sorted(maps.Keys(s.Carried)) {
-		if content, err := agentdir.Dir(s.Dir()).Read(file, maxCarriedSize+1); err == nil && hashOf(content) != s.Carried[file] {
+		content, err := agentdir.Dir(s.Dir()).Read(file, maxCarriedSize+1)
+		if err == nil && hashOf(content) != s.Carried[file] {
 			edited = append(edited, file)
 		}
 	}

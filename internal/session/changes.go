@@ -1,7 +1,6 @@
 package session
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -11,48 +10,6 @@ import (
 	"github.com/git-omh/git-omh/gitops"
 	"github.com/git-omh/git-omh/internal/notice"
 )
-
-// Tip is the commit that the session's branch is at.
-func (s *Session) Tip(ctx context.Context) (gitops.ObjectID, error) {
-	return s.Store.Repo.Object(ctx, "rev-parse", "--verify", s.branchRef().String())
-}
-
-// BaseTip is where the base branch is now. If there is none, it is the checkout's HEAD.
-func (s *Session) BaseTip(ctx context.Context) (gitops.ObjectID, error) {
-	if s.BaseBranch != "" {
-		if tip, err := s.Store.Repo.ReadRef(ctx, gitops.BranchRef(s.BaseBranch)); tip != "" || err != nil {
-			return tip, err
-		}
-	}
-	return s.Store.Repo.Object(ctx, "rev-parse", "--verify", "HEAD")
-}
-
-// Fork is the commit that the session's own changes are measured from.
-func (s *Session) Fork(ctx context.Context, tip, baseTip gitops.ObjectID) (gitops.ObjectID, error) {
-	if tip == s.BaseCommit {
-		return tip, nil
-	}
-	if s.Squash.Tip != "" {
-		if stands, _ := s.Store.Repo.IsAncestor(ctx, s.Squash.Commit, baseTip); stands {
-			return s.Squash.Tip, nil
-		}
-	}
-	fork, err := s.Store.Repo.MergeBase(ctx, tip, baseTip, s.BaseCommit)
-	return cmp.Or(fork, s.BaseCommit), err
-}
-
-// lostFork returns the fork if the base's history lacks it, as after a squash merge or a
-// rebase of the base. git's own merge base would then bring back what the user has dropped.
-func (s *Session) lostFork(ctx context.Context, tip, baseTip gitops.ObjectID) (gitops.ObjectID, error) {
-	fork, err := s.Fork(ctx, tip, baseTip)
-	if err != nil {
-		return "", err
-	}
-	if shared, err := s.Store.Repo.IsAncestor(ctx, fork, baseTip); shared || err != nil {
-		return "", err
-	}
-	return fork, nil
-}
 
 // Standing is how a session stands to its base.
 type Standing struct {
@@ -72,16 +29,42 @@ type Changes struct {
 	// Tree holds the files as they stand, and Files is how that differs from Fork.
 	Tree  gitops.ObjectID     `json:"tree"`
 	Files []gitops.FileChange `json:"files"`
+	// Unread counts the new files whose lines a Glance has not counted. Tree is then empty.
+	Unread int `json:"unread,omitempty"`
 }
 
-// Changes measures the session against its base.
+// Changes measures the session against its base, and searches all of the worktree for hazards.
 func (s *Session) Changes(ctx context.Context) (Changes, error) {
-	return s.measure(ctx, s.Files)
+	files, err := s.Files(ctx)
+	if err != nil {
+		return Changes{}, err
+	}
+	return s.changesOf(ctx, files)
 }
 
-// Standing is Changes without the cost of a snapshot.
+func (s *Session) changesOf(ctx context.Context, files Files) (Changes, error) {
+	c := Changes{Standing: Standing{Tip: files.Tip}}
+	if err := s.measureCommits(ctx, &c); err != nil {
+		return c, err
+	}
+	if err := s.measureFiles(ctx, &c, files); err != nil {
+		return c, err
+	}
+	return c, s.findHazards(ctx, &c, files, s.searchRepositories(ctx, c.Fork))
+}
+
+// Glance is Changes at a cost near that of `git status`, however large the changes are.
+func (s *Session) Glance(ctx context.Context) (Changes, error) {
+	return s.measure(ctx, s.glance)
+}
+
+// Standing is the part of Glance that needs no snapshot at all.
 func (s *Session) Standing(ctx context.Context) (Standing, error) {
-	c, err := s.measure(ctx, s.survey)
+	c, err := s.measure(ctx, func(ctx context.Context) (Files, error) {
+		files, committed, err := s.survey(ctx)
+		files.Tree, files.Dirty = committed, false
+		return files, err
+	})
 	return c.Standing, err
 }
 
@@ -93,28 +76,40 @@ func (s *Session) measure(ctx context.Context, look func(context.Context) (Files
 		files, err = look(ctx)
 		return err
 	})
-	group.Go(func() error { return s.measureCommits(ctx, &c) })
+	group.Go(func() (err error) {
+		if c.Tip, err = s.Tip(ctx); err != nil {
+			return err
+		}
+		return s.measureCommits(ctx, &c)
+	})
 	if err := group.Wait(); err != nil {
 		return c, err
 	}
-	c.Tree, c.Uncommitted, c.Files = files.Tree, len(files.Changed), []gitops.FileChange{}
-	if files.Dirty || c.Tip != c.Fork {
-		var err error
-		if c.Files, err = s.Store.Repo.ChangesBetween(ctx, c.Fork, c.Tree); err != nil {
-			return c, err
-		}
+	if err := s.measureFiles(ctx, &c, files); err != nil {
+		return c, err
 	}
-	config, err := s.Store.Config(ctx)
-	c.Hazards = s.hazards(files, c.Files, projectHooksPath(config))
-	return c, err
+	return c, s.findHazards(ctx, &c, files, s.ignoredRepositories(files))
+}
+
+func (s *Session) measureFiles(ctx context.Context, c *Changes, files Files) (err error) {
+	c.Tree, c.Uncommitted, c.Files = files.Tree, len(files.Changed), []gitops.FileChange{}
+	switch {
+	case files.Tree == "":
+		c.Files, err = files.worktree.ChangesSince(ctx, c.Fork)
+		c.Files = slices.Grow(c.Files, len(files.Untracked))
+		for _, path := range files.Untracked {
+			c.Files = append(c.Files, gitops.FileChange{Path: path})
+		}
+		c.Unread = len(files.Untracked)
+	case files.Dirty || c.Tip != c.Fork:
+		c.Files, err = s.Store.Repo.ChangesBetween(ctx, c.Fork, c.Tree)
+	}
+	return err
 }
 
 func (s *Session) measureCommits(ctx context.Context, c *Changes) error {
 	baseTip, err := s.BaseTip(ctx)
 	if err != nil {
-		return err
-	}
-	if c.Tip, err = s.Tip(ctx); err != nil {
 		return err
 	}
 	if c.Fork, err = s.Fork(ctx, c.Tip, baseTip); err != nil || c.Tip == baseTip {
@@ -135,27 +130,6 @@ func Lines(files []gitops.FileChange) (added, deleted int) {
 	return added, deleted
 }
 
-// Overlaps returns, for each session's name, the files that another session also changed, with those sessions.
-func Overlaps(changes map[string]Changes) map[string]map[string][]string {
-	changedBy := map[string][]string{}
-	for name, c := range changes {
-		for _, file := range c.Files {
-			changedBy[file.Path] = append(changedBy[file.Path], name)
-		}
-	}
-	overlaps := map[string]map[string][]string{}
-	for name, c := range changes {
-		overlaps[name] = map[string][]string{}
-		for _, file := range c.Files {
-			if others := slices.DeleteFunc(slices.Clone(changedBy[file.Path]), func(other string) bool { return other == name }); len(others) > 0 {
-				slices.SortFunc(others, strings.Compare)
-				overlaps[name][file.Path] = others
-			}
-		}
-	}
-	return overlaps
-}
-
 // A Commit is one of the session's own.
 type Commit struct {
 	ID      string `json:"id"`
@@ -165,8 +139,9 @@ type Commit struct {
 }
 
 // Commits lists the session's commits, newest first.
-func (s *Session) Commits(ctx context.Context, c Changes) ([]Commit, error) {
-	lines, err := s.Store.Repo.Lines(ctx, "rev-list", "--no-commit-header", "--format=%H%x00%an <%ae>%x00%aI%x00%s", gitops.Range(c.Fork, c.Tip))
+func (s *Session) Commits(ctx context.Context, c Standing) ([]Commit, error) {
+	lines, err := s.Store.Repo.Lines(ctx, "rev-list", "--no-commit-header",
+		"--format=%H%x00%an <%ae>%x00%aI%x00%s", gitops.Range(c.Fork, c.Tip))
 	commits := []Commit{}
 	for _, line := range lines {
 		if fields := strings.SplitN(line, "\x00", 4); len(fields) == 4 {

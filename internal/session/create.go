@@ -10,6 +10,7 @@ import (
 	"github.com/git-omh/git-omh/internal/file/agentdir"
 	"github.com/git-omh/git-omh/internal/file/atomicfile"
 	"github.com/git-omh/git-omh/internal/notice"
+	"github.com/git-omh/git-omh/internal/notice/trace"
 )
 
 // Origin is what a new session is made from.
@@ -26,8 +27,10 @@ type Origin struct {
 // until Begin is called, so a launch that fails or is killed leaves nothing.
 func (st *Store) Create(ctx context.Context, origin Origin) (s *Session, unlock func(), err error) {
 	if origin.Head.Commit == "" {
-		return nil, nil, notice.Errorf("this repository has no commit for a session to start from").Hinting("git commit --allow-empty -m Start")
+		return nil, nil, notice.Errorf("this repository has no commit for a session to start from").
+			Hinting("git commit --allow-empty -m Start")
 	}
+	defer trace.Step(ctx, "create the session")()
 	if s, unlock, err = st.reserve(ctx, origin); err != nil {
 		return nil, nil, err
 	}
@@ -56,15 +59,24 @@ func (st *Store) reserve(ctx context.Context, origin Origin) (*Session, func(), 
 	}
 	defer unlockStore()
 	now := time.Now()
-	s := &Session{Store: st, Record: Record{Version: recordVersion, Phase: Creating, Created: now, Used: now,
-		Checkout: st.Repo.Root, BaseBranch: origin.Head.Branch, BaseCommit: origin.Head.Commit, HostTip: origin.Head.Commit}}
+	s := &Session{Store: st, Record: Record{
+		Version:    recordVersion,
+		Phase:      Creating,
+		Created:    now,
+		Used:       now,
+		Checkout:   st.Repo.Root,
+		BaseBranch: origin.Head.Branch,
+		BaseCommit: origin.Head.Commit,
+		HostTip:    origin.Head.Commit,
+	}}
 	if err := s.takeName(ctx, origin.Name); err != nil {
 		return nil, nil, err
 	}
-	unlock, err := atomicfile.Lock(ctx, st.lockPath(s.ID))
+	release, err := atomicfile.Lock(ctx, st.lockPath(s.ID))
 	if err != nil {
 		return nil, nil, err
 	}
+	unlock := s.markWorking(release)
 	if err = s.Save(); err == nil {
 		err = st.Repo.SetRefs(ctx, gitops.Refs{s.branchRef(): s.BaseCommit, s.Ref("base"): s.BaseCommit})
 	}
@@ -118,10 +130,11 @@ func (s *Session) copyChanges(ctx context.Context, worktree gitops.Worktree) (gi
 	if err != nil {
 		return "", err
 	}
-	if err := worktree.SetFiles(ctx, gitops.Status{}, tree); err != nil {
+	if err := worktree.Overlay(ctx, s.BaseCommit, tree); err != nil {
 		return "", err
 	}
-	s.notify(notice.New("changes-copied", "copied in your uncommitted edits to %s", notice.Count(len(status.Changed), "file")))
+	files := notice.Count(len(status.Changed), "file")
+	s.notify(notice.New("changes-copied", "copied in your uncommitted edits to %s", files))
 	return repo.AsOmh().CommitTree(ctx, tree, "The checkout's uncommitted edits", s.BaseCommit)
 }
 
@@ -132,11 +145,17 @@ func (s *Session) Discard(ctx context.Context) error {
 		return err
 	}
 	for name, id := range refs {
-		if refs[name] = ""; name == s.branchRef() && id != s.BaseCommit {
+		refs[name] = ""
+		if name == s.branchRef() && id != s.BaseCommit {
 			delete(refs, name) // someone has committed on it since
 		}
 	}
-	if err := errors.Join(agentdir.Dir(s.Dir()).RemoveAll(), s.unlinkWorktree(), s.Store.Repo.SetRefs(ctx, refs), os.RemoveAll(s.RunPath())); err != nil {
+	err = errors.Join(
+		agentdir.Dir(s.Dir()).RemoveAll(),
+		s.unlinkWorktree(),
+		s.Store.Repo.SetRefs(ctx, refs),
+		os.RemoveAll(s.RunPath()))
+	if err != nil {
 		return err
 	}
 	return agentdir.Dir(s.StatePath()).RemoveAll()

@@ -1,164 +1,167 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"maps"
-	"os"
-	"path/filepath"
 	"slices"
-	"strconv"
-	"strings"
-	"time"
+	"syscall"
 
 	"github.com/git-omh/git-omh/gitops"
 	"github.com/git-omh/git-omh/internal/notice"
-	"github.com/git-omh/git-omh/internal/pod/paths"
+	"github.com/git-omh/git-omh/internal/notice/trace"
 )
 
-// importFromPod brings the pod's new commits onto the branch, and its new checkpoints into the turns.
+// A heldError says that the user's own git work in the worktree is in the way of moving the branch.
+type heldError struct{ error }
+
+func (e *heldError) Unwrap() error { return e.error }
+
+// importFromPod brings the pod's new commits onto the branch. If that can't be done now they stay
+// in the pod, where nothing overwrites them, and the next command tries again.
 func (s *Session) importFromPod(ctx context.Context, hostTip gitops.ObjectID, hasFiles bool) error {
+	s.unimported = nil
 	refs := podRefs(s.PodGit())
-	branch, head := refs[s.branchRef()], refs["HEAD"]
-	if head == "" || midOperation(s.PodGit()) != "" {
-		head = branch
+	if gitops.Operation(s.PodGit().Has) != "" {
+		refs["HEAD"] = refs[s.branchRef()] // HEAD is not where the work is
 	}
-	var err error
-	if s.PodTip != "" && head != "" && head != s.PodTip {
-		hostTip, err = s.importCommits(ctx, hostTip, branch, head, hasFiles)
-	} else if hasFiles && s.PodTip != "" && s.merging() != "" && !s.PodGit().Has("MERGE_HEAD") {
-		err = s.resetIndex(ctx) // the agent has given the merge up
-	}
-	if err == nil {
-		err = s.importCheckpoints(ctx, hostTip, refs)
-	}
-	if errors.Is(err, gitops.ErrUnsound) {
-		s.notify(notice.New("import-refused", "the pod's commits stay in the pod, since %v", err).
-			Hinting("the files are still in the worktree; drop the bad commit with git omh s exec %s -- git reset %.12s", s.Name, hostTip))
+	if !s.podAhead(refs) {
 		return nil
 	}
-	return err
+	defer trace.Step(ctx, "import the pod's commits")()
+	err := s.importCommits(ctx, hostTip, refs, hasFiles)
+	if err == nil || ctx.Err() != nil {
+		return err
+	}
+	left := s.explainFailedImport(err, hostTip)
+	s.unimported = &left
+	s.notify(left)
+	return nil
+}
+
+func (s *Session) explainFailedImport(err error, hostTip gitops.ObjectID) notice.Notice {
+	if errors.Is(err, gitops.ErrUnsound) {
+		return notice.New("import-refused", "the pod's commits stay in the pod, since %v", err).
+			Hinting("the files are still in the worktree; drop the bad commit with git omh s exec %s -- git reset %.12s",
+				s.Name, hostTip)
+	}
+	if _, held := errors.AsType[*heldError](err); held {
+		return notice.New("import-held", "the agent's new commits wait in the pod, since %v", err).
+			Hinting("%s", notice.HintOf(err))
+	}
+	hint := "nothing is wrong with them; mend the cause, and the next command imports them"
+	if errors.Is(err, syscall.ENOSPC) {
+		hint = "the disk seems full; free some space, and the next command imports them"
+	}
+	return notice.New("import-failed", "the agent's new commits are safe in the pod, but can't be imported: %v", err).
+		Hinting("%s", hint)
 }
 
 func (s *Session) fetch(ctx context.Context, hostTip gitops.ObjectID, wants ...gitops.ObjectID) error {
-	wants = slices.DeleteFunc(wants, func(id gitops.ObjectID) bool { return id == "" })
-	return s.Store.Repo.ImportObjects(ctx, s.StatePath(), s.podGitName(), wants, []gitops.ObjectID{hostTip, s.BaseCommit})
+	wants = slices.DeleteFunc(slices.Clone(wants), func(id gitops.ObjectID) bool { return id == "" })
+	return s.Store.Repo.ImportObjects(ctx, s.StatePath(), s.podGitName(), wants, s.knownCommits(hostTip))
+}
+
+// knownCommits are the host's own commits that the pod may build on.
+func (s *Session) knownCommits(hostTip gitops.ObjectID) []gitops.ObjectID {
+	return append([]gitops.ObjectID{hostTip, s.HostTip, s.BaseCommit}, s.lentRefs().tips()...)
 }
 
 func (s *Session) sieve(hostTip gitops.ObjectID) gitops.Sieve {
-	known := []gitops.ObjectID{hostTip, s.HostTip, s.BaseCommit}
-	if merging := s.merging(); merging != "" {
-		known = append(known, merging)
-	}
-	return gitops.Sieve{Repo: s.Store.Repo, Known: known, Secret: s.isCarried, Filtered: s.filtered}
+	return gitops.Sieve{Repo: s.Store.Repo, Known: s.knownCommits(hostTip), Secret: s.isCarried, Filtered: s.filtered}
 }
 
-// importCommits returns the branch's tip afterwards.
-func (s *Session) importCommits(ctx context.Context, hostTip, branch, head gitops.ObjectID, hasFiles bool) (gitops.ObjectID, error) {
+// importCommits fetches the pod's tip, takes out what must not be committed, and moves the branch to it.
+//
+// HostTip and PodTip are where the two sides last agreed. If only the pod has moved, the branch
+// follows it, even through an amend or a rebase. If both have, the user's side stands:
+//
+//	       U    omh/NAME, the user's commit in the worktree
+//	      /
+//	A---H       HostTip
+//	      \
+//	       P    the agent's commit, kept under refs/omh/sessions/NAME/kept/
+func (s *Session) importCommits(ctx context.Context, hostTip gitops.ObjectID, refs gitops.Refs, hasFiles bool) error {
 	repo := s.Store.Repo
+	branch := refs[s.branchRef()]
+	head := cmp.Or(refs["HEAD"], branch)
 	if err := s.fetch(ctx, hostTip, branch, head); err != nil {
-		return hostTip, err
+		return err
 	}
-	// An agent that makes a branch of its own and goes on there is followed. One that only looks at an old commit is not.
+	// An agent that makes a branch of its own and goes on there is followed. One that looks at an old commit is not.
 	podTip := head
-	if branch != "" {
-		if onward, _ := repo.IsAncestor(ctx, branch, head); !onward {
-			podTip = branch
-		}
+	if onward, _ := repo.IsAncestor(ctx, branch, head); branch != "" && !onward {
+		podTip = branch
 	}
-	if !repo.HasCommit(ctx, podTip) || podTip == s.PodTip {
-		return hostTip, nil
+	if !repo.HasCommit(ctx, podTip) {
+		return nil
 	}
-	want, leftOut, err := s.sieve(hostTip).Commits(ctx, podTip)
+	if podTip == s.PodTip {
+		s.PodBranch = branch
+		return s.Save()
+	}
+	want, err := s.sieveCommits(ctx, hostTip, podTip)
 	if err != nil {
-		return hostTip, err
-	}
-	if leftOut != nil {
-		s.notify(notice.New("left-out", "left out of the agent's commits, as nested repositories, carried-in files, or files that your filters must store: %s", notice.Some(leftOut, 10)).
-			Hinting("they are still in the worktree; s commit and s merge store the filtered ones; for a nested repository's files, remove its .git"))
+		return err
 	}
 	forward, err := repo.IsAncestor(ctx, hostTip, want)
 	if err != nil {
-		return hostTip, err
-	}
-	if !forward && hostTip != s.HostTip {
-		kept, err := s.keep(ctx, want)
-		s.notify(notice.New("diverged", "you and the agent both moved %s; yours stands, and the agent's commits are kept as %s", s.Branch(), kept).
-			Hinting("their changes are still in the worktree, uncommitted"))
-		s.PodTip = podTip
-		return hostTip, errors.Join(err, s.Save())
-	}
-	if err := s.moveBranch(ctx, hostTip, want, "import from the pod"); err != nil {
-		return hostTip, err
-	}
-	if hasFiles {
-		if err := s.resetIndex(ctx); err != nil {
-			return want, err
-		}
-	}
-	s.HostTip, s.PodTip, s.Undecided = want, podTip, nil
-	return want, s.Save()
-}
-
-// moveBranch keeps the old tip whenever the new one doesn't contain it.
-func (s *Session) moveBranch(ctx context.Context, from, to gitops.ObjectID, reason string) error {
-	if forward, err := s.Store.Repo.IsAncestor(ctx, from, to); err != nil {
 		return err
-	} else if !forward {
-		if _, err := s.keep(ctx, from); err != nil {
-			return err
-		}
 	}
-	return s.Store.Repo.MoveRef(ctx, s.branchRef(), to, from, reason)
-}
-
-// keep puts a commit out of reach of git gc, and returns the ref that does it.
-func (s *Session) keep(ctx context.Context, commit gitops.ObjectID) (gitops.RefName, error) {
-	ref := s.Ref("kept/" + commit.Short())
-	return ref, s.Store.Repo.SetRefs(ctx, gitops.Refs{ref: commit})
-}
-
-func (s *Session) resetIndex(ctx context.Context) error {
-	worktree, err := s.Worktree(ctx)
+	if forward || hostTip == s.HostTip {
+		err = s.follow(ctx, hostTip, want, hasFiles)
+	} else {
+		err = s.keepDiverged(ctx, want)
+	}
 	if err != nil {
 		return err
 	}
-	return worktree.ResetIndex(ctx)
+	s.PodTip, s.PodBranch = podTip, branch
+	return s.Save()
 }
 
-// merging returns the commit that a sync left half merged, or "".
-func (s *Session) merging() gitops.ObjectID {
-	content, _ := os.ReadFile(filepath.Join(s.GitDir, "MERGE_HEAD"))
-	return gitops.ObjectID(strings.TrimSpace(string(content)))
+func (s *Session) sieveCommits(ctx context.Context, hostTip, podTip gitops.ObjectID) (gitops.ObjectID, error) {
+	want, leftOut, err := s.sieve(hostTip).Commits(ctx, podTip)
+	if leftOut != nil {
+		s.notify(notice.New("left-out", "left out of the agent's commits, as nested repositories, "+
+			"carried-in files, or files that your filters must store: %s", notice.Some(leftOut, 10)).
+			Hinting("they are still in the worktree; s commit and s merge store the filtered ones; " +
+				"for a nested repository's files, remove its .git"))
+	}
+	return want, err
 }
 
-func (s *Session) importCheckpoints(ctx context.Context, hostTip gitops.ObjectID, refs gitops.Refs) error {
-	var names []string
-	var trees []gitops.ObjectID
-	for _, ref := range slices.Sorted(maps.Keys(refs)) {
-		if name, ok := strings.CutPrefix(ref.String(), paths.CheckpointRefs); ok && name > s.LastCheckpoint {
-			names, trees = append(names, name), append(trees, refs[ref])
-		}
-	}
-	if names == nil {
-		return nil
-	}
-	if err := s.fetch(ctx, hostTip, slices.Clone(trees)...); err != nil {
-		return err
-	}
-	for i, name := range names {
-		s.LastCheckpoint = name
-		if !s.Store.Repo.HasTree(ctx, trees[i]) {
-			continue
-		}
-		tree, err := s.sieve(hostTip).Tree(ctx, trees[i])
+// follow moves the index and the branch to the agent's commit, unless the user is in the middle of something there.
+func (s *Session) follow(ctx context.Context, hostTip, want gitops.ObjectID, hasFiles bool) error {
+	if hasFiles {
+		worktree, err := s.Worktree(ctx)
 		if err != nil {
 			return err
 		}
-		nanoseconds, _ := strconv.ParseInt(name, 10, 64)
-		if err := s.addTurnIfChanged(ctx, tree, hostTip, Turn{Kind: TurnAgent, Time: time.Unix(0, nanoseconds)}); err != nil {
+		if err := s.refuseUserOperation(); err != nil {
+			return &heldError{err}
+		}
+		if head, _ := worktree.Head(ctx); head.Branch != s.Branch() {
+			return &heldError{s.errOffBranch()}
+		}
+		if err := s.moveIndex(ctx, worktree, hostTip, want); err != nil {
 			return err
 		}
 	}
-	return s.Save()
+	if err := s.moveBranch(ctx, hostTip, want, "import from the pod"); err != nil {
+		return err
+	}
+	s.Undecided = nil
+	s.CheckpointsSince = cmp.Or(s.CheckpointsSince, s.HostTip)
+	return errors.Join(s.endSyncMerge(), s.shareTip(ctx, want))
+}
+
+func (s *Session) keepDiverged(ctx context.Context, commit gitops.ObjectID) error {
+	kept, err := s.keep(ctx, commit)
+	if err != nil {
+		return err
+	}
+	s.notify(notice.New("diverged", "you and the agent both moved %s; yours stands, and the agent's commits are kept as %s",
+		s.Branch(), kept).Hinting("their changes are still in the worktree, uncommitted"))
+	return nil
 }

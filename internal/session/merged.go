@@ -50,7 +50,7 @@ func (s *Session) holdsWork(ctx context.Context, fork, target, tip gitops.Object
 
 // Finished reports whether the session's work has been merged, and nothing has been done since.
 func (s *Session) Finished(ctx context.Context) bool {
-	if head := podRefs(s.PodGit())[s.branchRef()]; s.PodTip != "" && head != s.PodTip {
+	if s.podAhead(podRefs(s.PodGit())) {
 		return false
 	}
 	tip, err := s.Tip(ctx)
@@ -60,6 +60,6 @@ func (s *Session) Finished(ctx context.Context) bool {
 	if merged, _ := s.Merged(ctx, tip); !merged || !s.HasFiles() {
 		return merged
 	}
-	files, err := s.Files(ctx)
+	files, err := s.glance(ctx)
 	return err == nil && !files.Dirty
 }

@@ -13,11 +13,13 @@ import (
 
 // CheckName refuses a name that wouldn't do for a branch, a folder and a pod.
 func CheckName(name string) error {
-	valid := name != "" && len(name) <= 40 && name[0] != '-' && name[0] != '_' && !strings.ContainsFunc(name, func(r rune) bool {
+	odd := strings.ContainsFunc(name, func(r rune) bool {
 		return r != '-' && r != '_' && (r < '0' || r > '9') && (r < 'a' || r > 'z') && (r < 'A' || r > 'Z')
 	})
+	valid := name != "" && len(name) <= 40 && name[0] != '-' && name[0] != '_' && !odd
 	if !valid {
-		return notice.Usagef("%q can't be a session's name", name).Hinting("use up to 40 letters, digits, - and _, such as fix-login")
+		return notice.Usagef("%q can't be a session's name", name).
+			Hinting("use up to 40 letters, digits, - and _, such as fix-login")
 	}
 	return nil
 }
@@ -39,7 +41,8 @@ func (s *Session) takeName(ctx context.Context, wanted string) error {
 		return err
 	}
 	if branches["refs/heads/omh"] != "" {
-		return notice.Errorf("a branch named omh leaves no room for the sessions' omh/NAME").Hinting("git branch -m omh OTHER")
+		return notice.Errorf("a branch named omh leaves no room for the sessions' omh/NAME").
+			Hinting("git branch -m omh OTHER")
 	}
 	var taken []string
 	for branch := range branches {
@@ -55,13 +58,15 @@ func (s *Session) takeName(ctx context.Context, wanted string) error {
 			taken = append(taken, other.Name)
 		}
 	}
-	if s.Name = wanted; wanted == "" {
+	s.Name = wanted
+	if wanted == "" {
 		s.Name = numberAfter(taken)
 	} else if slices.Contains(taken, wanted) {
-		return notice.Errorf("the name %s is taken by a session, or by the branch %s", wanted, s.Branch()).Hinting("choose another with -s NAME")
+		return notice.Errorf("the name %s is taken by a session, or by the branch %s", wanted, s.Branch()).
+			Hinting("choose another with -s NAME")
 	}
 	s.ID = s.Name
-	for n := 2; slices.ContainsFunc(all, func(other *Session) bool { return other.ID == s.ID }); n++ {
+	for n := 2; exists(s.StatePath(recordFile)); n++ {
 		s.ID = fmt.Sprintf("%s.%d", s.Name, n)
 	}
 	return nil

@@ -11,6 +11,9 @@ import (
 	"github.com/git-omh/git-omh/internal/pod/policy"
 )
 
+// AgentContainer is the name of the container that the agent runs in.
+const AgentContainer = "agent"
+
 // SupervisorSocket is the name of the supervisor's socket in its folder.
 const SupervisorSocket = "supervisor.sock"
 
@@ -38,39 +41,5 @@ func (s *Session) dialer(folder, name string) client.DialFunc {
 	socket := pod.Socket{Pod: s.PodName(), Source: s.SocketPath(folder, name)}
 	return func(ctx context.Context) (net.Conn, error) {
 		return s.Store.Engine.Dial(ctx, socket)
-	}
-}
-
-// A State is what a session is doing, as reports give it.
-type State string
-
-// The states.
-const (
-	// Stopped has no pod.
-	Stopped State = "stopped"
-	// Idle has a pod with no agent in it.
-	Idle State = "idle"
-	// Waiting has an agent that is between turns.
-	Waiting State = "waiting"
-	// Running has an agent in the middle of a turn.
-	Running State = "running"
-	// Gone has been removed, and can be restored.
-	Gone State = "removed"
-	// Broken can't be read.
-	Broken State = "broken"
-)
-
-// State asks the session's pod what it is doing.
-func (s *Session) State(ctx context.Context) State {
-	status, err := s.Supervisor().Status(ctx)
-	switch {
-	case err != nil:
-		return Stopped
-	case !status.Running:
-		return Idle
-	case status.Interactive && !status.Busy:
-		return Waiting
-	default:
-		return Running
 	}
 }

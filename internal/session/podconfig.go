@@ -17,15 +17,21 @@ func (s *Session) podConfig(config gitops.Config) string {
 	var out strings.Builder
 	set := func(key, value string) {
 		section, name, _ := strings.Cut(key, ".")
-		fmt.Fprintf(&out, "[%s]\n\t%s = \"%s\"\n", section, name, strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace(value))
+		quoted := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace(value)
+		fmt.Fprintf(&out, "[%s]\n\t%s = \"%s\"\n", section, name, quoted)
 	}
 	set("core.repositoryformatversion", "1")
 	set("extensions.objectformat", s.Store.Repo.ObjectFormat)
 	set("core.bare", "false")
 	set("gc.auto", "0")
 	set("user.name", cmp.Or(os.Getenv("GIT_AUTHOR_NAME"), config["author.name"], config["user.name"], "omh"))
-	set("user.email", cmp.Or(os.Getenv("GIT_AUTHOR_EMAIL"), config["author.email"], config["user.email"], os.Getenv("EMAIL"), "omh@localhost"))
-	for _, key := range []string{"core.autocrlf", "core.eol", "core.filemode", "core.ignorecase", "core.symlinks", "core.sparsecheckout", "core.sparsecheckoutcone"} {
+	set("user.email", cmp.Or(os.Getenv("GIT_AUTHOR_EMAIL"), config["author.email"], config["user.email"],
+		os.Getenv("EMAIL"), "omh@localhost"))
+	storage := []string{
+		"core.autocrlf", "core.eol", "core.filemode", "core.ignorecase", "core.symlinks",
+		"core.sparsecheckout", "core.sparsecheckoutcone",
+	}
+	for _, key := range storage {
 		if value, ok := config[key]; ok {
 			set(key, value)
 		}
@@ -49,7 +55,8 @@ func (s *Session) podExcludes(config gitops.Config) string {
 	h := s.Store.Home
 	global := filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(h.User, ".config")), "git", "ignore")
 	var out strings.Builder
-	for _, file := range []string{h.Expand(cmp.Or(config["core.excludesfile"], global)), filepath.Join(s.Store.Repo.CommonDir, "info", "exclude")} {
+	personal := h.Expand(cmp.Or(config["core.excludesfile"], global))
+	for _, file := range []string{personal, filepath.Join(s.Store.Repo.CommonDir, "info", "exclude")} {
 		if !filepath.IsAbs(file) {
 			file = filepath.Join(s.Store.Repo.Root, file)
 		}

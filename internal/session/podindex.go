@@ -2,36 +2,37 @@ package session
 
 import (
 	"context"
-	"maps"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/git-omh/git-omh/gitops"
+	"github.com/git-omh/git-omh/internal/pod/paths"
 )
 
 // copyIndex gives the pod the host's index. The pod has none of the user's
 // filters, so filtered files are marked unchanged: pointers stay pointers.
 func (s *Session) copyIndex(ctx context.Context, config gitops.Config) error {
-	index := filepath.Join(s.GitDir, "index")
-	var filtered []string
-	for _, driver := range cleanFilters(config) {
-		filtered = append(filtered, ":(attr:filter="+driver+")")
+	worktree := s.Store.Repo.Worktree(s.Dir(), s.GitDir, config)
+	filtered, err := worktree.FilteredFiles(ctx, config.Filters()...)
+	if err != nil {
+		return err
 	}
+	index := filepath.Join(s.GitDir, "index")
 	if filtered != nil {
-		git, scratch, discard, err := s.Store.Repo.Worktree(s.Dir(), s.GitDir, config).ScratchIndex(ctx)
+		git, scratch, discard, err := worktree.ScratchIndex(ctx)
 		if err != nil {
 			return err
 		}
 		defer discard()
-		files, err := git.Bytes(ctx, append([]string{"ls-files", "-z", "--"}, filtered...)...)
-		if err == nil && len(files) > 0 {
-			err = git.Input(string(files)).Run(ctx, "update-index", "--assume-unchanged", "-z", "--stdin")
-		}
-		if index = scratch; err != nil {
+		if err := git.Paths(filtered).Run(ctx, "update-index", "--assume-unchanged", "-z", "--stdin"); err != nil {
 			return err
 		}
+		if err := s.PodGit().Write(paths.FilteredMark, nil, 0o644); err != nil {
+			return err
+		}
+		index = scratch
 	}
 	info, err := os.Stat(index)
 	if err != nil {
@@ -45,29 +46,8 @@ func (s *Session) copyIndex(ctx context.Context, config gitops.Config) error {
 	return s.PodGit().WriteDated("index", content, 0o644, info.ModTime())
 }
 
-func cleanFilters(config gitops.Config) []string {
-	return slices.AppendSeq(slices.Collect(maps.Keys(config.Subsections("filter", "clean"))), maps.Keys(config.Subsections("filter", "process")))
-}
-
-// filtered picks the paths that are stored through one of the user's filters.
-func (s *Session) filtered(ctx context.Context, paths []string) ([]string, error) {
-	config, err := s.Store.Config(ctx)
-	drivers := cleanFilters(config)
-	if err != nil || drivers == nil || paths == nil || !s.HasFiles() {
-		return nil, err
-	}
-	fields, err := gitops.OpenWorktree(s.Dir(), s.GitDir).Input(strings.Join(paths, "\x00")+"\x00").Fields(ctx, "check-attr", "-z", "--stdin", "filter")
-	var found []string
-	for attribute := range slices.Chunk(fields, 3) { // path, name, value
-		if slices.Contains(drivers, attribute[2]) {
-			found = append(found, attribute[0])
-		}
-	}
-	return found, err
-}
-
-// stagedInPod lists what the agent has staged and not committed. git reads a copy of the index, under the host's configuration.
-func (s *Session) stagedInPod(ctx context.Context) []string {
+// stagedInPod compares the pod's index with its tip. git reads a copy of it, under the host's configuration.
+func (s *Session) stagedInPod(ctx context.Context) []gitops.Difference {
 	const largestIndex = 256 << 20
 	content, err := s.PodGit().Read("index", largestIndex)
 	if err != nil || s.PodTip == "" {
@@ -78,7 +58,47 @@ func (s *Session) stagedInPod(ctx context.Context) []string {
 	if os.WriteFile(index, content, 0o600) != nil {
 		return nil
 	}
-	staged, _ := s.Store.Repo.Env("GIT_INDEX_FILE="+index).Config("core.fsmonitor=false").
-		Fields(ctx, "diff-index", "--cached", "--name-only", "-z", "--ignore-submodules=all", "--diff-filter=AM", s.PodTip.String(), "--")
-	return staged
+	staged, _ := s.Store.Repo.Env("GIT_INDEX_FILE="+index).Config("core.fsmonitor=false").StagedSince(ctx, s.PodTip)
+	return slices.DeleteFunc(staged, func(d gitops.Difference) bool {
+		return !d.Unmerged && (d.New.ID == "" || d.New.IsSubmodule() || s.isCarried(d.New.Path))
+	})
+}
+
+// keepStagedInPod saves what the agent has staged, and tip doesn't hold, before its index is replaced.
+func (s *Session) keepStagedInPod(ctx context.Context, tip gitops.ObjectID) error {
+	staged := s.stagedInPod(ctx)
+	if len(staged) == 0 {
+		return nil
+	}
+	committed, err := s.Store.Repo.Differences(ctx, s.PodTip, tip)
+	if err != nil {
+		return err
+	}
+	held := map[gitops.ObjectID]bool{"": true}
+	for _, d := range committed {
+		held[d.New.ID] = true
+	}
+	filtered, err := s.filtered(ctx, gitops.PathsOf(staged))
+	if err != nil {
+		return err
+	}
+	var entries []gitops.Entry
+	var blobs []gitops.ObjectID
+	for _, d := range staged {
+		// A filtered file is staged in the clear there, and must not be stored so.
+		if !held[d.New.ID] && !slices.Contains(filtered, d.New.Path) {
+			entries = append(entries, d.New)
+			blobs = append(blobs, d.New.ID)
+		}
+	}
+	if entries == nil {
+		return nil
+	}
+	if err = s.fetch(ctx, tip, blobs...); err == nil {
+		_, err = s.keepEntries(ctx, entries, tip, "What was staged in the pod")
+	}
+	if errors.Is(err, gitops.ErrUnsound) {
+		return nil // the index names objects that were never there
+	}
+	return err
 }

@@ -1,15 +1,17 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/git-omh/git-omh/gitops"
 	"github.com/git-omh/git-omh/internal/file/agentdir"
+	"github.com/git-omh/git-omh/internal/notice"
+	"github.com/git-omh/git-omh/internal/notice/trace"
 	"github.com/git-omh/git-omh/internal/pod/paths"
 	"github.com/git-omh/git-omh/internal/workspace/settings"
 )
@@ -25,21 +27,31 @@ func (s *Session) podGitName() string {
 	return "git"
 }
 
-// Publish makes the pod's HEAD and index follow the host's branch, which is the
-// authority. The caller has refreshed the session, and no turn is under way.
+// Publish makes the pod's git directory follow the host's: the branch, which is the authority, the
+// refs that are lent, and the user's hooks. The caller has refreshed the session, and no turn is under way.
 func (s *Session) Publish(ctx context.Context) error {
-	tip := s.HostTip
-	if s.Phase == Ready {
-		var err error
-		if tip, err = s.Tip(ctx); err != nil {
+	if s.Launch.Git == "" { // no pod has been made yet
+		return nil
+	}
+	config, err := s.Store.Config(ctx)
+	if err != nil {
+		return err
+	}
+	refs, err := s.Store.Repo.Branches(ctx)
+	if err != nil {
+		return err
+	}
+	tip := cmp.Or(refs.Refs[s.branchRef()], s.HostTip)
+	inStep := tip == s.HostTip && (s.PodTip != "" || s.Launch.Git == settings.GitOff) && s.PodGit().Has("HEAD")
+	if !inStep {
+		if err := s.publishTip(ctx, config, tip); err != nil {
 			return err
 		}
 	}
-	inStep := tip == s.HostTip && (s.PodTip != "" || s.Launch.Git == settings.GitOff)
-	if inStep && s.PodGit().Has("HEAD") {
+	if s.Launch.Git == settings.GitOff {
 		return nil
 	}
-	return s.publish(ctx, tip)
+	return errors.Join(s.lend(ctx, config, refs), s.lendHooks(config))
 }
 
 // PublishIfQuiet takes the lock, and publishes unless a turn is under way.
@@ -49,63 +61,87 @@ func (s *Session) PublishIfQuiet(ctx context.Context) error {
 		return err
 	}
 	defer unlock()
-	if tip, err := s.Tip(ctx); err != nil || tip == s.HostTip || s.RefuseMidTurn(ctx) != nil {
-		return err
+	if s.RefuseMidTurn(ctx) != nil {
+		return nil
 	}
 	return s.Publish(ctx)
 }
 
+// publish tells the pod of a tip, or an index, that omh has just made.
 func (s *Session) publish(ctx context.Context, tip gitops.ObjectID) error {
 	if s.Launch.Git == "" { // no pod has been made yet
-		s.HostTip = tip
+		if err := s.shareTip(ctx, tip); err != nil {
+			return err
+		}
 		return s.Save()
 	}
 	config, err := s.Store.Config(ctx)
 	if err != nil {
 		return err
 	}
+	if err := s.publishTip(ctx, config, tip); err != nil {
+		return err
+	}
+	return s.Publish(ctx)
+}
+
+// publishTip gives the pod the host's index and branch. It never writes over commits that the host doesn't have.
+func (s *Session) publishTip(ctx context.Context, config gitops.Config, tip gitops.ObjectID) error {
+	defer trace.Step(ctx, "update the pod's git directory")()
 	dir := s.PodGit()
 	if !dir.Has("HEAD") {
 		if err := s.initPodGit(config); err != nil {
-			return err
+			return fmt.Errorf("make the pod's git directory: %w", err)
 		}
-	}
-	if err := s.copyIndex(ctx, config); err != nil {
+	} else if reason := s.holdsPublishing(ctx); reason != nil {
+		s.notify(notice.New("not-published", "the pod doesn't have your latest commits, since %v", reason).
+			Hinting("%s", notice.HintOf(reason)))
+		return s.Save()
+	} else if err := s.keepStagedInPod(ctx, tip); err != nil {
 		return err
 	}
-	s.HostTip, s.PodTip = tip, ""
-	if s.Launch.Git != settings.GitOff {
-		s.PodTip = tip
-		err = errors.Join(dir.Write(s.branchRef().String(), []byte(tip+"\n"), 0o644), s.copyState("MERGE_HEAD"), s.copyState("MERGE_MSG"))
-		if s.BaseBranch != "" && !strings.HasPrefix(s.BaseBranch, "omh/") && err == nil {
-			err = s.publishBase(ctx, tip)
-		}
+	if err := s.shareTip(ctx, tip); err != nil {
+		return err
 	}
-	if err = errors.Join(err, dir.Write("HEAD", []byte("ref: "+s.branchRef()+"\n"), 0o644)); err != nil {
+	if err := s.copyIndex(ctx, config); err != nil {
+		return fmt.Errorf("update the pod's index: %w", err)
+	}
+	var err error
+	s.PodTip, s.PodBranch = "", ""
+	if s.Launch.Git != settings.GitOff {
+		s.PodTip, s.PodBranch = tip, tip
+		err = errors.Join(s.copyMerge(), dir.Write(s.branchRef().String(), []byte(tip+"\n"), 0o644))
+	}
+	if err := errors.Join(err, dir.Write("HEAD", []byte("ref: "+s.branchRef()+"\n"), 0o644)); err != nil {
 		return fmt.Errorf("update the pod's git directory: %w", err)
 	}
 	return s.Save()
 }
 
-// publishBase moves the pod's copy of the base branch, unless the agent has commits of its own there.
-func (s *Session) publishBase(ctx context.Context, tip gitops.ObjectID) error {
-	ref := gitops.BranchRef(s.BaseBranch)
-	if current := podRefs(s.PodGit())[ref]; current != "" && current != s.PodBase {
-		if imported, _ := s.Store.Repo.IsAncestor(ctx, current, tip); !imported {
-			return nil
-		}
+// holdsPublishing returns the reason why the pod's git directory must be left alone, if there is one.
+func (s *Session) holdsPublishing(ctx context.Context) error {
+	// With git turned off and on again, the record has forgotten where the pod was.
+	branch := podRefs(s.PodGit())[s.branchRef()]
+	if s.PodTip == "" && branch != "" && !s.Store.Repo.HasCommit(ctx, branch) {
+		s.PodTip = s.HostTip
 	}
-	s.PodBase = s.BaseCommit
-	return s.PodGit().Write(ref.String(), []byte(s.BaseCommit+"\n"), 0o644)
+	if operation := s.podOperation(); operation != "" {
+		return notice.Errorf("git there is in the middle of %s", operation).
+			Hinting("finish or abort it in git omh s shell %s", s.Name)
+	}
+	return cmp.Or(s.refuseUnimported(), s.refuseUserOperation())
 }
 
-// copyState mirrors one of the files in which git notes a merge under way.
-func (s *Session) copyState(name string) error {
-	content, err := os.ReadFile(filepath.Join(s.GitDir, name))
-	if err != nil {
-		return s.PodGit().Remove(name)
+// copyMerge gives the pod the merge that a sync has left, or takes away one that has ended.
+func (s *Session) copyMerge() error {
+	dir := s.PodGit()
+	s.PodMerging = s.merging() != ""
+	if !s.PodMerging {
+		return errors.Join(dir.Remove("MERGE_HEAD"), dir.Remove("MERGE_MSG"))
 	}
-	return s.PodGit().Write(name, content, 0o644)
+	return errors.Join(
+		dir.Write("MERGE_MSG", []byte(s.syncMessage()+"\n"), 0o644),
+		dir.Write("MERGE_HEAD", []byte(s.merging()+"\n"), 0o644))
 }
 
 func (s *Session) initPodGit(config gitops.Config) error {
@@ -113,11 +149,20 @@ func (s *Session) initPodGit(config gitops.Config) error {
 	if err := os.MkdirAll(filepath.Join(string(dir), "refs"), 0o755); err != nil {
 		return err
 	}
-	files := map[string]string{"config": s.podConfig(config), "info/exclude": s.podExcludes(config), "objects/info/alternates": ""}
+	files := map[string]string{
+		"config":                  s.podConfig(config),
+		"info/exclude":            s.podExcludes(config),
+		"objects/info/alternates": "",
+	}
 	if s.Launch.Git != settings.GitOff {
 		files["objects/info/alternates"] = paths.HostObjects + "\n"
 	}
-	for name, source := range map[string]string{"shallow": repo.CommonDir, "info/attributes": repo.CommonDir, "info/sparse-checkout": s.GitDir} {
+	copied := map[string]string{
+		"shallow":              repo.CommonDir,
+		"info/attributes":      repo.CommonDir,
+		"info/sparse-checkout": s.GitDir,
+	}
+	for name, source := range copied {
 		if content, err := os.ReadFile(filepath.Join(source, name)); err == nil {
 			files[name] = string(content)
 		}

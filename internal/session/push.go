@@ -22,7 +22,7 @@ type PushOptions struct {
 }
 
 // Push pushes the session's branch with the user's credentials.
-func (s *Session) Push(ctx context.Context, changes Changes, options PushOptions) error {
+func (s *Session) Push(ctx context.Context, changes Standing, options PushOptions) error {
 	config, err := s.Store.Config(ctx)
 	if err != nil {
 		return err
@@ -39,10 +39,10 @@ func (s *Session) Push(ctx context.Context, changes Changes, options PushOptions
 		s.Store.Notify(notice.New("uncommitted", "the uncommitted changes to %s are not pushed", files).
 			Hinting("git omh s commit %s", s.Name))
 	}
-	s.Store.Notify(s.HooksOffNotice())
-	if config["filter.lfs.clean"] != "" {
+	s.NoteHooksOff(ctx, "pre-push")
+	if s.usesLFS(ctx, config) {
 		s.Store.Notify(notice.New("lfs-not-pushed", "with hooks off, no LFS object is uploaded").
-			Hinting("git lfs push REMOTE %s", s.Branch()))
+			Hinting("git lfs push %s %s", remote, s.Branch()))
 	}
 
 	args := []string{"push", "--recurse-submodules=no"}

@@ -1,12 +1,12 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"maps"
+	"fmt"
 	"os"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/git-omh/git-omh/gitops"
@@ -14,84 +14,40 @@ import (
 	"github.com/git-omh/git-omh/internal/notice"
 )
 
-const keptWorktree = "worktree"
+const (
+	keptWorktree = "worktree"
+	// droppedWorktree is on its way out, so that a half-deleted folder is never restored.
+	droppedWorktree = "worktree.dropped"
+)
 
-// Unsaved describes the work that exists only in this session. Removing a session with none loses nothing.
-func (s *Session) Unsaved(ctx context.Context) ([]string, error) {
-	files, err := s.Files(ctx)
-	if err != nil {
-		return nil, err
-	}
-	var work []string
-	if files.Dirty {
-		work = append(work, "uncommitted changes to "+notice.Some(files.Changed, 3))
-	} else if staged := s.stagedInPod(ctx); staged != nil {
-		work = append(work, "staged changes to "+notice.Some(staged, 3))
-	}
-	if merged, err := s.Merged(ctx, files.Tip); err != nil {
-		return nil, err
-	} else if !merged && files.Tip != s.BaseCommit {
-		work = append(work, "commits that are not merged")
-	}
-	if files.Nested != nil {
-		work = append(work, "a nested repository in "+notice.Some(files.Nested, 3))
-	}
-	if edited := s.editedCarried(); edited != nil {
-		work = append(work, "edits to the carried-in "+notice.Some(edited, 3))
-	}
-	if strays := s.strays(ctx, files.Tip); strays != nil {
-		work = append(work, "work in the pod's "+notice.Some(strays, 3))
-	}
-	return work, nil
-}
+// keptFolders are those that a removed session keeps until DropKeptFolders.
+func keptFolders() []string { return []string{keptWorktree, "home", "git", "git-off"} }
 
-// strays lists the pod's stash, and its branches that hold commits which the host's lacks.
-func (s *Session) strays(ctx context.Context, tip gitops.ObjectID) []string {
-	refs := podRefs(agentdir.Dir(s.StatePath("git")))
-	var strays []string
-	for _, name := range slices.Sorted(maps.Keys(refs)) {
-		id := refs[name]
-		if name != "refs/stash" && name != "HEAD" && !strings.HasPrefix(name.String(), "refs/heads/") || id == s.PodTip || id == s.PodBase {
-			continue
-		}
-		if contained, _ := s.Store.Repo.IsAncestor(ctx, id, tip); !contained {
-			strays = append(strays, strings.TrimPrefix(strings.TrimPrefix(name.String(), "refs/"), "heads/"))
-		}
-	}
-	return strays
-}
-
-// RefuseUnsaved returns an error if removing the session would take work with it.
-func (s *Session) RefuseUnsaved(ctx context.Context) error {
-	work, err := s.Unsaved(ctx)
-	if err != nil || work == nil {
-		return err
-	}
-	return notice.Errorf("%s has %s", s.Name, strings.Join(work, ", and ")).
-		Hinting("git omh s merge %s lands it; git omh s rm --force %[1]s puts it away, for s restore to bring back", s.Name)
-}
-
-// Remove takes the session away, once its pod is down. Its files are first committed
-// under KeptRef. If it has unsaved work, which needs force, its folders are kept whole as well.
+// Remove takes the session away, once its pod is down. It deletes only what git holds: the files are
+// committed under KeptRef, and the conversations, the pod's git directory and a worktree with anything
+// else in it are kept for Restore.
+//
+// With force it works on a session in any condition, even one that can't be opened. Whatever it then
+// fails to commit is in the folders that it keeps.
 func (s *Session) Remove(ctx context.Context, force bool) error {
 	refusal := s.RefuseUnsaved(ctx)
 	if refusal != nil && !force {
 		return refusal
 	}
 	files, err := s.Files(ctx)
-	if err != nil {
+	if err == nil {
+		err = s.commitKept(ctx, files)
+	}
+	if err != nil && (!force || ctx.Err() != nil) {
 		return err
 	}
-	if s.Kept, err = s.Store.Repo.AsOmh().CommitTree(ctx, files.Tree, "The files of "+s.Name+" when it was removed", files.Tip); err != nil {
-		return err
+	s.HadUnsaved = refusal != nil || err != nil
+	s.KeptWhole = s.HadUnsaved || !s.gitHoldsEveryByte(ctx, files)
+	if s.HadUnsaved {
+		s.keepUsersGitWork(ctx)
 	}
-	if err := s.Store.Repo.SetRefs(ctx, gitops.Refs{s.KeptRef(): s.Kept}); err != nil {
-		return err
-	}
-	if err := s.Publish(ctx); err != nil {
-		return err
-	}
-	s.Phase, s.KeptWhole, s.Used = Removing, refusal != nil, time.Now()
+	s.RemovedTip, _ = s.Store.Repo.ReadRef(ctx, s.branchRef()) // with none, there is no branch to delete
+	s.Phase, s.Used = Removing, time.Now()
 	if err := s.Save(); err != nil {
 		return err
 	}
@@ -101,36 +57,116 @@ func (s *Session) Remove(ctx context.Context, force bool) error {
 // KeptRef holds a removed session's files, on top of its commits.
 func (s *Session) KeptRef() gitops.RefName { return s.Ref("removed") }
 
+func (s *Session) commitKept(ctx context.Context, files Files) error {
+	message := "The files of " + s.Name + " when it was removed"
+	commit, err := s.Store.Repo.AsOmh().CommitTree(ctx, files.Tree, message, files.Tip)
+	if err != nil {
+		return err
+	}
+	// A session that was removed and restored before has its earlier files there.
+	if earlier, _ := s.Store.Repo.ReadRef(ctx, s.KeptRef()); earlier != "" {
+		if _, err := s.keep(ctx, earlier); err != nil {
+			return err
+		}
+	}
+	if err := s.Store.Repo.SetRefs(ctx, gitops.Refs{s.KeptRef(): commit}); err != nil {
+		return err
+	}
+	s.Kept = commit
+	return nil
+}
+
+// keepUsersGitWork saves what only the worktree's own git directory knows, which goes with
+// the session: a detached HEAD, and what is staged. It does what it can, since force must work.
+func (s *Session) keepUsersGitWork(ctx context.Context) {
+	worktree := gitops.Worktree{Git: s.Store.Repo.Env("GIT_DIR=" + s.GitDir).Config("core.fsmonitor=false")}
+	head, _ := worktree.Resolve(ctx, "HEAD")
+	if head == "" {
+		return
+	}
+	if move, err := worktree.PlanIndexMove(ctx, head, head, true); err == nil && move.Overwritten != nil {
+		_, _ = s.keepEntries(ctx, move.Overwritten, head, "What was staged in the worktree")
+	}
+	if tip, _ := s.Store.Repo.ReadRef(ctx, s.branchRef()); tip != head {
+		_, _ = s.keep(ctx, head)
+	}
+}
+
 // finishRemoval can be run again from any point.
 func (s *Session) finishRemoval(ctx context.Context) error {
-	if s.KeptWhole && s.HasFiles() {
+	if s.HasFiles() {
+		_ = os.Chmod(s.Dir(), 0o700) // moving a folder writes to it, and the agent may have forbidden that
 		if err := os.Rename(s.Dir(), s.StatePath(keptWorktree)); err != nil {
-			return err
+			return fmt.Errorf("put the worktree of %s away: %w", s.Name, err)
 		}
 	}
-	if err := errors.Join(agentdir.Dir(s.Dir()).RemoveAll(), s.unlinkWorktree(), os.RemoveAll(s.RunPath()), agentdir.Dir(s.StatePath("graph")).RemoveAll()); err != nil {
+	if err := s.dropUnchangedWorktree(ctx); err != nil {
 		return err
 	}
-	if tip, err := s.Store.Repo.ReadRef(ctx, s.branchRef()); err != nil {
-		return err
-	} else if tip == s.HostTip {
+	err := errors.Join(
+		agentdir.Dir(s.StatePath(droppedWorktree)).RemoveAll(),
+		s.unlinkWorktree(),
+		agentdir.Dir(s.RunPath()).RemoveAll(),
+		agentdir.Dir(s.StatePath("graph")).RemoveAll())
+	if err != nil {
+		return fmt.Errorf("remove the folders of %s: %w", s.Name, err)
+	}
+	// The branch goes only if KeptRef holds its commits, and nobody has moved it since.
+	tip, _ := s.Store.Repo.ReadRef(ctx, s.branchRef())
+	if s.Kept != "" && tip == s.tipAtRemoval() {
 		if err := s.Store.Repo.DeleteRef(ctx, s.branchRef(), tip); err != nil {
-			return err
-		}
-	}
-	if !s.KeptWhole {
-		if err := s.dropFolders(); err != nil {
-			return err
+			s.notify(notice.New("branch-stays", "the branch %s can't be deleted: %v", s.Branch(), err).
+				Hinting("git branch -D %s", s.Branch()))
 		}
 	}
 	s.Phase = Removed
 	return s.Save()
 }
 
-func (s *Session) dropFolders() error {
-	var err error
-	for _, name := range []string{keptWorktree, "home", "git", "git-off"} {
-		err = errors.Join(err, agentdir.Dir(s.StatePath(name)).RemoveAll())
+// dropUnchangedWorktree looks once more at a worktree that git seemed to hold whole. It has been moved
+// by now, so an editor that saved a file at the last moment has either done so or failed.
+func (s *Session) dropUnchangedWorktree(ctx context.Context) error {
+	dir := s.StatePath(keptWorktree)
+	if s.KeptWhole || !isDir(dir) {
+		return nil
 	}
-	return err
+	config, err := s.Store.Config(ctx)
+	if err != nil {
+		return err
+	}
+	status, err := s.Store.Repo.Worktree(dir, s.GitDir, config).Status(ctx, nil)
+	if err != nil || status.Changed != nil || status.Ignored != nil || status.Nested != nil {
+		s.KeptWhole = true
+		return nil
+	}
+	return os.Rename(dir, s.StatePath(droppedWorktree))
+}
+
+// tipAtRemoval falls back on HostTip, which an earlier omh used for both.
+func (s *Session) tipAtRemoval() gitops.ObjectID { return cmp.Or(s.RemovedTip, s.HostTip) }
+
+// HasKeptFolders reports whether a removed session still takes up disk space outside git.
+func (s *Session) HasKeptFolders() bool {
+	return slices.ContainsFunc(keptFolders(), func(name string) bool { return isDir(s.StatePath(name)) })
+}
+
+// DropKeptFolders frees the disk that a removal kept. KeptRef stays.
+func (s *Session) DropKeptFolders(ctx context.Context) error {
+	unlock, err := s.Lock(ctx)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	if s.Phase != Removed {
+		return nil
+	}
+	for _, name := range keptFolders() {
+		if err := agentdir.Dir(s.StatePath(name)).RemoveAll(); err != nil {
+			return fmt.Errorf("delete the kept folders of %s: %w", s.Name, err)
+		}
+	}
+	_ = os.Remove(s.lentFile()) // it describes the pod's git directory
+	s.LentHooks, s.PodBase = nil, ""
+	s.KeptWhole = false
+	return s.Save()
 }

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -12,58 +13,9 @@ import (
 	"github.com/git-omh/git-omh/internal/notice"
 )
 
-// Refresh brings the host's view up to date: it repairs what has gone missing,
-// and imports the pod's commits and checkpoints. The caller holds the lock.
-func (s *Session) Refresh(ctx context.Context) error {
-	if s.Phase != Ready {
-		return notice.Errorf("%w %s: it was removed", ErrNoSession, s.Name).Hinting("git omh s restore %s", s.Name)
-	}
-	tip, err := s.repairBranch(ctx)
-	if err != nil {
-		return err
-	}
-	hasFiles := s.HasFiles()
-	if hasFiles && !s.linked() {
-		if err := s.relink(ctx, false); err != nil {
-			return err
-		}
-		s.notify(notice.New("repaired", "git had forgotten the worktree, and knows it again"))
-	}
-	if err := s.importFromPod(ctx, tip, hasFiles); err != nil || hasFiles {
-		return err
-	}
-	// The pod's mount went with the folder.
-	_ = s.Supervisor().Shutdown(ctx)
-	if err := s.relink(ctx, true); err != nil {
-		return err
-	}
-	s.notify(notice.New("repaired", "the worktree had been deleted, and is made again from the branch and the last checkpoint; ignored files are gone"))
-	return nil
-}
-
-// Open is Lock and Refresh.
-func (s *Session) Open(ctx context.Context) (unlock func(), err error) {
-	if unlock, err = s.Lock(ctx); err != nil {
-		return nil, err
-	}
-	if err := s.Refresh(ctx); err != nil {
-		unlock()
-		return nil, err
-	}
-	return unlock, nil
-}
-
-func (s *Session) repairBranch(ctx context.Context) (tip gitops.ObjectID, err error) {
-	if tip, err = s.Store.Repo.ReadRef(ctx, s.branchRef()); tip != "" || err != nil {
-		return tip, err
-	}
-	s.notify(notice.New("repaired", "the branch %s had been deleted, and is back", s.Branch()))
-	return s.HostTip, s.Store.Repo.MoveRef(ctx, s.branchRef(), s.HostTip, "", "repair")
-}
-
 func (s *Session) linked() bool {
-	_, err := os.Lstat(filepath.Join(s.Dir(), ".git"))
-	return err == nil && slices.Contains(s.Store.Repo.WorktreeGitDirs("/"+s.Store.ID+"/"+s.Name), s.GitDir)
+	known := s.Store.Repo.WorktreeGitDirs("/" + s.Store.ID + "/" + s.Name)
+	return exists(filepath.Join(s.Dir(), ".git")) && slices.Contains(known, s.GitDir)
 }
 
 func scaffoldName(name string) string { return name + ".new" }
@@ -71,7 +23,8 @@ func scaffoldName(name string) string { return name + ".new" }
 // relink makes the worktree known to git again, with its files if they are
 // gone. It works in a scaffold, so a kill never leaves a half-filled worktree.
 func (s *Session) relink(ctx context.Context, withFiles bool) error {
-	repo, scaffold := s.Store.Repo, filepath.Join(filepath.Dir(s.Dir()), scaffoldName(s.Name))
+	repo := s.Store.Repo
+	scaffold := filepath.Join(filepath.Dir(s.Dir()), scaffoldName(s.Name))
 	config, err := s.Store.Config(ctx)
 	if err != nil {
 		return err
@@ -91,7 +44,8 @@ func (s *Session) relink(ctx context.Context, withFiles bool) error {
 	if withFiles {
 		err = s.refill(ctx, worktree)
 	} else if err = worktree.ResetIndex(ctx); err == nil {
-		err = errors.Join(os.Rename(filepath.Join(scaffold, ".git"), filepath.Join(s.Dir(), ".git")), os.Remove(scaffold))
+		err = os.Rename(filepath.Join(scaffold, ".git"), filepath.Join(s.Dir(), ".git"))
+		err = errors.Join(err, os.Remove(scaffold))
 	}
 	if err != nil {
 		return err
@@ -107,29 +61,76 @@ func (s *Session) refill(ctx context.Context, scaffold gitops.Worktree) error {
 	if err := scaffold.Populate(ctx); err != nil {
 		return err
 	}
-	last := s.Turns[s.currentTurn()].Commit
-	if s.Kept != "" {
-		last = s.Kept
-	}
+	last := cmp.Or(s.Kept, s.Turns[s.currentTurn()].Commit)
 	if last != s.BaseCommit {
-		merge, err := s.Store.Repo.MergeFrom(ctx, last+"^", gitops.ObjectID(s.branchRef()), last)
-		if err == nil && merge.Conflicts != nil {
-			s.notify(notice.New("checkpoint-skipped", "the last checkpoint is left out, since it conflicts with later commits").Hinting("git show %.12s", last))
-		} else if err == nil {
-			err = scaffold.SetFiles(ctx, gitops.Status{}, merge.Tree)
-		}
-		if err != nil {
+		if err := s.layOver(ctx, scaffold, last); err != nil {
 			return err
 		}
 	}
-	s.Kept, s.Carried, s.Launch.SetUp = "", nil, false
+	s.Kept, s.Carried, s.Submodules, s.Launch.SetUp = "", nil, nil, false
 	return os.Rename(scaffold.Dir, s.Dir())
 }
 
-func isDir(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
+// layOver applies the changes that a checkpoint has against its parent.
+func (s *Session) layOver(ctx context.Context, scaffold gitops.Worktree, checkpoint gitops.ObjectID) error {
+	repo := s.Store.Repo
+	tip, err := s.Tip(ctx)
+	if err != nil {
+		return err
+	}
+	parent, err := repo.Resolve(ctx, checkpoint.String()+"^")
+	if err != nil {
+		return err
+	}
+	merge, err := repo.MergeFrom(ctx, parent, tip, checkpoint)
+	if err != nil {
+		return err
+	}
+	if merge.Conflicts != nil {
+		s.notify(notice.New("checkpoint-skipped", "the last checkpoint is left out, since it conflicts with later commits").
+			Hinting("git show %.12s", checkpoint))
+		return nil
+	}
+	return scaffold.Overlay(ctx, tip, merge.Tree)
 }
 
-// HasFiles reports whether the worktree is there.
-func (s *Session) HasFiles() bool { return isDir(s.Dir()) }
+// repairBranch puts back a branch that has been deleted, and returns the tip.
+//
+// After a fresh clone at the same path, all of the session's refs are gone, and so are the commits that only
+// the old clone had. If the new one has the base commit, the session starts again from there: the files are
+// still in the worktree, and the agent's commits in the pod, from where they are imported once more.
+func (s *Session) repairBranch(ctx context.Context) (gitops.ObjectID, error) {
+	repo := s.Store.Repo
+	if tip, err := repo.ReadRef(ctx, s.branchRef()); tip != "" || err != nil {
+		return tip, err
+	}
+	if !repo.HasCommit(ctx, s.BaseCommit) {
+		return "", notice.Errorf("%s started from %.12s, which this repository no longer has", s.Name, s.BaseCommit).
+			Hinting("its files are in %s; git omh s rm --force %s puts it away", s.Dir(), s.Name)
+	}
+	if pinned, _ := repo.ReadRef(ctx, s.Ref("base")); pinned == "" {
+		if err := s.startAgain(ctx); err != nil {
+			return "", err
+		}
+	}
+	s.notify(notice.New("repaired", "the branch %s had been deleted, and is back", s.Branch()))
+	return s.HostTip, repo.MoveRef(ctx, s.branchRef(), s.HostTip, "", "repair")
+}
+
+// startAgain forgets the commits that the repository no longer has.
+func (s *Session) startAgain(ctx context.Context) error {
+	repo := s.Store.Repo
+	if !repo.HasCommit(ctx, s.HostTip) {
+		s.HostTip = s.BaseCommit
+	}
+	if s.PodTip != "" {
+		s.PodTip, s.PodBranch = s.HostTip, ""
+	}
+	s.Turns = []Turn{{Kind: TurnStart, Time: s.Created, Commit: s.BaseCommit}}
+	s.LastCheckpoint, s.CheckpointsSince = "", s.BaseCommit
+	s.Squash, s.Landed, s.Intent = Squash{}, Landed{}, nil
+	if err := errors.Join(agentdir.Dir(s.StatePath()).Remove(filepath.Base(s.lentFile())), s.Save()); err != nil {
+		return err
+	}
+	return repo.SetRefs(ctx, gitops.Refs{s.Ref("base"): s.BaseCommit, s.Ref("shared"): s.HostTip})
+}

@@ -36,7 +36,8 @@ func (st *Store) Restore(ctx context.Context, name string) (*Session, error) {
 	if err != nil {
 		return nil, err
 	} else if s == nil {
-		return nil, notice.Errorf("%w %s has been removed here", ErrNoSession, name).Hinting("git omh s ls --removed")
+		return nil, notice.Errorf("%w %s has been removed here", ErrNoSession, name).
+			Hinting("git omh s ls --removed")
 	}
 	unlock, err := s.Lock(ctx)
 	if err != nil {
@@ -47,15 +48,21 @@ func (st *Store) Restore(ctx context.Context, name string) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	if tip != "" && tip != s.HostTip || slices.ContainsFunc(live, func(other *Session) bool { return other.Name == s.Name }) {
-		return nil, notice.Errorf("the name %s has been taken since", s.Name).Hinting("remove that session or branch first, or read the old files from %s", s.KeptRef())
+	sameName := slices.ContainsFunc(live, func(other *Session) bool { return other.Name == s.Name })
+	if sameName || tip != "" && tip != s.tipAtRemoval() {
+		return nil, notice.Errorf("the name %s has been taken since", s.Name).
+			Hinting("remove that session or branch first, or read the old files from %s", s.KeptRef())
 	}
 	return s, s.restore(ctx)
 }
 
 // restore can be run again from any point, since the phase changes last.
 func (s *Session) restore(ctx context.Context) error {
-	if err := s.Store.Repo.SetRefs(ctx, gitops.Refs{s.branchRef(): s.HostTip}); err != nil {
+	if !s.Store.Repo.HasCommit(ctx, s.tipAtRemoval()) {
+		return notice.Errorf("this repository no longer has the commits of %s", s.Name).
+			Hinting("its files are in %s", s.StatePath(keptWorktree))
+	}
+	if err := s.Store.Repo.SetRefs(ctx, gitops.Refs{s.branchRef(): s.tipAtRemoval()}); err != nil {
 		return err
 	}
 	if isDir(s.StatePath(keptWorktree)) {
@@ -63,26 +70,12 @@ func (s *Session) restore(ctx context.Context) error {
 			return err
 		}
 	}
-	if err := errors.Join(s.relink(ctx, !s.HasFiles()), os.MkdirAll(string(s.AgentHome()), 0o700)); err != nil {
+	if err := s.relink(ctx, !s.HasFiles()); err != nil {
 		return err
 	}
-	s.Kept, s.KeptWhole = "", false
+	if err := errors.Join(os.MkdirAll(string(s.AgentHome()), 0o700), os.MkdirAll(s.RunPath(), 0o700)); err != nil {
+		return err
+	}
+	s.Kept, s.KeptWhole, s.HadUnsaved, s.RemovedTip = "", false, false, ""
 	return s.Begin()
-}
-
-// DropKeptFolders frees the disk that a forced removal kept. KeptRef stays.
-func (s *Session) DropKeptFolders(ctx context.Context) error {
-	unlock, err := s.Lock(ctx)
-	if err != nil {
-		return err
-	}
-	defer unlock()
-	if s.Phase != Removed {
-		return nil
-	}
-	if err := s.dropFolders(); err != nil {
-		return err
-	}
-	s.KeptWhole = false
-	return s.Save()
 }

@@ -2,9 +2,10 @@ package session
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
+	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -56,22 +57,30 @@ func (st *Store) sessionsDir() string { return st.StatePath("sessions") }
 func (st *Store) lockPath(name string) string { return st.StatePath("locks", name+".lock") }
 
 // All returns every session in any phase, the least recently used first.
+// One whose record can't be read is named and left out, so that it spoils no other.
 func (st *Store) All() ([]*Session, error) {
-	records, err := readRecords(st.sessionsDir())
+	records, damaged, err := readRecords(st.sessionsDir())
+	for _, id := range slices.Sorted(maps.Keys(damaged)) {
+		st.Notify(notice.New("session-broken", "%s: %v", id, damaged[id]).Hinting("%s", notice.HintOf(damaged[id])))
+	}
 	sessions := make([]*Session, len(records))
 	for i, record := range records {
-		sessions[i] = &Session{record, st}
+		sessions[i] = &Session{Record: record, Store: st}
 	}
 	slices.SortStableFunc(sessions, func(a, b *Session) int { return a.Used.Compare(b.Used) })
 	return sessions, err
 }
 
-// List returns the sessions that are ready. It first finishes what a killed omh left half made or half removed.
+// List returns the sessions that are ready. It first finishes or reverses what a killed omh left half done.
 func (st *Store) List(ctx context.Context) ([]*Session, error) {
 	all, err := st.All()
 	for _, s := range all {
-		if s.Phase == Creating || s.Phase == Removing {
-			err = errors.Join(err, s.finishIfAbandoned(ctx))
+		interrupted := s.Phase == Creating || s.Phase == Removing || s.Phase == Ready && s.Intent != nil
+		if !interrupted {
+			continue
+		}
+		if err := s.finishIfAbandoned(ctx); err != nil {
+			s.notify(notice.New("session-broken", "%v", err).Hinting("%s", notice.HintOf(err)))
 		}
 	}
 	return slices.DeleteFunc(all, func(s *Session) bool { return s.Phase != Ready }), err
@@ -82,18 +91,20 @@ func (s *Session) finishIfAbandoned(ctx context.Context) error {
 	if free, _ := lock.TryLock(); !free {
 		return nil
 	}
-	defer lock.Close()
-	record, err := readRecord(s.StatePath(recordFile))
+	unlock, err := s.takeOver(func() { _ = lock.Close() })
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
+	} else if err != nil {
+		return err
 	}
-	switch s.Record = record; s.Phase {
+	defer unlock()
+	switch s.Phase {
 	case Creating:
 		return s.Discard(ctx)
 	case Removing:
 		return s.finishRemoval(ctx)
 	}
-	return err
+	return s.finishInterrupted(ctx)
 }
 
 // ErrNoSession is the cause when a session that was asked for doesn't exist.
@@ -112,7 +123,8 @@ func (st *Store) Find(ctx context.Context, name string) (*Session, error) {
 		}
 		names = append(names, s.Name)
 	}
-	switch removed, _ := st.findRemoved(name); {
+	removed, _ := st.findRemoved(name)
+	switch {
 	case name != "" && removed != nil:
 		return nil, notice.Errorf("%w %s: it was removed", ErrNoSession, name).Hinting("git omh s restore %s", name)
 	case names == nil:
@@ -135,7 +147,7 @@ func Enclosing(h home.Home, dir string) (record Record, prefix string, found boo
 	if !inside || len(parts) < 3 {
 		return Record{}, "", false
 	}
-	records, _ := readRecords((&Store{Home: h, ID: parts[0]}).sessionsDir())
+	records, _, _ := readRecords((&Store{Home: h, ID: parts[0]}).sessionsDir())
 	at := slices.IndexFunc(records, func(r Record) bool { return r.Name == parts[1] && r.Phase == Ready })
 	if at < 0 {
 		return Record{}, "", false
@@ -143,38 +155,25 @@ func Enclosing(h home.Home, dir string) (record Record, prefix string, found boo
 	return records[at], strings.TrimSuffix(parts[2], "/"), true
 }
 
-func readRecords(dir string) ([]Record, error) {
+// readRecords also returns the error of each record that can't be read, by the session's id.
+func readRecords(dir string) (records []Record, damaged map[string]error, err error) {
 	entries, err := os.ReadDir(dir)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
+		return nil, nil, nil
+	} else if err != nil {
+		return nil, nil, fmt.Errorf("list the sessions: %w", err)
 	}
-	var records []Record
+	damaged = map[string]error{}
 	for _, entry := range entries {
 		if !entry.IsDir() {
 			continue
 		}
-		record, readErr := readRecord(filepath.Join(dir, entry.Name(), recordFile))
-		if readErr == nil {
+		record, err := readRecord(filepath.Join(dir, entry.Name(), recordFile))
+		if err == nil {
 			records = append(records, record)
-		} else if !errors.Is(readErr, fs.ErrNotExist) {
-			err = errors.Join(err, readErr)
+		} else if !errors.Is(err, fs.ErrNotExist) {
+			damaged[entry.Name()] = err
 		}
 	}
-	return records, err
-}
-
-func readRecord(path string) (Record, error) {
-	content, err := os.ReadFile(path)
-	if err != nil {
-		return Record{}, err
-	}
-	var record Record
-	if err := json.Unmarshal(content, &record); err != nil {
-		return Record{}, notice.Errorf("the session's record is damaged: %w", err).At(path, 0).
-			Hinting("move the file away; the session's branch and worktree stay as ordinary git")
-	}
-	if record.Version > recordVersion {
-		return Record{}, notice.Errorf("the session was made by a newer omh").At(path, 0).Hinting("upgrade git omh")
-	}
-	return record, nil
+	return records, damaged, nil
 }

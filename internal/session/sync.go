@@ -18,7 +18,7 @@ type Synced struct {
 }
 
 // Sync brings the base's new commits in. Uncommitted work stays uncommitted, and
-// a conflict is left as an ordinary merge in progress, for the agent to finish.
+// a conflict is left as an ordinary git conflict, for the agent to resolve.
 func (s *Session) Sync(ctx context.Context) (Synced, error) {
 	synced := Synced{Conflicts: []string{}}
 	files, err := s.quietFiles(ctx)
@@ -26,7 +26,8 @@ func (s *Session) Sync(ctx context.Context) (Synced, error) {
 		return synced, err
 	}
 	if s.merging() != "" {
-		return synced, notice.Errorf("%s has not finished its last sync", s.Name).Hinting("have the agent resolve and commit it, or run git omh s commit %s", s.Name)
+		return synced, notice.Errorf("%s has not finished its last sync", s.Name).
+			Hinting("have the agent resolve and commit it, or run git omh s commit %s", s.Name)
 	}
 	if err := s.refuseUndecided(); err != nil {
 		return synced, err
@@ -42,17 +43,22 @@ func (s *Session) Sync(ctx context.Context) (Synced, error) {
 	if err != nil || fork == "" && synced.Commits == 0 {
 		return synced, err
 	}
-	conflicts, err := s.bringIn(ctx, files, fork, baseTip)
-	synced.Conflicts = append(synced.Conflicts, conflicts...)
-	return synced, err
+	if err := s.bringIn(ctx, files, fork, baseTip); err != nil {
+		return synced, s.explainBlocked(err)
+	}
+	synced.Conflicts = append(synced.Conflicts, s.Conflicted...)
+	return synced, nil
 }
 
 // FastForward moves a session that has no changes yet to commit, and reports whether it did.
 func (s *Session) FastForward(ctx context.Context, commit gitops.ObjectID) (bool, error) {
-	if commit == s.BaseCommit || s.HostTip != s.BaseCommit || s.merging() != "" || s.RefuseMidTurn(ctx) != nil {
+	if commit == s.BaseCommit || s.HostTip != s.BaseCommit || s.syncUnresolved() {
 		return false, nil
 	}
-	files, err := s.Files(ctx)
+	if cmp.Or(s.RefuseMidTurn(ctx), s.refuseUserOperation(), s.refuseUnimported()) != nil {
+		return false, nil
+	}
+	files, err := s.glance(ctx)
 	if err != nil || files.Dirty || files.Tip != s.BaseCommit {
 		return false, err
 	}
@@ -60,105 +66,107 @@ func (s *Session) FastForward(ctx context.Context, commit gitops.ObjectID) (bool
 	if err != nil {
 		return false, err
 	}
-	_, err = s.bringIn(ctx, files, fork, commit)
-	if errors.Is(err, errInTheWay) {
+	err = s.bringIn(ctx, files, fork, commit)
+	if _, blocked := errors.AsType[*gitops.BlockedError](err); blocked {
+		err = s.explainBlocked(err)
 		s.notify(notice.New("not-fast-forwarded", "stays where it is: %v", err).Hinting("%s", notice.HintOf(err)))
 		return false, nil
 	}
 	return err == nil, err
 }
 
-// A syncPlan is a sync, worked out in memory.
-type syncPlan struct {
-	// tip is where the branch goes.
-	tip gitops.ObjectID
-	// committed merges the branch with the base, and working the files as they stand.
-	committed, working gitops.Merge
-	// merging says that a conflict is left as a merge in progress.
-	merging bool
+// A syncResult is what a sync adds to the record.
+type syncResult struct {
+	Base gitops.ObjectID `json:"base"`
+	// Checkpoint is a commit of the files afterwards.
+	Checkpoint gitops.ObjectID `json:"checkpoint"`
+	Conflicted []string        `json:"conflicted,omitempty"`
+	Undecided  []string        `json:"undecided,omitempty"`
 }
 
-func (s *Session) bringIn(ctx context.Context, files Files, fork, baseTip gitops.ObjectID) (conflicts []string, err error) {
-	repo := s.Store.Repo
+// bringIn works the sync out in memory, and then changes the files, the index and the branch, in that order.
+func (s *Session) bringIn(ctx context.Context, files Files, fork, baseTip gitops.ObjectID) error {
 	plan, err := s.planSync(ctx, files, fork, baseTip)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	if err := s.refuseOverwrite(ctx, files, plan.working.Tree); err != nil {
-		return nil, err
-	}
-	conflicts = slices.Compact(slices.Sorted(slices.Values(slices.Concat(plan.committed.Conflicts, plan.working.Conflicts))))
-	if err := errors.Join(s.noteConflicts(ctx, plan.working.Tree, conflicts), s.Save()); err != nil {
-		return nil, err
-	}
-	if err := files.worktree.SetFiles(ctx, files.Status, plan.working.Tree); err != nil {
-		return nil, err
-	}
-	if err := s.moveBranch(ctx, files.Tip, plan.tip, "sync"); err != nil {
-		return nil, err
-	}
-	if err = files.worktree.ResetIndex(ctx); err == nil && plan.merging {
-		err = s.leaveMerge(ctx, files.worktree, plan.committed, baseTip)
-	}
+	intent, err := s.intentOf(ctx, plan, files, baseTip)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	checkpoint, err := repo.AsOmh().CommitTree(ctx, plan.working.Tree, "The files after a sync", plan.tip)
-	if err != nil {
-		return nil, err
+	if err := s.emptyDroppedSubmodules(ctx, plan.working.Tree); err != nil {
+		return err
 	}
-	s.BaseCommit, s.Squash = baseTip, Squash{}
-	if err := errors.Join(s.dropTrackedCarried(ctx), repo.SetRefs(ctx, gitops.Refs{s.Ref("base"): baseTip}), s.addTurn(ctx, Turn{Kind: TurnSync, Commit: checkpoint})); err != nil {
-		return nil, err
-	}
-	return conflicts, s.publish(ctx, plan.tip)
-}
-
-func (s *Session) planSync(ctx context.Context, files Files, fork, baseTip gitops.ObjectID) (plan syncPlan, err error) {
-	if plan.committed, err = s.mergeTrees(ctx, fork, files.Tip, baseTip); err != nil {
-		return plan, err
-	}
-	if plan.working = plan.committed; files.Dirty {
-		saved, err := s.keepFiles(ctx, files, "The files before a sync")
+	err = s.carryOut(ctx, intent, func(ctx context.Context) error {
+		if err := s.replaceFiles(ctx, files.worktree, files.Tree, plan.working.Tree); err != nil {
+			return err
+		}
+		if err := s.moveIndex(ctx, files.worktree, files.Tip, plan.index); err != nil {
+			return err
+		}
+		if err := files.worktree.MarkConflicts(ctx, plan.conflicts()); err != nil {
+			return err
+		}
+		var err error
+		if plan.merging {
+			err = s.noteMerge(baseTip)
+		} else {
+			err = s.moveBranch(ctx, files.Tip, plan.tip, "sync")
+		}
 		if err != nil {
-			return plan, err
+			return err
 		}
-		if plan.working, err = s.mergeTrees(ctx, fork, saved, baseTip); err != nil {
-			return plan, err
+		if err := s.recordSync(ctx, *intent.Sync); err != nil {
+			return err
 		}
-	}
-	if fork != "" {
-		plan.tip, err = s.replay(ctx, fork, files.Tip, baseTip, plan.committed)
-		return plan, err
-	}
-	switch forward, err := s.Store.Repo.IsAncestor(ctx, files.Tip, baseTip); {
-	case forward || err != nil:
-		plan.tip = baseTip
-		return plan, err
-	case plan.committed.Conflicts != nil:
-		plan.tip, plan.merging = files.Tip, true
-		return plan, nil
-	}
-	plan.tip, err = s.Store.Repo.CommitTree(ctx, plan.committed.Tree, s.syncMessage(), files.Tip, baseTip)
-	return plan, explainCommit(err)
-}
-
-// replay puts the session's commits since fork on top of the base, as one. With a conflict the work is left uncommitted.
-func (s *Session) replay(ctx context.Context, fork, tip, baseTip gitops.ObjectID, merge gitops.Merge) (gitops.ObjectID, error) {
-	if nothing, err := s.Store.Repo.AddsNothing(ctx, merge, baseTip); nothing || err != nil {
-		return baseTip, err
-	}
-	if s.notify(s.squashedNotice()); merge.Conflicts != nil {
-		return baseTip, nil
-	}
-	message, err := s.squashMessage(ctx, fork, tip)
+		s.Intent = nil
+		return s.Save()
+	})
 	if err != nil {
-		return "", err
+		return err
 	}
-	commit, err := s.Store.Repo.CommitTree(ctx, merge.Tree, message, baseTip)
-	return commit, explainCommit(err)
+	if err := s.publish(ctx, plan.tip); err != nil {
+		return err
+	}
+	return s.UpdateSubmodules(ctx)
 }
 
-func (s *Session) syncMessage() string {
-	return "Merge " + cmp.Or(s.BaseBranch, "HEAD") + " into " + s.Branch()
+func (s *Session) intentOf(ctx context.Context, plan syncPlan, files Files, baseTip gitops.ObjectID) (Intent, error) {
+	omh := s.Store.Repo.AsOmh()
+	checkpoint, err := omh.CommitTree(ctx, plan.working.Tree, "The files after a sync", plan.tip)
+	if err != nil {
+		return Intent{}, err
+	}
+	// Its parents keep all that the sync needs from git gc, should it be interrupted.
+	index, err := omh.CommitTree(ctx, plan.index, "The index after a sync", checkpoint, baseTip)
+	if err != nil {
+		return Intent{}, err
+	}
+	result := &syncResult{Base: baseTip, Checkpoint: checkpoint, Conflicted: plan.conflicts().Conflicts}
+	marked, err := s.marked(ctx, plan.working.Tree, syncMarker, result.Conflicted)
+	for _, file := range result.Conflicted {
+		if !slices.Contains(marked, file) {
+			result.Undecided = append(result.Undecided, file)
+		}
+	}
+	return Intent{Verb: "sync", Staging: s.stagingDir(), From: files.Tip, To: plan.tip, Index: index, Sync: result}, err
 }
+
+// recordSync brings the record in memory up to date, once the branch has moved.
+func (s *Session) recordSync(ctx context.Context, result syncResult) error {
+	if err := s.keepUnlessIn(ctx, s.BaseCommit, result.Base); err != nil {
+		return err
+	}
+	s.BaseCommit, s.Squash, s.Landed = result.Base, Squash{}, Landed{}
+	s.Conflicted, s.Undecided, s.Unresolved = result.Conflicted, result.Undecided, result.Conflicted != nil
+	s.PodMerging = false
+	if err := s.Store.Repo.SetRefs(ctx, gitops.Refs{s.Ref("base"): result.Base}); err != nil {
+		return err
+	}
+	if err := s.dropTrackedCarried(ctx); err != nil {
+		return err
+	}
+	return s.addTurn(ctx, Turn{Kind: TurnSync, Commit: result.Checkpoint})
+}
+
+func (s *Session) syncMessage() string { return "Merge " + s.baseName() + " into " + s.Branch() }

@@ -2,12 +2,10 @@ package session
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
 	"github.com/git-omh/git-omh/gitops"
-	"github.com/git-omh/git-omh/internal/notice"
 )
 
 // A TurnKind says what brought the files to a state.
@@ -29,6 +27,12 @@ type Turn struct {
 	Time   time.Time       `json:"time"`
 	Commit gitops.ObjectID `json:"commit"`
 	Undone bool            `json:"undone,omitempty"`
+	// After is the number of the turn that this one followed. An earlier omh didn't record it.
+	After *int `json:"after,omitempty"`
+	// Since is a tip that the branch had reached when the turn ended, if that is known.
+	Since gitops.ObjectID `json:"since,omitempty"`
+	// Restored is the worktree's tree after a step to this turn, if git sees that as other than Commit's.
+	Restored gitops.ObjectID `json:"restored,omitempty"`
 }
 
 // currentTurn is the index of the state that the files were last put in.
@@ -41,15 +45,31 @@ func (s *Session) turnBefore(index int) int {
 	return index
 }
 
+// parentTurn is the index of the turn that the one at index followed.
+func (s *Session) parentTurn(index int) int {
+	switch turn := s.Turns[index]; {
+	case turn.After != nil:
+		return *turn.After
+	case turn.Undone:
+		return index - 1
+	}
+	return s.turnBefore(index)
+}
+
 func (s *Session) addTurn(ctx context.Context, turn Turn) error {
-	if turn.Number = len(s.Turns); turn.Time.IsZero() {
+	turn.Number = len(s.Turns)
+	if turn.Number > 0 {
+		turn.After = new(s.currentTurn())
+	}
+	if turn.Time.IsZero() {
 		turn.Time = time.Now()
 	}
 	s.Turns = append(s.Turns, turn)
 	if turn.Commit == s.BaseCommit {
 		return nil
 	}
-	return s.Store.Repo.SetRefs(ctx, gitops.Refs{s.Ref(fmt.Sprint("turns/", turn.Number)): turn.Commit})
+	ref := s.Ref(fmt.Sprint("turns/", turn.Number))
+	return s.Store.Repo.SetRefs(ctx, gitops.Refs{ref: turn.Commit})
 }
 
 func (s *Session) addTurnIfChanged(ctx context.Context, tree, tip gitops.ObjectID, turn Turn) error {
@@ -58,92 +78,11 @@ func (s *Session) addTurnIfChanged(ctx context.Context, tree, tip gitops.ObjectI
 	if err != nil || current == tree {
 		return err
 	}
-	if turn.Commit, err = repo.AsOmh().CommitTree(ctx, tree, fmt.Sprintf("Checkpoint %d of %s", len(s.Turns), s.Name), tip); err != nil {
+	message := fmt.Sprintf("Checkpoint %d of %s", len(s.Turns), s.Name)
+	if turn.Commit, err = repo.AsOmh().CommitTree(ctx, tree, message, tip); err != nil {
 		return err
 	}
 	return s.addTurn(ctx, turn)
-}
-
-// A Step is what an undo or a redo does to the files.
-type Step struct {
-	To    Turn                `json:"to"`
-	Files []gitops.FileChange `json:"files"`
-	// Saved is a commit of the files as they were.
-	Saved  gitops.ObjectID `json:"saved,omitempty"`
-	DryRun bool            `json:"dry_run"`
-}
-
-// Undo puts the files back as they were before the last turn. The branch stays where it is.
-func (s *Session) Undo(ctx context.Context, dryRun bool) (Step, error) {
-	files, err := s.Files(ctx)
-	if err != nil {
-		return Step{}, err
-	}
-	current := s.currentTurn()
-	tree, err := s.Store.Repo.TreeOf(ctx, s.Turns[current].Commit)
-	if err != nil {
-		return Step{}, err
-	}
-	target := current
-	if tree == files.Tree {
-		if kind := s.Turns[current].Kind; kind == TurnStart || kind == TurnSync {
-			return Step{}, notice.Errorf("%s has no turn to undo since its %s", s.Name, kind).Hinting("git omh s turns %s", s.Name)
-		}
-		target = s.turnBefore(current)
-	}
-	return s.stepTo(ctx, files, target, dryRun, func() (gitops.ObjectID, error) {
-		if err := s.addTurnIfChanged(ctx, files.Tree, files.Tip, Turn{Kind: TurnEdits}); err != nil {
-			return "", err
-		}
-		undone := &s.Turns[s.currentTurn()]
-		undone.Undone = true
-		return undone.Commit, nil
-	})
-}
-
-// Redo is the inverse of Undo, until a new turn ends.
-func (s *Session) Redo(ctx context.Context, dryRun bool) (Step, error) {
-	target := s.currentTurn() + 1
-	if target == len(s.Turns) {
-		return Step{}, notice.Errorf("%s has no undone turn to redo", s.Name).Hinting("git omh s turns %s", s.Name)
-	}
-	files, err := s.Files(ctx)
-	if err != nil {
-		return Step{}, err
-	}
-	return s.stepTo(ctx, files, target, dryRun, func() (gitops.ObjectID, error) {
-		s.Turns[target].Undone = false
-		return s.keepFiles(ctx, files, "The files before a redo")
-	})
-}
-
-// stepTo stores the record, with what save has kept, before it touches a file.
-func (s *Session) stepTo(ctx context.Context, files Files, target int, dryRun bool, save func() (gitops.ObjectID, error)) (Step, error) {
-	step := Step{To: s.Turns[target], DryRun: dryRun}
-	var err error
-	if step.Files, err = s.Store.Repo.ChangesBetween(ctx, files.Tree, step.To.Commit); err != nil || dryRun {
-		return step, err
-	}
-	if err := errors.Join(s.RefuseMidTurn(ctx), s.refuseOverwrite(ctx, files, step.To.Commit)); err != nil {
-		return step, err
-	}
-	if step.Saved, err = save(); err != nil {
-		return step, err
-	}
-	if err := s.Save(); err != nil {
-		return step, err
-	}
-	step.To = s.Turns[target]
-	return step, files.worktree.SetFiles(ctx, files.Status, step.To.Commit)
-}
-
-// keepFiles commits the files as they stand under a ref of their own.
-func (s *Session) keepFiles(ctx context.Context, files Files, message string) (gitops.ObjectID, error) {
-	commit, err := s.Store.Repo.AsOmh().CommitTree(ctx, files.Tree, message, files.Tip)
-	if err == nil {
-		_, err = s.keep(ctx, commit)
-	}
-	return commit, err
 }
 
 // A TurnSummary is a turn with what it changed.
@@ -161,14 +100,11 @@ func (s *Session) History(ctx context.Context) ([]TurnSummary, error) {
 		if i == 0 {
 			continue
 		}
-		before := i - 1
-		if !turn.Undone {
-			before = s.turnBefore(i)
-		}
-		var err error
-		if history[i].Files, err = s.Store.Repo.ChangesBetween(ctx, s.Turns[before].Commit, turn.Commit); err != nil {
+		files, err := s.Store.Repo.ChangesBetween(ctx, s.Turns[s.parentTurn(i)].Commit, turn.Commit)
+		if err != nil {
 			return nil, err
 		}
+		history[i].Files = files
 	}
 	return history, nil
 }

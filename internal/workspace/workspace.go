@@ -12,6 +12,7 @@ import (
 	"github.com/git-omh/git-omh/gitops"
 	"github.com/git-omh/git-omh/internal/catalogue/sources"
 	"github.com/git-omh/git-omh/internal/notice"
+	"github.com/git-omh/git-omh/internal/notice/trace"
 	"github.com/git-omh/git-omh/internal/workspace/home"
 	"github.com/git-omh/git-omh/internal/workspace/settings"
 	"github.com/git-omh/git-omh/internal/workspace/stack"
@@ -35,6 +36,7 @@ type Workspace struct {
 // Resolve reads the checkout and the catalogue. When the user's files have faults,
 // it returns them all, beside a Workspace of whatever was sound.
 func (p *Place) Resolve(ctx context.Context) (*Workspace, error) {
+	defer trace.Step(ctx, "resolve settings and the catalogue")()
 	w, catalogue := &Workspace{Place: p}, compose.OpenCatalogue(p.Home)
 	var files []*settings.File
 	var faults error

@@ -31,3 +31,6 @@ const (
 
 // CheckpointRefs is where the pod keeps its checkpoints: trees, under names that sort by time.
 const CheckpointRefs = "refs/omh/checkpoints/"
+
+// FilteredMark is a file in the pod's git directory, which is there if the index marks filtered files as unchanged.
+const FilteredMark = "omh-filtered"

@@ -26,7 +26,7 @@ type Item struct {
 type Pruner struct {
 	Sessions *session.Store
 	DryRun   bool
-	// KeptFolders also deletes what forced removals kept outside git.
+	// KeptFolders also deletes what removals kept outside git.
 	KeptFolders bool
 	// Spare is a session to leave, such as the one that the user stands in.
 	Spare string
@@ -42,17 +42,19 @@ func (p *Pruner) Prune(ctx context.Context) ([]Item, error) {
 	if err != nil {
 		return p.pruned, err
 	}
-	sessions = slices.DeleteFunc(sessions, func(s *session.Session) bool { return p.pruneSession(ctx, s) })
+	// This comes first, so that it covers only the sessions that the user knew were removed.
 	if p.KeptFolders {
 		p.pruneKept(ctx)
 	}
+	sessions = slices.DeleteFunc(sessions, func(s *session.Session) bool { return p.pruneSession(ctx, s) })
 	p.pruneProfiles(sessions)
 	if len(sessions) == 0 {
 		p.removeFolder("dependency cache", p.Sessions.CachePath())
 	}
 	engine := p.Sessions.Engine
 	if err := engine.Check(ctx); err != nil {
-		p.Sessions.Notify(notice.New("podman-unavailable", "pods and images are left as they are: %v", err).Hinting("%s", notice.HintOf(err)))
+		p.Sessions.Notify(notice.New("podman-unavailable", "pods and images are left as they are: %v", err).
+			Hinting("%s", notice.HintOf(err)))
 	} else {
 		p.prunePods(ctx, engine)
 		p.pruneImages(ctx, engine)
@@ -84,23 +86,36 @@ func (p *Pruner) removeFolder(kind, dir string) {
 func (p *Pruner) pruneSession(ctx context.Context, s *session.Session) bool {
 	release, claimed := s.Claim()
 	defer release()
-	if status, _ := s.Supervisor().Status(ctx); !claimed || status.Running || status.Clients > 0 || s.Name == p.Spare {
+	probe := s.Probe(ctx)
+	if probe.Refusal != nil {
+		p.spare(s, probe.Refusal)
+		return false
+	}
+	if !claimed || probe.Running || probe.Clients > 0 || s.Name == p.Spare {
 		return false
 	}
 	unlock, err := s.Open(ctx)
 	if err != nil {
-		p.faults = errors.Join(p.faults, err)
+		p.spare(s, err)
 		return false
 	}
 	defer unlock()
-	return s.RefuseUnsaved(ctx) == nil && p.remove("session", s.Name, func() error { return Remove(ctx, s, false) })
+	if s.RefuseMidTurn(ctx) != nil || s.RefuseUnsaved(ctx) != nil {
+		return false
+	}
+	return p.remove("session", s.Name, func() error { return removeOpen(ctx, s) })
+}
+
+func (p *Pruner) spare(s *session.Session, cause error) {
+	p.Sessions.Notify(notice.New("not-pruned", "%s is left as it is: %v", s.Name, cause).
+		Hinting("%s", notice.HintOf(cause)))
 }
 
 func (p *Pruner) pruneKept(ctx context.Context) {
 	removed, err := p.Sessions.Removed()
 	p.faults = errors.Join(p.faults, err)
 	for _, s := range removed {
-		if s.KeptWhole {
+		if s.HasKeptFolders() {
 			p.remove("kept folders of", s.Name, func() error { return s.DropKeptFolders(ctx) })
 		}
 	}
@@ -122,7 +137,8 @@ func (p *Pruner) pruneProfiles(live []*session.Session) {
 	dir := launch.ProfilesDir(p.Sessions)
 	profiles, _ := os.ReadDir(dir)
 	for _, profile := range profiles {
-		if info, err := profile.Info(); err == nil && !slices.Contains(used, profile.Name()) && time.Since(info.ModTime()) > grace {
+		info, err := profile.Info()
+		if err == nil && !slices.Contains(used, profile.Name()) && time.Since(info.ModTime()) > grace {
 			p.removeFolder("staged profile", filepath.Join(dir, profile.Name()))
 		}
 	}
@@ -133,8 +149,14 @@ func (p *Pruner) prunePods(ctx context.Context, engine pod.Engine) {
 	pods, err := engine.ListPods(ctx, launch.HomeLabel+"="+p.Sessions.Home.Dir)
 	p.faults = errors.Join(p.faults, err)
 	for _, listed := range pods {
-		ended := slices.ContainsFunc(listed.Containers, func(c pod.ContainerState) bool { return c.Name == "agent" && c.Status == "exited" })
-		if ended || !listed.Running() && time.Since(listed.Created) > grace {
+		ended := slices.ContainsFunc(listed.Containers, func(c pod.ContainerState) bool {
+			return c.Name == session.AgentContainer && c.Status == "exited"
+		})
+		// A pod that has lost its gateway may still have an agent, with work in hand.
+		alive := slices.ContainsFunc(listed.Containers, func(c pod.ContainerState) bool {
+			return c.Name == session.AgentContainer && (c.Status == "running" || c.Status == "paused")
+		})
+		if ended || !alive && time.Since(listed.Created) > grace {
 			p.remove("pod", listed.Name, func() error { return engine.RemovePod(ctx, listed.Name) })
 		}
 	}

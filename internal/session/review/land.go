@@ -22,21 +22,19 @@ var ErrNotNoted = errors.New("without its note in " + NotesRef)
 
 // Land merges a session that is open, says what is known of its checks, and notes how the commits were made.
 func Land(ctx context.Context, s *session.Session, options LandOptions) (session.Landing, error) {
-	changes, err := s.Changes(ctx)
-	if err != nil {
-		return session.Landing{}, err
+	var verified State
+	approve := func(changes session.Changes) (err error) {
+		for _, hazard := range changes.Hazards {
+			s.Store.Notify(hazard)
+		}
+		verified, err = checkVerified(s, changes, options.RequireVerified)
+		return err
 	}
-	for _, hazard := range changes.Hazards {
-		s.Store.Notify(hazard)
-	}
-	verified, err := checkVerified(s, changes, options.RequireVerified)
-	if err != nil {
-		return session.Landing{}, err
-	}
-	landing, err := s.Merge(ctx, options.Squash, options.Message)
+	landing, err := s.Merge(ctx, session.MergeOptions{Squash: options.Squash, Message: options.Message, Approve: approve})
 	if err != nil || landing.Commit == landing.Before {
 		return landing, err
 	}
+	s.NoteHooksOff(ctx, "pre-commit", "pre-merge-commit", "commit-msg", "post-merge")
 	if err := Note(ctx, s, landing, verified); err != nil {
 		return landing, notice.Errorf("%s has landed, but %w: %w", s.Name, ErrNotNoted, err).
 			Hinting("the merge is complete; git omh s report %s has the same facts", s.Name)

@@ -65,7 +65,7 @@ func Of(ctx context.Context, s *session.Session, prices map[string]settings.Pric
 	var log traffic.Log
 	var faults [5]error
 	r.Run, faults[0] = load[Run](runFile(s))
-	r.Commits, faults[1] = s.Commits(ctx, changes)
+	r.Commits, faults[1] = s.Commits(ctx, changes.Standing)
 	r.Verification, faults[2] = VerificationOf(s, changes.Tree)
 	r.Risks, faults[3] = risksOf(ctx, s.Store.Repo.Git, changes)
 	log, faults[4] = GatewayLog(s)

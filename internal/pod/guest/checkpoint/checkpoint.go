@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/git-omh/git-omh/gitops"
@@ -17,20 +18,24 @@ func Main(args []string) int {
 		fmt.Fprintln(os.Stderr, "usage: checkpoint WORKTREE GIT_DIR")
 		return 2
 	}
-	if err := take(context.Background(), gitops.OpenWorktree(args[0], args[1])); err != nil {
+	if err := Take(context.Background(), gitops.OpenWorktree(args[0], args[1])); err != nil {
 		fmt.Fprintln(os.Stderr, "checkpoint:", err)
 		return 1
 	}
 	return 0
 }
 
-func take(ctx context.Context, worktree gitops.Worktree) error {
+// Take stores a worktree's files as a tree, under a ref that is named for the time.
+func Take(ctx context.Context, worktree gitops.Worktree) error {
 	worktree.Git = worktree.Env("GIT_OPTIONAL_LOCKS=0") // the agent's index is left alone
-	status, err := worktree.Status(ctx, nil)
-	if err != nil {
-		return err
+	// Only a repository with filters has marked files, and listing them costs a pass over the index.
+	var marked []string
+	if _, err := os.Stat(filepath.Join(worktree.GitDir, paths.FilteredMark)); err == nil {
+		if marked, err = worktree.Unwatched(ctx); err != nil {
+			return err
+		}
 	}
-	tree, err := worktree.Snapshot(ctx, status)
+	tree, err := worktree.SnapshotAll(ctx, marked)
 	if err != nil {
 		return err
 	}
