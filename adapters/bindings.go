@@ -66,7 +66,8 @@ type Limit struct {
 type ServersBinding struct {
 	Path string `toml:"path"`
 	Key  string `toml:"key"`
-	// Local is JSON with {{command}}, {{args}}, {{argv}}, {{env}} and {{inherited}}. Remote has {{url}} and {{headers}}.
+	// Local is JSON with {{command}}, {{args}}, {{argv}}, {{env}} and {{inherited}}.
+	// Remote has {{url}} and {{headers}}.
 	Local  string `toml:"local"`
 	Remote string `toml:"remote"`
 }

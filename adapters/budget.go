@@ -14,6 +14,8 @@ func (a *Adapter) CheckBudget(profile *compose.Profile) []notice.Notice {
 		return nil
 	}
 	native := profile.Project.Branch == "" && slices.Contains(a.Rules.Reads, profile.Project.File)
-	staged := slices.DeleteFunc(slices.Clone(profile.Rules), func(r compose.Rule) bool { return native && r.Tier == compose.FromProject })
+	staged := slices.DeleteFunc(slices.Clone(profile.Rules), func(r compose.Rule) bool {
+		return native && r.Tier == compose.FromProject
+	})
 	return profile.CheckBudget(staged, compose.Budget{Bytes: a.Global.Budget, Of: a.Title})
 }

@@ -70,7 +70,9 @@ func (b *CommandsBinding) translate(e *entry) {
 }
 
 func hasNumbered(text string) bool {
-	return slices.ContainsFunc(argument().FindAllString(text, -1), func(written string) bool { return written != "$ARGUMENTS" })
+	return slices.ContainsFunc(argument().FindAllString(text, -1), func(written string) bool {
+		return written != "$ARGUMENTS"
+	})
 }
 
 // argumentIndex returns the place, from 0, of the argument that a placeholder stands for.

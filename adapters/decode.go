@@ -28,7 +28,8 @@ func decode(text, label string, into *Adapter) error {
 		for _, field := range unknown.Errors {
 			line, _ := field.Position()
 			key := strings.Join(field.Key(), ".")
-			faults = append(faults, notice.Errorf("%s is not a key of an adapter", key).At(label, line).Hinting("did you mean %s?", notice.Nearest(key, knownKeys())))
+			faults = append(faults, notice.Errorf("%s is not a key of an adapter", key).At(label, line).
+				Hinting("did you mean %s?", notice.Nearest(key, knownKeys())))
 		}
 		return errors.Join(faults...)
 	} else if err == nil {
@@ -39,8 +40,12 @@ func decode(text, label string, into *Adapter) error {
 		line, _ = placed.Position()
 	}
 	cause := strings.TrimPrefix(err.Error(), "toml: ")
-	if mistyped := regexp.MustCompile(`^cannot decode TOML ([\w ]+?) into .* of type (\S+)$`).FindStringSubmatch(cause); mistyped != nil {
-		wanted := map[string]string{"string": "a string", "[]string": "a list of strings", "int": "a number", "*int": "a number", "bool": "true or false"}[mistyped[2]]
+	mistyped := regexp.MustCompile(`^cannot decode TOML ([\w ]+?) into .* of type (\S+)$`).FindStringSubmatch(cause)
+	if mistyped != nil {
+		wanted := map[string]string{
+			"string": "a string", "[]string": "a list of strings", "int": "a number", "*int": "a number",
+			"bool": "true or false",
+		}[mistyped[2]]
 		cause = fmt.Sprintf("this key takes %s, and not this %s", cmp.Or(wanted, "a table"), mistyped[1])
 	}
 	return notice.Errorf("%s", cause).At(label, line).Hinting("%s", seeDocs)

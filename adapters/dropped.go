@@ -40,10 +40,13 @@ func (r *renderer) dropNotice(cause Dropped, names []string) notice.Notice {
 	if len(names) > 1 {
 		noun += "s"
 	}
-	way := "leave it out with " + notice.Command(append([]string{"git", "omh", "unuse", "--local", string(cause.Kind)}, names...)...)
-	if slices.ContainsFunc(r.profile.Entries, func(e compose.Entry) bool { return e.Tier == compose.FromOmh && e.Name == names[0] }) {
+	way := "leave it out with " + notice.Command(
+		append([]string{"git", "omh", "unuse", "--local", string(cause.Kind)}, names...)...)
+	if slices.ContainsFunc(r.profile.Entries,
+		func(e compose.Entry) bool { return e.Tier == compose.FromOmh && e.Name == names[0] }) {
 		way = "see git omh why " + names[0]
 	}
-	return notice.New("dropped", "%s %s the %s %s: %s", r.adapter.Name, verb, noun, notice.Some(names, len(names)), cause.Reason).
+	return notice.New("dropped", "%s %s the %s %s: %s", r.adapter.Name, verb, noun, notice.Some(names, len(names)),
+		cause.Reason).
 		Hinting("launch another harness for it, or %s", way)
 }

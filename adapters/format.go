@@ -51,7 +51,12 @@ func quoteLoose(front string) string {
 }
 
 // renderEntries stages each document. translate returns the reason for dropping one, if there is any.
-func (r *renderer) renderEntries(kind compose.Kind, documents []compose.Document, format Format, translate func(*entry) string) error {
+func (r *renderer) renderEntries(
+	kind compose.Kind,
+	documents []compose.Document,
+	format Format,
+	translate func(*entry) string,
+) error {
 	dir := r.folder(format.Path)
 	names, err := regexp.Compile("^(?:" + cmp.Or(format.Names, ".*") + ")$")
 	if err != nil {
@@ -83,7 +88,12 @@ func (r *renderer) renderEntries(kind compose.Kind, documents []compose.Document
 		r.file(file, content)
 		r.staged(kind, e.name, file)
 		if e.lost != nil {
-			r.Dropped = append(r.Dropped, Dropped{kind, e.name, "it has no equivalent of " + strings.Join(e.lost, ", "), true})
+			r.Dropped = append(r.Dropped, Dropped{
+				kind,
+				e.name,
+				"it has no equivalent of " + strings.Join(e.lost, ", "),
+				true,
+			})
 		}
 	}
 	return nil
@@ -96,7 +106,8 @@ func (f Format) spell(e *entry, file string) (string, error) {
 		fields[key] = strings.ReplaceAll(value, "{{name}}", e.name)
 	}
 	for _, key := range slices.Sorted(maps.Keys(e.fields)) {
-		switch value := e.fields[key]; {
+		value := e.fields[key]
+		switch {
 		case value == nil || value == "":
 		case key == "description" && slices.Contains(f.Keep, key):
 			fields[key] = fmt.Sprint(value) // a number or a list there stops some harnesses from starting

@@ -19,7 +19,11 @@ var update = flag.Bool("update", false, "rewrite the golden files")
 
 func TestShippedHooksRenderAsPinned(t *testing.T) {
 	h := homeWith(t, nil)
-	shipped, err := compose.Compose(compose.Input{Home: h, Settings: settings.Resolve(nil, nil), Remotes: []string{"origin"}})
+	shipped, err := compose.Compose(compose.Input{
+		Home:     h,
+		Settings: settings.Resolve(nil, nil),
+		Remotes:  []string{"origin"},
+	})
 	must(t, err)
 	reader, err := os.ReadFile("../hooks/read.sh")
 	must(t, err)
@@ -34,7 +38,10 @@ func TestShippedHooksRenderAsPinned(t *testing.T) {
 		for _, file := range plan.Files {
 			if file.Executable || path.Base(file.Path) == path.Base(adapter.Hooks.Path) {
 				// The reader is the same in every script, and would bury what differs.
-				archive.Files = append(archive.Files, txtar.File{Name: file.Path, Data: []byte(strings.Replace(file.Content, string(reader), "<hooks/read.sh>\n", 1))})
+				archive.Files = append(archive.Files, txtar.File{
+					Name: file.Path,
+					Data: []byte(strings.Replace(file.Content, string(reader), "<hooks/read.sh>\n", 1)),
+				})
 			}
 		}
 		golden, got := "testdata/"+harness+".golden", txtar.Format(archive)

@@ -34,7 +34,8 @@ func (a *Adapter) HookTarget() hooks.Target {
 
 func (r *renderer) hooks() error {
 	if r.adapter.Hooks == nil {
-		for _, hook := range slices.CompactFunc(slices.Clone(r.profile.Hooks), func(a, b hooks.Hook) bool { return a.Name == b.Name }) {
+		sameName := func(a, b hooks.Hook) bool { return a.Name == b.Name }
+		for _, hook := range slices.CompactFunc(slices.Clone(r.profile.Hooks), sameName) {
 			r.dropUnbound(compose.Hooks, hook.Name)
 		}
 		return nil
@@ -125,7 +126,8 @@ func (r *renderer) checkSwitches() error {
 			value = table[key]
 		}
 		if list, isList := value.([]any); value != nil && value != true && (!isList || len(list) > 0) {
-			return notice.Errorf("%s can turn omh's hooks off in %s", s.Key, r.adapter.Title).At(s.File, doc.Line(keys...)).
+			return notice.Errorf("%s can turn omh's hooks off in %s", s.Key, r.adapter.Title).
+				At(s.File, doc.Line(keys...)).
 				Hinting("remove it, or launch another harness")
 		}
 	}
@@ -135,7 +137,8 @@ func (r *renderer) checkSwitches() error {
 func (r *renderer) scriptGroup(handler hooks.Handler, script string) ([]any, error) {
 	r.Files = append(r.Files, File{Path: script, Content: handler.Script, Executable: true})
 	native, err := fillJSON(cmp.Or(r.adapter.Hooks.On[handler.On].Handler, r.adapter.Hooks.Handler), object{
-		"command": "exec " + hooks.Quote(script), "sourced": ". " + hooks.Quote(script), "name": cmp.Or(handler.Hook, "omh") + " " + handler.File,
+		"command": "exec " + hooks.Quote(
+			script), "sourced": ". " + hooks.Quote(script), "name": cmp.Or(handler.Hook, "omh") + " " + handler.File,
 		"seconds": math.Ceil(handler.Timeout.Seconds()), "milliseconds": handler.Timeout.Milliseconds(),
 	})
 	matcher := ""

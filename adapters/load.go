@@ -1,7 +1,6 @@
 package adapters
 
 import (
-	"bytes"
 	"cmp"
 	"crypto/sha256"
 	"embed"
@@ -27,16 +26,32 @@ func Dir(h home.Home) string { return filepath.Join(h.Dir, "adapters") }
 // Names lists the harnesses that omh can launch. One whose file is faulty is
 // among them, so that its launch can say what is wrong.
 func Names(h home.Home) []string {
-	return slices.DeleteFunc(allNames(h), func(name string) bool {
-		if _, err := os.Lstat(userFile(h, name)); err == nil {
-			adapter, err := load(h, name)
-			return !isName(name) || err == nil && !adapter.Launchable()
-		}
-		// Every command starts here, so the built-in ones aren't decoded.
-		shipped, _ := builtIn.ReadFile("harnesses/" + name + ".toml")
-		return !bytes.Contains(shipped, []byte("\n[launch]\n"))
-	})
+	return slices.DeleteFunc(allNames(h), func(name string) bool { return !isName(name) || !mayLaunch(h, name) })
 }
+
+// mayLaunch runs at the start of every command, so it loads an adapter only if a look at its text leaves doubt.
+func mayLaunch(h home.Home, name string) bool {
+	if builtInLaunches(name) {
+		return true
+	}
+	text, err := textfile.Read(userFile(h, name), name)
+	if errors.Is(err, fs.ErrNotExist) && slices.Contains(builtInNames(), name) {
+		return false
+	}
+	// Only an adapter with a [global] table can be valid without a command.
+	if !strings.Contains(text, "global") && !slices.Contains(builtInNames(), name) || hasLaunchTable(text) {
+		return true
+	}
+	adapter, err := load(h, name)
+	return err != nil || adapter.Launchable()
+}
+
+func builtInLaunches(name string) bool {
+	shipped, _ := builtIn.ReadFile("harnesses/" + name + ".toml")
+	return hasLaunchTable(string(shipped))
+}
+
+func hasLaunchTable(text string) bool { return strings.Contains(text, "\n[launch]\n") }
 
 // allNames lists the built-in adapters and the user's.
 func allNames(h home.Home) []string {
@@ -67,7 +82,7 @@ func isName(name string) bool {
 
 func userFile(h home.Home, name string) string { return filepath.Join(Dir(h), name+".toml") }
 
-// All returns every sound adapter, including those that omh doesn't launch and
+// All returns every valid adapter, including those that omh doesn't launch and
 // knows only the load point of, beside the faults of the others.
 func All(h home.Home) ([]*Adapter, error) {
 	var all []*Adapter
@@ -84,17 +99,22 @@ func All(h home.Home) ([]*Adapter, error) {
 
 // Load returns the adapter of a harness that omh can launch.
 func Load(h home.Home, name string) (*Adapter, error) {
-	if names := Names(h); !slices.Contains(names, name) {
-		return nil, notice.Usagef("%s is not a harness that omh launches", name).Hinting("use one of %s", strings.Join(names, ", "))
+	if isName(name) && slices.Contains(allNames(h), name) {
+		adapter, err := load(h, name)
+		if err != nil || adapter.Launchable() {
+			return adapter, err
+		}
 	}
-	return load(h, name)
+	return nil, notice.Usagef("%s is not a harness that omh launches", name).
+		Hinting("use one of %s", strings.Join(Names(h), ", "))
 }
 
 // load lays the user's file, if there is one, over the built-in adapter that has its name or that it extends.
 func load(h home.Home, name string) (*Adapter, error) {
 	label := h.Label(userFile(h, name))
 	if !isName(name) {
-		return nil, notice.Errorf("%q can't be the name of a harness", name).At(label, 0).Hinting("rename the file, using small letters, digits and dashes")
+		return nil, notice.Errorf("%q can't be the name of a harness", name).At(label, 0).
+			Hinting("rename the file, using small letters, digits and dashes")
 	}
 	text, err := textfile.Read(userFile(h, name), label)
 	if errors.Is(err, fs.ErrNotExist) && slices.Contains(builtInNames(), name) {
@@ -108,7 +128,8 @@ func load(h home.Home, name string) (*Adapter, error) {
 	}
 	adapter, err := loadBuiltIn(cmp.Or(own.Extends, name))
 	if err != nil && own.Extends != "" {
-		return nil, notice.Errorf("it extends %s, which is not built in", own.Extends).At(label, 0).Hinting("extend one of %s", strings.Join(builtInNames(), ", "))
+		return nil, notice.Errorf("it extends %s, which is not built in", own.Extends).At(label, 0).
+			Hinting("extend one of %s", strings.Join(builtInNames(), ", "))
 	} else if err != nil {
 		adapter = &Adapter{}
 	}
@@ -118,7 +139,9 @@ func load(h home.Home, name string) (*Adapter, error) {
 	if err := decode(text, label, adapter); err != nil {
 		return nil, err
 	}
-	adapter.Name, adapter.File, adapter.Version, adapter.Title = name, label, own.Version, cmp.Or(adapter.Title, name)
+	adapter.Name, adapter.File = name, label
+	adapter.Version = own.Version
+	adapter.Title = cmp.Or(adapter.Title, name)
 	if own.Extends != "" {
 		adapter.Global = own.Global // the load point belongs to the harness that is extended
 	}

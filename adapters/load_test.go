@@ -29,7 +29,8 @@ func TestTheBuiltInAdaptersAreValidAndPinned(t *testing.T) {
 	for _, adapter := range all {
 		must(t, adapter.Validate())
 		sums := adapter.Install.Integrity
-		if adapter.Global == nil || adapter.Launchable() && sums["any"] == "" && (sums["x64"] == "" || sums["arm64"] == "") {
+		if adapter.Global == nil ||
+			adapter.Launchable() && sums["any"] == "" && (sums["x64"] == "" || sums["arm64"] == "") {
 			t.Errorf("%s lacks a load point or a checksum", adapter.Name)
 		}
 	}
@@ -41,20 +42,25 @@ func TestTheBuiltInAdaptersAreValidAndPinned(t *testing.T) {
 func TestAFileIsLaidOverTheBuiltInAdapter(t *testing.T) {
 	shipped, err := adapters.Load(homeWith(t, nil), "opencode")
 	must(t, err)
-	own, err := adapters.Load(homeWith(t, testrepos.Files{"opencode.toml": "\ufeffversion = 1\r\n" + `install.version = "2.0.0"
+	own, err := adapters.Load(
+		homeWith(t, testrepos.Files{"opencode.toml": "\ufeffversion = 1\r\n" + `install.version = "2.0.0"
 		launch.env.MINE = "1"
 		tools.read = ["view"]
 		hooks.on.before-tool.refuse = "{no: $text}"
 		[[provider]]
 		name = "local"
 		protocol = "openai"
-		address = "http://localhost:1"`}), "opencode")
+		address = "http://localhost:1"`}),
+		"opencode",
+	)
 	must(t, err)
 	before := own.Hooks.On[hooks.BeforeTool]
 	switch {
-	case own.Launch.Env["MINE"] == "" || len(own.Launch.Env) != len(shipped.Launch.Env)+1 || before.Refuse != "{no: $text}" || before.Inject == "":
+	case own.Launch.Env["MINE"] == "" || len(own.Launch.Env) != len(shipped.Launch.Env)+1 ||
+		before.Refuse != "{no: $text}" || before.Inject == "":
 		t.Errorf("tables weren't merged: %v, %v", own.Launch.Env, before)
-	case !slices.Equal(own.Tools[hooks.Read], []string{"view"}) || len(own.Providers) != 1 || own.Providers[0].Keys != nil:
+	case !slices.Equal(own.Tools[hooks.Read], []string{"view"}) || len(own.Providers) != 1 ||
+		own.Providers[0].Keys != nil:
 		t.Errorf("lists weren't replaced: %v, %v", own.Tools, own.Providers)
 	case own.Package(settings.Harness{}).Integrity != "":
 		t.Error("another version kept the pinned one's checksum")
@@ -67,7 +73,8 @@ func TestAnExtensionHasItsOwnPluginAndNoLoadPoint(t *testing.T) {
 	const adapter = "version = 1\nextends = 'opencode'\nhooks.plugin = 'fork.js'"
 	first, err := adapters.Load(homeWith(t, testrepos.Files{"fork.toml": adapter, "fork.js": "1 {{handlers}}"}), "fork")
 	must(t, err)
-	second, err := adapters.Load(homeWith(t, testrepos.Files{"fork.toml": adapter, "fork.js": "2 {{handlers}}"}), "fork")
+	second, err := adapters.Load(homeWith(t, testrepos.Files{"fork.toml": adapter, "fork.js": "2 {{handlers}}"}),
+		"fork")
 	must(t, err)
 	if first.Digest == second.Digest || first.Global != nil || first.Name != "fork" {
 		t.Errorf("%+v", first)
@@ -75,8 +82,11 @@ func TestAnExtensionHasItsOwnPluginAndNoLoadPoint(t *testing.T) {
 }
 
 func TestNamesListsWhatCanBeLaunched(t *testing.T) {
-	h := homeWith(t, testrepos.Files{"broken.toml": "?", "outside.toml": "version = 1\nglobal = {dir = '~/.o', rules = 'A.md'}",
-		"Bad Name.toml": "", ".swap.toml": "", "claude.toml~": "", "README.md": ""})
+	h := homeWith(
+		t,
+		testrepos.Files{"broken.toml": "?", "outside.toml": "version = 1\nglobal = {dir = '~/.o', rules = 'A.md'}",
+			"Bad Name.toml": "", ".swap.toml": "", "claude.toml~": "", "README.md": ""},
+	)
 	if names := adapters.Names(h); !slices.Equal(names, append([]string{"broken"}, harnesses()...)) {
 		t.Errorf("got %v", names)
 	}
@@ -119,7 +129,8 @@ func TestFaultsNameTheFileTheKeyAndTheWayOut(t *testing.T) {
 		_, err := adapters.Load(homeWith(t, testrepos.Files{"claude.toml": text}), "claude")
 		var told []string
 		for _, fault := range notice.Faults(err) {
-			if told = append(told, fault.Error(), notice.HintOf(fault)); !strings.HasPrefix(fault.Error(), "~/.omh/adapters/claude.toml") || notice.HintOf(fault) == "" {
+			told = append(told, fault.Error(), notice.HintOf(fault))
+			if !strings.HasPrefix(fault.Error(), "~/.omh/adapters/claude.toml") || notice.HintOf(fault) == "" {
 				t.Errorf("%.60s: %v lacks its file or its hint", text, fault)
 			}
 		}
@@ -130,7 +141,8 @@ func TestFaultsNameTheFileTheKeyAndTheWayOut(t *testing.T) {
 func TestTheAdaptersInTheDocsAreValid(t *testing.T) {
 	page, err := os.ReadFile("../docs/adapters.md")
 	must(t, err)
-	examples := regexp.MustCompile("(?s)```toml\n# ~/.omh/adapters/([\\w-]+).toml\n(.*?)```").FindAllStringSubmatch(string(page), -1)
+	examples := regexp.MustCompile(
+		"(?s)```toml\n# ~/.omh/adapters/([\\w-]+).toml\n(.*?)```").FindAllStringSubmatch(string(page), -1)
 	if len(examples) < 3 {
 		t.Errorf("the page has %d examples", len(examples))
 	}

@@ -33,7 +33,13 @@ type Target struct {
 // Render makes the plan that gives profile to the harness.
 func (a *Adapter) Render(profile *compose.Profile, target Target) (*Plan, error) {
 	r := &renderer{adapter: a, profile: profile, target: target, documents: documents{},
-		Plan: &Plan{Harness: a.Name, Version: a.VersionFor(target.Settings), Staged: []Staged{}, Dropped: []Dropped{}, Env: map[string]string{}}}
+		Plan: &Plan{
+			Harness: a.Name,
+			Version: a.VersionFor(target.Settings),
+			Staged:  []Staged{},
+			Dropped: []Dropped{},
+			Env:     map[string]string{},
+		}}
 	r.prepareExpansion()
 	r.rules()
 	r.skills()
@@ -69,7 +75,13 @@ type renderer struct {
 
 func (r *renderer) prepareExpansion() {
 	t := r.target
-	pairs := []string{"{{home}}", t.Home, "{{project}}", t.Project, "{{harness}}", t.Harness, "{{profile}}", t.Profile, "{{cpu}}", cpu()}
+	pairs := []string{
+		"{{home}}", t.Home,
+		"{{project}}", t.Project,
+		"{{harness}}", t.Harness,
+		"{{profile}}", t.Profile,
+		"{{cpu}}", cpu(),
+	}
 	for _, provider := range r.adapter.Providers {
 		pairs = append(pairs, "{{route."+provider.Name+"}}", t.Route(provider.Name))
 	}
@@ -110,7 +122,8 @@ func (r *renderer) fixedFiles() error {
 		files = append(files, provider.Files...)
 	}
 	for _, fixed := range files {
-		switch file, content := r.place(fixed.Path), r.expand(fixed.Content); {
+		file, content := r.place(fixed.Path), r.expand(fixed.Content)
+		switch {
 		case fixed.Seed:
 			r.Seeds = append(r.Seeds, File{Path: file, Content: content})
 		case isDocument(file):
@@ -125,7 +138,8 @@ func (r *renderer) fixedFiles() error {
 }
 
 func (r *renderer) adapterFault(what string, err error) error {
-	return notice.Errorf("%s: %w", what, err).At(cmp.Or(r.adapter.File, "the adapter "+r.adapter.Name), 0).Hinting("correct the adapter")
+	return notice.Errorf("%s: %w", what, err).At(cmp.Or(r.adapter.File, "the adapter "+r.adapter.Name), 0).
+		Hinting("correct the adapter")
 }
 
 func (r *renderer) launch() {

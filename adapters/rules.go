@@ -20,7 +20,9 @@ func (r *renderer) rules() {
 	}
 	rules := r.profile.Rules
 	if native := r.nativeRules(binding); native != "" {
-		rules = slices.DeleteFunc(slices.Clone(rules), func(rule compose.Rule) bool { return rule.Tier == compose.FromProject })
+		rules = slices.DeleteFunc(slices.Clone(rules), func(rule compose.Rule) bool {
+			return rule.Tier == compose.FromProject
+		})
 		r.Staged = append(r.Staged, Staged{compose.Rules, "project", path.Join(r.target.Project, native), true})
 	}
 	if binding.Binding == "dir" {
@@ -62,11 +64,13 @@ func (r *renderer) nativeRules(binding *RulesBinding) string {
 		if file == project.Ignored && project.Branch == "" {
 			verb = "still reads it by itself"
 		}
-		r.Notices = append(r.Notices, notice.New("two-rule-files", "%s differs from %s and is not composed; %s %s", project.Ignored, project.File, r.adapter.Title, verb).
+		r.Notices = append(r.Notices, notice.New("two-rule-files", "%s differs from %s and is not composed; %s %s",
+			project.Ignored, project.File, r.adapter.Title, verb).
 			Hinting("move its text into %s, and leave it the one line @%s", project.File, project.File))
 	}
 	if file != "" && binding.ReadLimit > 0 && len(text) > binding.ReadLimit {
-		r.Notices = append(r.Notices, notice.New("rules-cut", "%s reads only the first %d of the %d bytes of %s", r.adapter.Title, binding.ReadLimit, len(text), file).
+		r.Notices = append(r.Notices, notice.New("rules-cut", "%s reads only the first %d of the %d bytes of %s",
+			r.adapter.Title, binding.ReadLimit, len(text), file).
 			Hinting("shorten it, or move parts of it into skills"))
 	}
 	imported := binding.Imports && project.Branch == "" && project.ImportedBy(text)

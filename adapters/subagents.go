@@ -103,7 +103,8 @@ func (m toolMap) isKind(name string) bool { return m.from[hooks.Tool(name)] != n
 
 func (m toolMap) kindOf(name string) hooks.Tool {
 	for kind, names := range m.from {
-		if name == string(kind) || slices.ContainsFunc(names, func(known string) bool { return strings.EqualFold(known, name) }) {
+		if name == string(kind) ||
+			slices.ContainsFunc(names, func(known string) bool { return strings.EqualFold(known, name) }) {
 			return kind
 		}
 	}

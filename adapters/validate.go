@@ -40,11 +40,13 @@ type validation struct {
 
 func (v *validation) require(holds bool, key, format string, args ...any) {
 	if !holds {
-		v.faults = append(v.faults, notice.Errorf("%s %s", key, fmt.Sprintf(format, args...)).At(cmp.Or(v.File, "the adapter "+v.Name), 0).Hinting("%s", seeDocs))
+		v.faults = append(v.faults, notice.Errorf("%s %s", key, fmt.Sprintf(format, args...)).
+			At(cmp.Or(v.File, "the adapter "+v.Name), 0).
+			Hinting("%s", seeDocs))
 	}
 }
 
-func (v *validation) sound(key string, err error) { v.require(err == nil, key, "is faulty: %v", err) }
+func (v *validation) noError(key string, err error) { v.require(err == nil, key, "is faulty: %v", err) }
 
 func (v *validation) oneOf(key, value string, values ...string) {
 	v.require(slices.Contains(values, value), key, "is %q, and must be one of %s", value, strings.Join(values, ", "))
@@ -60,7 +62,8 @@ func (v *validation) path(key, p string) {
 func (v *validation) placeholders(key, text string, also ...string) {
 	known := append([]string{"home", "project", "harness", "profile", "cpu"}, also...)
 	for _, match := range regexp.MustCompile(`\{\{([\w.-]+)\}\}`).FindAllStringSubmatch(text, -1) {
-		v.require(slices.Contains(known, match[1]), key, "has %s, which is not one of %s", match[0], strings.Join(known, ", "))
+		v.require(slices.Contains(known, match[1]), key, "has %s, which is not one of %s", match[0],
+			strings.Join(known, ", "))
 	}
 }
 
@@ -70,13 +73,15 @@ func (v *validation) template(key, template string, names ...string) {
 		values[name] = ""
 	}
 	_, err := fillJSON(template, values)
-	v.require(err == nil, key, "must be JSON, in which {{%s}} stand for whole values: %v", strings.Join(names, "}}, {{"), err)
+	v.require(err == nil, key, "must be JSON, in which {{%s}} stand for whole values: %v",
+		strings.Join(names, "}}, {{"), err)
 }
 
 func (v *validation) program() {
-	v.sound("install", v.Package(settings.Harness{}).Validate())
+	v.noError("install", v.Package(settings.Harness{}).Validate())
 	v.require(v.Launchable(), "launch.command", "is missing")
-	v.require(v.Launch.Headless == nil || strings.Contains(strings.Join(v.Launch.Headless, " "), "{{task}}"), "launch.headless", "has no {{task}}")
+	v.require(v.Launch.Headless == nil || strings.Contains(strings.Join(v.Launch.Headless, " "), "{{task}}"),
+		"launch.headless", "has no {{task}}")
 	v.placeholders("launch.command", strings.Join(v.Launch.Command, " "))
 	v.content("launch.", v.Launch.Env, nil)
 	v.content("", nil, v.Files)
@@ -94,7 +99,7 @@ func (v *validation) content(table string, env map[string]string, files []FixedF
 		v.placeholders("the content of "+file.Path, file.Content, also...)
 		v.require(!file.Seed || strings.HasPrefix(file.Path, "~/"), "the seed "+file.Path, "must be below ~/")
 		if isDocument(file.Path) {
-			v.sound("the content of "+file.Path, documents{}.add(file.Path, file.Content))
+			v.noError("the content of "+file.Path, documents{}.add(file.Path, file.Content))
 		}
 	}
 }
@@ -108,9 +113,10 @@ func (v *validation) providers() {
 func (v *validation) provider(table string, p Provider) {
 	v.oneOf(table+"protocol", p.Protocol, string(policy.Anthropic), string(policy.OpenAI), string(policy.Gemini))
 	route := policy.Route{Name: p.Name, Upstream: p.Address, Paths: p.Endpoints}
-	v.sound(table+p.Name, policy.Policy{Routes: []policy.Route{route}}.Validate())
+	v.noError(table+p.Name, policy.Policy{Routes: []policy.Route{route}}.Validate())
 	for _, key := range p.Keys {
-		v.require(key.Env != "" && key.Header != "" && key.Placeholder != "", table+"key", "needs env, header and placeholder")
+		v.require(key.Env != "" && key.Header != "" && key.Placeholder != "", table+"key",
+			"needs env, header and placeholder")
 	}
 	v.content(table, p.Env, p.Files, "route."+p.Name)
 }
@@ -120,7 +126,8 @@ func (v *validation) bindings() {
 		v.oneOf("rules.binding", b.Binding, "dir", "concat")
 		v.path("rules.path", b.Path)
 		for _, name := range b.Also {
-			v.require(name == path.Base(name) && name != "..", "rules.also", "takes file names, and %q is not one", name)
+			v.require(name == path.Base(name) && name != "..", "rules.also", "takes file names, and %q is not one",
+				name)
 		}
 	}
 	if b := v.Skills; b != nil {
@@ -130,7 +137,8 @@ func (v *validation) bindings() {
 		v.format("commands.", b.Format)
 	}
 	if b := v.Subagents; b != nil {
-		if v.format("subagents.", b.Format); b.Limit != nil {
+		v.format("subagents.", b.Format)
+		if b.Limit != nil {
 			v.require(b.Limit.Key != "", "subagents.limit.key", "is missing")
 			v.oneOf("subagents.limit.as", b.Limit.As, "list", "words", "permissions")
 		}
@@ -149,7 +157,7 @@ func (v *validation) format(table string, f Format) {
 	v.require(f.File == "" || local, table+"file", "must be a path in the folder that has {{name}}")
 	v.require(!isDocument(f.File) || f.Body != "", table+"body", "must name the key that holds the text")
 	_, err := regexp.Compile(f.Names)
-	v.sound(table+"names", err)
+	v.noError(table+"names", err)
 }
 
 func (v *validation) hooks() {
@@ -162,12 +170,15 @@ func (v *validation) hooks() {
 		return
 	}
 	v.path("hooks.path", b.Path)
-	v.require(isDocument(b.Path) || b.Plugin != "", "hooks.path", "must end in .json or .toml, unless there is a plugin")
+	v.require(isDocument(b.Path) || b.Plugin != "", "hooks.path",
+		"must end in .json or .toml, unless there is a plugin")
 	v.require(b.Plugin == "" || strings.Contains(b.pluginSource, "{{handlers}}"), "hooks.plugin", "has no {{handlers}}")
 	v.template("hooks.handler", b.Handler, "command", "sourced", "name", "seconds", "milliseconds")
 	for _, moment := range slices.Sorted(maps.Keys(b.On)) {
-		v.require(slices.Contains(append(hooks.Moments(), hooks.TurnStart, hooks.ToolFailed), moment), "hooks.on."+string(moment), "is not a moment")
-		v.template("hooks.on."+string(moment)+".handler", cmp.Or(b.On[moment].Handler, "{}"), "command", "sourced", "name", "seconds", "milliseconds")
+		v.require(slices.Contains(append(hooks.Moments(), hooks.TurnStart, hooks.ToolFailed), moment),
+			"hooks.on."+string(moment), "is not a moment")
+		v.template("hooks.on."+string(moment)+".handler", cmp.Or(b.On[moment].Handler, "{}"), "command", "sourced",
+			"name", "seconds", "milliseconds")
 	}
 }
 
@@ -177,11 +188,12 @@ func (v *validation) login() {
 		return
 	}
 	v.require((login.Token == "") != (login.Path == ""), "login", "needs a token or a path, and not both")
-	v.require(login.Path == "" || strings.HasPrefix(login.Path, "~/") && login.Path == path.Clean(login.Path), "login.path", "must be a plain path below ~/")
+	v.require(login.Path == "" || strings.HasPrefix(login.Path, "~/") && login.Path == path.Clean(login.Path),
+		"login.path", "must be a plain path below ~/")
 	v.require(login.Token == "" || slices.ContainsFunc(v.Providers, func(p Provider) bool {
 		return slices.ContainsFunc(p.Keys, func(key Key) bool { return key.Env == login.Token })
 	}), "login.token", "is not the env of any provider's key")
-	v.sound("login.hosts", policy.Policy{Forwards: login.Hosts}.Validate())
+	v.noError("login.hosts", policy.Policy{Forwards: login.Hosts}.Validate())
 	if login.Provider != nil {
 		v.provider("login.provider.", *login.Provider)
 	}

@@ -31,8 +31,16 @@ func TestEveryEntryMakesItsCase(t *testing.T) {
 			t.Errorf("the feature %q lacks its version, name, summary or entries", feature.Name)
 		}
 		for _, e := range feature.Entries {
-			fields := map[string]string{"name": e.Name, "kind": e.Kind, "feature": e.Feature, "because": e.Because, "remove": e.Remove,
-				"instead_of": e.InsteadOf, "measured.paid": e.Measured.Paid, "measured.note": e.Measured.Note}
+			fields := map[string]string{
+				"name":          e.Name,
+				"kind":          e.Kind,
+				"feature":       e.Feature,
+				"because":       e.Because,
+				"remove":        e.Remove,
+				"instead_of":    e.InsteadOf,
+				"measured.paid": e.Measured.Paid,
+				"measured.note": e.Measured.Note,
+			}
 			for field, value := range fields {
 				if strings.TrimSpace(value) == "" {
 					t.Errorf("%s: %s has no %s", feature.Name, e.Name, field)
@@ -76,7 +84,8 @@ func render(t *testing.T, feature base.Feature, entry base.Entry) rendering {
 			if hook.Action != hooks.Inject && hook.Action != hooks.Refuse {
 				continue
 			}
-			if r.paid = "call"; hook.On == hooks.SessionStart {
+			r.paid = "call"
+			if hook.On == hooks.SessionStart {
 				r.paid = "start"
 			}
 			if size := cost.OfText(hook.Body); size.Bytes == nil {
@@ -97,7 +106,8 @@ func TestMeasuredSizesAreTheRenderedOnes(t *testing.T) {
 		for _, entry := range feature.Entries {
 			got, said := render(t, feature, entry), entry.Measured
 			if got.paid != said.Paid || got.captured && said.Bytes == 0 || !got.captured && got.bytes != said.Bytes {
-				t.Errorf("%s renders as %+v, and the manifest says %d bytes, paid %s", entry.Name, got, said.Bytes, said.Paid)
+				t.Errorf("%s renders as %+v, and the manifest says %d bytes, paid %s",
+					entry.Name, got, said.Bytes, said.Paid)
 			}
 		}
 	}
@@ -114,8 +124,10 @@ func TestCapturedTextStaysWithinItsMeasure(t *testing.T) {
 	longest := exec.Command(self, "guard", "git reset --hard "+strings.Repeat("x", 1000))
 	longest.Env = []string{"HOME=" + t.TempDir()}
 	reason, err := longest.Output()
-	if entry, _ := base.FindEntry("command-guard"); err != nil || len(strings.TrimSpace(string(reason))) != entry.Measured.Bytes {
-		t.Errorf("the guard's longest reason has %d bytes, and the manifest says %d: %v", len(strings.TrimSpace(string(reason))), entry.Measured.Bytes, err)
+	if entry, _ := base.FindEntry("command-guard"); err != nil ||
+		len(strings.TrimSpace(string(reason))) != entry.Measured.Bytes {
+		t.Errorf("the guard's longest reason has %d bytes, and the manifest says %d: %v",
+			len(strings.TrimSpace(string(reason))), entry.Measured.Bytes, err)
 	}
 }
 

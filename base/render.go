@@ -32,27 +32,25 @@ func (f Feature) Render(entry Entry, facts Facts) (Content, error) {
 	for _, login := range f.Logins {
 		rules.Logins = append(rules.Logins, paths.Home+strings.TrimPrefix(login, "~"))
 	}
-	fill := strings.NewReplacer(
-		"{{omh}}", paths.Omh,
-		"{{git_dir}}", paths.GitDir,
-		"{{source_globs}}", "*"+strings.Join(lang.Extensions(), "|*"),
-		"{{notice}}", strings.TrimSpace(f.Notice[facts.Git]),
-		"{{git_flags}}", "--mode "+facts.Git+flags("--remote", facts.Remotes),
-		"{{git_globs}}", strings.Join(guard.GitGlobs(facts.Git), "|"),
-		"{{guard_flags}}", flags("--deny", rules.Deny)+flags("--login", rules.Logins),
-		"{{guard_globs}}", strings.Join(rules.Globs(), "|"),
-		"{{distil_globs}}", strings.Join(distil.Globs(), "|"),
-		"{{record_task}}", handoff.Shell(handoff.Task, "OMH_PROMPT", ""),
-		"{{record_command}}", handoff.Shell(handoff.Command, "OMH_TOOL_COMMAND", ""),
-		"{{record_file}}", handoff.Shell(handoff.File, "OMH_TOOL_FILE", ""),
-		"{{record_error}}", handoff.Shell(handoff.Error, "OMH_TOOL_COMMAND", "OMH_TOOL_ERROR"),
-	).Replace
+	fill := strings.NewReplacer("{{omh}}", paths.Omh, "{{git_dir}}", paths.GitDir, "{{source_globs}}",
+		"*"+strings.Join(lang.Extensions(), "|*"), "{{notice}}", strings.TrimSpace(f.Notice[facts.Git]),
+		"{{git_flags}}", "--mode "+facts.Git+flags("--remote", facts.Remotes), "{{git_globs}}",
+		strings.Join(guard.GitGlobs(facts.Git), "|"), "{{guard_flags}}",
+		flags("--deny", rules.Deny)+flags("--login", rules.Logins), "{{guard_globs}}", strings.Join(rules.Globs(), "|"),
+		"{{distil_globs}}", strings.Join(distil.Globs(), "|"), "{{record_task}}",
+		handoff.Shell(handoff.Task, "OMH_PROMPT", ""), "{{record_command}}",
+		handoff.Shell(handoff.Command, "OMH_TOOL_COMMAND", ""), "{{record_file}}",
+		handoff.Shell(handoff.File, "OMH_TOOL_FILE", ""), "{{record_error}}",
+		handoff.Shell(handoff.Error, "OMH_TOOL_COMMAND", "OMH_TOOL_ERROR")).Replace
 	content := Content{Text: fill(entry.Text)}
 	for _, word := range entry.Server {
 		content.Server = append(content.Server, fill(word))
 	}
 	for _, source := range entry.Hooks {
-		for _, field := range []*string{&source.Match, &source.Capture, &source.When, &source.Run, &source.Inject, &source.Refuse, &source.Rewrite, &source.Replace} {
+		for _, field := range []*string{
+			&source.Match, &source.Capture, &source.When, &source.Run, &source.Inject, &source.Refuse, &source.Rewrite,
+			&source.Replace,
+		} {
 			*field = fill(*field)
 		}
 		hook, err := hooks.Own(entry.Name, source)

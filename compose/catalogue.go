@@ -65,9 +65,11 @@ func listCatalogue(h home.Home, kind Kind) (offers []offer, notices []notice.Not
 		case ignorable(entry.Name()):
 		case !isEntry:
 			notices = append(notices, notice.New("stray-file", "%s is not read: %s is kept as %s",
-				h.Label(filepath.Join(dir, entry.Name())), "a "+kind.Noun(), kind.File("NAME")).Hinting("rename it, or move it away"))
+				h.Label(filepath.Join(dir, entry.Name())), "a "+kind.Noun(), kind.File("NAME")).
+				Hinting("rename it, or move it away"))
 		case entry.Type() == fs.ModeSymlink && !exists(path):
-			notices = append(notices, notice.New("stray-file", "%s is a link to nothing", h.Label(path)).Hinting("repair the link, or remove it"))
+			notices = append(notices, notice.New("stray-file", "%s is a link to nothing", h.Label(path)).
+				Hinting("repair the link, or remove it"))
 		default:
 			label := h.Label(path)
 			// A rule is wanted twice, for its scopes and for its text.
@@ -114,7 +116,8 @@ func listOpened(folder *os.File, err error, label string) ([]fs.DirEntry, error)
 		entries, err = folder.ReadDir(textfile.MaxEntries + 1)
 	}
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return nil, notice.Errorf("%w", pathErr.Err).At(label, 0).Hinting("make it a folder that you can read, or remove it")
+		return nil, notice.Errorf("%w", pathErr.Err).At(label, 0).
+			Hinting("make it a folder that you can read, or remove it")
 	} else if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	}

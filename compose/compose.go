@@ -26,7 +26,7 @@ type Input struct {
 	RepoOnly bool
 }
 
-// Compose resolves in. It returns every fault at once, beside a Profile of whatever was sound.
+// Compose resolves in. It returns every fault at once, beside a Profile of whatever was valid.
 func Compose(in Input) (*Profile, error) {
 	if in.Catalogue == nil && !in.RepoOnly {
 		in.Catalogue = OpenCatalogue(in.Home)
@@ -99,7 +99,8 @@ func CheckOwnName(kind Kind, name string) *notice.Error {
 	}
 	entry, taken := base.FindEntry(name)
 	if taken && (kind == Rules || kind == Hooks || string(kind) == entry.Kind) {
-		return notice.Errorf("%s is the name of omh's own %s %s, of the feature %s", name, Kind(entry.Kind).Noun(), entry.Name, entry.Feature).
+		return notice.Errorf("%s is the name of omh's own %s %s, of the feature %s",
+			name, Kind(entry.Kind).Noun(), entry.Name, entry.Feature).
 			Hinting("give yours another name; to turn omh's off, run %s", entry.Remove)
 	}
 	return nil

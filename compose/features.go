@@ -27,12 +27,14 @@ func (c *composer) switchFeatures() {
 	for _, name := range base.FeatureNames() {
 		feature := Feature{Name: name, State: On, DecidedBy: settings.Origin{Layer: settings.Default}}
 		if a, isSet := c.Settings.Lookup("omh", name); isSet {
-			if feature.DecidedBy = a.Origin; !a.Value.On() {
+			feature.DecidedBy = a.Origin
+			if !a.Value.On() {
 				feature.State = Off
 			}
 		}
 		if name == "guard" && feature.State == Off && c.byRepository(feature.DecidedBy) {
-			c.notify(notice.New("protection-off", "%s: this repository turns off guard", feature.DecidedBy).Hinting("git omh repo enable --local guard"))
+			c.notify(notice.New("protection-off", "%s: this repository turns off guard", feature.DecidedBy).
+				Hinting("git omh repo enable --local guard"))
 		}
 		c.Features = append(c.Features, feature)
 	}
@@ -44,9 +46,12 @@ func CheckFeature(name string) *notice.Error {
 		return nil
 	}
 	if entry, ok := base.FindEntry(name); ok {
-		return notice.Errorf("%s is a %s of the feature %s, and [omh] takes features", name, Kind(entry.Kind).Noun(), entry.Feature).Hinting("%s", entry.Remove)
+		return notice.Errorf("%s is a %s of the feature %s, and [omh] takes features",
+			name, Kind(entry.Kind).Noun(), entry.Feature).
+			Hinting("%s", entry.Remove)
 	}
-	return notice.Errorf("%s is not a feature", name).Hinting("did you mean %s?", notice.Nearest(name, base.FeatureNames()))
+	return notice.Errorf("%s is not a feature", name).
+		Hinting("did you mean %s?", notice.Nearest(name, base.FeatureNames()))
 }
 
 // addFeatures generates omh's own content. Its hooks go first, and its rules last.
@@ -62,13 +67,19 @@ func (c *composer) addFeatures() {
 			if switched.State == Off || c.RepoOnly {
 				continue
 			}
-			switch content, err := feature.Render(entry, facts); {
+			content, err := feature.Render(entry, facts)
+			switch {
 			case err != nil:
 				c.fail(err)
 			case kind == Rules:
 				c.Rules = append(c.Rules, Rule{entry.Name, FromOmh, "omh: " + entry.Name, content.Text})
 			case kind == MCP:
-				c.Servers = append(c.Servers, Server{Name: entry.Name, Own: true, Command: content.Server[0], Args: content.Server[1:]})
+				c.Servers = append(c.Servers, Server{
+					Name:    entry.Name,
+					Own:     true,
+					Command: content.Server[0],
+					Args:    content.Server[1:],
+				})
 			default:
 				own = append(own, content.Hooks...)
 			}

@@ -33,7 +33,7 @@ type Profile struct {
 	Notices  []notice.Notice
 	// Dormant are faults in entries that aren't selected. They stop a check, not a launch.
 	Dormant []error
-	// Sources are the AGENTS.COMPOSE.md files that were found, in scope or not.
+	// Scoped holds the AGENTS.COMPOSE.md files that were found, in scope or not.
 	Scoped scoped.Result
 
 	// written holds the user's rules as their files have them, before any heading is merged.

@@ -60,7 +60,8 @@ func (p *Profile) AddProjectRules(source ProjectSource) error {
 		from += " on " + project.Branch
 	}
 	if project.File == ClaudeFile {
-		p.notify(notice.New("claude-md", "the project's rules are in %s, which other harnesses don't read outside omh", ClaudeFile).
+		p.notify(notice.New("claude-md", "the project's rules are in %s, which other harnesses don't read outside omh",
+			ClaudeFile).
 			Hinting("git mv %s %s", ClaudeFile, AgentsFile))
 	}
 	p.noteHiddenText(project)
@@ -79,7 +80,9 @@ func (p *Profile) findRules(read func(file string) (string, error)) (ProjectRule
 		switch {
 		case errors.Is(err, fs.ErrNotExist):
 		case errors.Is(err, ErrLeavesRepository):
-			if n := notice.New("rules-link", "%s is not read: it is %v", file, ErrLeavesRepository).Hinting("%s", notice.HintOf(err)); !slices.Contains(p.Notices, n) {
+			n := notice.New("rules-link", "%s is not read: it is %v", file, ErrLeavesRepository).
+				Hinting("%s", notice.HintOf(err))
+			if !slices.Contains(p.Notices, n) {
 				p.notify(n)
 			}
 		case err != nil:
@@ -100,8 +103,9 @@ func (r ProjectRules) SameAs(text string) bool {
 
 // ImportedBy reports whether text pulls the project's rules in with an @ import.
 func (r ProjectRules) ImportedBy(text string) bool {
+	isImport := func(word string) bool { return word == "@"+r.File || word == "@./"+r.File }
 	for i, part := range strings.Split(text, "```") {
-		if i%2 == 0 && slices.ContainsFunc(strings.Fields(part), func(word string) bool { return word == "@"+r.File || word == "@./"+r.File }) {
+		if i%2 == 0 && slices.ContainsFunc(strings.Fields(part), isImport) {
 			return true
 		}
 	}
@@ -167,8 +171,10 @@ func (p *Profile) noteHiddenText(project ProjectRules) {
 		}
 	}
 	if lines != nil {
-		p.notify(notice.New("hidden-text", "%s has invisible or bidirectional characters on %s", project.File, notice.Count(len(lines), "line")).
-			Showing(strings.Join(lines[:min(len(lines), shown)], "\n")).Hinting("read them, and remove the characters if they have no business there"))
+		p.notify(notice.New("hidden-text", "%s has invisible or bidirectional characters on %s",
+			project.File, notice.Count(len(lines), "line")).
+			Showing(strings.Join(lines[:min(len(lines), shown)], "\n")).
+			Hinting("read them, and remove the characters unless they are needed"))
 	}
 }
 

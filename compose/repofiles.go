@@ -3,6 +3,7 @@ package compose
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path"
@@ -36,7 +37,7 @@ type OnDisk string
 func (d OnDisk) List(dir string) ([]string, error) {
 	root, err := os.OpenRoot(string(d))
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("list %s: %w", dir, err)
 	}
 	defer root.Close()
 	folder, err := root.OpenFile(dir, os.O_RDONLY|syscall.O_DIRECTORY|syscall.O_NONBLOCK, 0)
@@ -52,7 +53,7 @@ func (d OnDisk) List(dir string) ([]string, error) {
 func (d OnDisk) Read(file string) (string, error) {
 	root, err := os.OpenRoot(string(d))
 	if err != nil {
-		return "", err
+		return "", fmt.Errorf("read %s: %w", file, err)
 	}
 	defer root.Close()
 	raw, err := textfile.ReadRawIn(root, file, file)
@@ -66,7 +67,8 @@ func (d OnDisk) Read(file string) (string, error) {
 var ErrLeavesRepository = errors.New("a link that leaves the repository")
 
 func leaves(file string) error {
-	return notice.Errorf("%w", ErrLeavesRepository).At(file, 0).Hinting("replace the link with a copy of what it points at")
+	return notice.Errorf("%w", ErrLeavesRepository).At(file, 0).
+		Hinting("replace the link with a copy of what it points at")
 }
 
 // explainEscape matches on text because os.Root doesn't export this error.
@@ -127,7 +129,9 @@ func (x *InIndex) Read(file string) (string, error) {
 func (x *InIndex) follow(name string) (string, error) {
 	resolved := name
 	for range maxLinks {
-		at := slices.IndexFunc(x.files, func(f gitops.StagedFile) bool { return f.Link && strings.HasPrefix(resolved+"/", f.Path+"/") })
+		at := slices.IndexFunc(x.files, func(f gitops.StagedFile) bool {
+			return f.Link && strings.HasPrefix(resolved+"/", f.Path+"/")
+		})
 		if at < 0 {
 			return resolved, nil
 		}

@@ -33,5 +33,7 @@ func (c *composer) mergeHeadings() {
 
 // UsersRules returns the rules from sources and the catalogue, which hold outside any pod and any project.
 func (p *Profile) UsersRules() []Rule {
-	return slices.DeleteFunc(slices.Clone(p.Rules), func(r Rule) bool { return r.Tier != FromSource && r.Tier != FromCatalogue })
+	return slices.DeleteFunc(slices.Clone(p.Rules), func(r Rule) bool {
+		return r.Tier != FromSource && r.Tier != FromCatalogue
+	})
 }

@@ -9,15 +9,26 @@ import (
 	"github.com/git-omh/git-omh/internal/workspace/settings"
 )
 
-// addSources composes this machine's AGENTS.COMPOSE.md files, and accounts for the others.
+// addScoped composes this machine's AGENTS.COMPOSE.md files, and accounts for the others.
 func (c *composer) addScoped() {
 	if c.RepoOnly {
 		return
 	}
-	c.Scoped = scoped.Discover(scoped.Machine{Roots: c.Settings.ComposeRoots, Home: c.Home.User, Scopes: c.Settings.Scopes})
+	c.Scoped = scoped.Discover(scoped.Machine{
+		Roots:  c.Settings.ComposeRoots,
+		Home:   c.Home.User,
+		Scopes: c.Settings.Scopes,
+	})
 	c.Notices = append(c.Notices, c.Scoped.Notices...)
 	for _, source := range slices.Concat(c.Scoped.In, c.Scoped.Out) {
-		entry := Entry{Kind: Rules, Name: source.Slug, Tier: FromSource, State: Off, File: c.Home.Label(source.Path), Scoped: true}
+		entry := Entry{
+			Kind:   Rules,
+			Name:   source.Slug,
+			Tier:   FromSource,
+			State:  Off,
+			File:   c.Home.Label(source.Path),
+			Scoped: true,
+		}
 		entry.Reason, entry.DecidedBy = c.explain(source)
 		if source.Reason.In() {
 			entry.State = On
@@ -74,8 +85,11 @@ func (c *composer) scopeRules(offers, chosen []offer) []offer {
 			continue
 		}
 		c.fail(err)
-		entry := &c.Entries[slices.IndexFunc(c.Entries, func(e Entry) bool { return e.Kind == Rules && e.File == o.file })]
-		switch entry.Scoped = true; {
+		entry := &c.Entries[slices.IndexFunc(c.Entries, func(e Entry) bool {
+			return e.Kind == Rules && e.File == o.file
+		})]
+		entry.Scoped = true
+		switch {
 		case !tags.Shares(c.Settings.Scopes):
 			entry.State, chosen = Off, slices.DeleteFunc(chosen, func(other offer) bool { return other.file == o.file })
 		case entry.State == On:

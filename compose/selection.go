@@ -92,12 +92,21 @@ func CheckSelectable(kind Kind, name string) *notice.Error {
 		return nil
 	}
 	entry, _ := base.FindEntry(name)
-	return notice.Errorf("%s is a %s of the feature %s, which [omh] switches and [use] doesn't", name, Kind(entry.Kind).Noun(), entry.Feature).
+	return notice.Errorf("%s is a %s of the feature %s, which [omh] switches and [use] doesn't",
+		name, Kind(entry.Kind).Noun(), entry.Feature).
 		Hinting("take it out of [use]; to turn the feature off, run %s", entry.Remove)
 }
 
 func (c *composer) account(kind Kind, o offer, state State, reason string, by settings.Origin) {
-	c.Entries = append(c.Entries, Entry{Kind: kind, Name: o.name, Tier: o.tier, State: state, File: o.file, Reason: reason, DecidedBy: by})
+	c.Entries = append(c.Entries, Entry{
+		Kind:      kind,
+		Name:      o.name,
+		Tier:      o.tier,
+		State:     state,
+		File:      o.file,
+		Reason:    reason,
+		DecidedBy: by,
+	})
 	if state != Off || kind != Hooks {
 		return
 	}
@@ -124,8 +133,15 @@ func (c *composer) byRepository(by settings.Origin) bool {
 }
 
 func (c *composer) noteMissing(kind Kind, name string, by settings.Origin) {
-	c.Entries = append(c.Entries, Entry{Kind: kind, Name: name, State: Missing, Reason: "listed in [use], but not in the catalogue", DecidedBy: by})
-	c.notify(notice.New("missing-entry", "%s: the %s %s is not in your catalogue", by, kind.Noun(), name).Hinting("%s", InstallHint(c.Settings, kind, name)))
+	c.Entries = append(c.Entries, Entry{
+		Kind:      kind,
+		Name:      name,
+		State:     Missing,
+		Reason:    "listed in [use], but not in the catalogue",
+		DecidedBy: by,
+	})
+	c.notify(notice.New("missing-entry", "%s: the %s %s is not in your catalogue", by, kind.Noun(), name).
+		Hinting("%s", InstallHint(c.Settings, kind, name)))
 }
 
 // InstallHint is the command that would bring a missing entry into the catalogue.
@@ -136,7 +152,8 @@ func InstallHint(s *settings.Settings, kind Kind, name string) string {
 	case kind != Hooks && len(s.Sources) > 0:
 		return "git omh sync"
 	default:
-		return notice.Command("git", "omh", "config", "edit", string(kind), name) + " writes it; git omh import or git omh add URL brings it in"
+		edit := notice.Command("git", "omh", "config", "edit", string(kind), name)
+		return edit + " writes it; git omh import or git omh add URL brings it in"
 	}
 }
 
@@ -147,7 +164,8 @@ func (c *composer) noteUnselected() {
 		var names []string
 		for _, entry := range c.Entries {
 			if entry.Kind == kind && entry.Unlisted() {
-				if names = append(names, entry.Name); first.Name == "" {
+				names = append(names, entry.Name)
+				if first.Name == "" {
 					first = entry
 				}
 			}

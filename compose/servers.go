@@ -48,7 +48,9 @@ func (s Server) Check() *notice.Error {
 	if (s.Command == "") == (s.URL == "") {
 		return notice.Errorf("the server %s needs a command or a url, and not both", s.Name)
 	}
-	if u, err := url.Parse(s.URL); s.URL != "" && !strings.Contains(s.URL, "${") && (err != nil || u.Scheme != "http" && u.Scheme != "https") {
+	u, err := url.Parse(s.URL)
+	isWeb := err == nil && (u.Scheme == "http" || u.Scheme == "https")
+	if s.URL != "" && !strings.Contains(s.URL, "${") && !isWeb {
 		return notice.Errorf("the url of the server %s must start with http:// or https://", s.Name)
 	}
 	return nil
@@ -98,7 +100,11 @@ func (c *composer) listServers() []offer {
 	c.fail(err)
 	var offers []offer
 	for _, name := range slices.Sorted(maps.Keys(c.servers)) {
-		offers = append(offers, offer{name: name, file: c.Home.Label(filepath.Join(c.Home.Dir, ServersFile)), tier: FromCatalogue})
+		offers = append(offers, offer{
+			name: name,
+			file: c.Home.Label(filepath.Join(c.Home.Dir, ServersFile)),
+			tier: FromCatalogue,
+		})
 	}
 	return offers
 }
@@ -121,7 +127,8 @@ func (c *composer) overrideServers() {
 			}
 			c.Servers[at].Env[variable] = a.Value.Text()
 		} else if _, known := c.servers[name]; !known && !c.RepoOnly {
-			c.notify(notice.New("missing-entry", "%s: %s is for a server that your catalogue lacks", a.Origin, a.Key).Hinting("%s", InstallHint(c.Settings, MCP, name)))
+			c.notify(notice.New("missing-entry", "%s: %s is for a server that your catalogue lacks", a.Origin, a.Key).
+				Hinting("%s", InstallHint(c.Settings, MCP, name)))
 		}
 	}
 }

@@ -41,22 +41,37 @@ func (p *Profile) CheckBudget(rules []Rule, budget Budget) []notice.Notice {
 		return nil
 	}
 	var lines []string
-	for _, rule := range slices.SortedStableFunc(slices.Values(rules), func(a, b Rule) int { return len(b.Text) - len(a.Text) }) {
+	longestFirst := func(a, b Rule) int { return len(b.Text) - len(a.Text) }
+	for _, rule := range slices.SortedStableFunc(slices.Values(rules), longestFirst) {
 		lines = append(lines, fmt.Sprintf("%7d  %s", len(rule.Marked()), notice.EscapeLine(rule.From)))
 	}
-	return []notice.Notice{notice.New(OverBudget, "the rules take %d bytes, and %s allows %d", size, budget.Of, budget.Bytes).
-		Showing(strings.Join(lines, "\n")).Hinting("%s", waysToSave(markdown.EstimateSavings(p.written), size-budget.Bytes))}
+	return []notice.Notice{
+		notice.New(OverBudget, "the rules take %d bytes, and %s allows %d", size, budget.Of, budget.Bytes).
+			Showing(strings.Join(lines, "\n")).
+			Hinting("%s", waysToSave(markdown.EstimateSavings(p.written), size-budget.Bytes)),
+	}
 }
 
 func waysToSave(savings markdown.Savings, excess int) string {
 	headings := notice.Some(savings.Headings, 3)
 	switch {
 	case savings.Append >= excess:
-		return fmt.Sprintf("merging headings would be enough: <!-- omh:append --> on each repeat of %s saves %d bytes", headings, savings.Append)
+		return fmt.Sprintf("merging headings would be enough: <!-- omh:append --> on each repeat of %s saves %d bytes",
+			headings, savings.Append)
 	case savings.Overwrite >= excess:
-		return fmt.Sprintf("merging headings would be enough if the earlier text can go: <!-- omh:overwrite --> on each repeat of %s saves %d bytes", headings, savings.Overwrite)
+		return fmt.Sprintf(
+			"merging headings would be enough if the earlier text can go: "+
+				"<!-- omh:overwrite --> on each repeat of %s saves %d bytes",
+			headings,
+			savings.Overwrite,
+		)
 	default:
-		return fmt.Sprintf("merging headings would not be enough, as it saves %d bytes at most: cut %d, move text into skills, or drop a scope", savings.Overwrite, excess)
+		return fmt.Sprintf(
+			"merging headings would not be enough, as it saves %d bytes at most: "+
+				"cut %d, move text into skills, or drop a scope",
+			savings.Overwrite,
+			excess,
+		)
 	}
 }
 
@@ -73,8 +88,10 @@ func (p *Profile) Duplicates(project markdown.Document) []notice.Notice {
 		}
 		// Lines come from the files as written, where a paragraph may since have been overwritten.
 		if strings.Contains(composed, d.First.Text) {
-			notices = append(notices, notice.New(Duplicated, "%s repeats %s", notice.Place(d.Second.File, d.Second.Line), notice.Place(d.First.File, d.First.Line)).
-				Showing(fmt.Sprintf("%.100s", d.First.Text)).Hinting("keep the paragraph in one of them"))
+			first, second := notice.Place(d.First.File, d.First.Line), notice.Place(d.Second.File, d.Second.Line)
+			notices = append(notices, notice.New(Duplicated, "%s repeats %s", second, first).
+				Showing(fmt.Sprintf("%.100s", d.First.Text)).
+				Hinting("keep the paragraph in one of them"))
 		}
 	}
 	return notices

@@ -23,7 +23,8 @@ type Payload struct {
 	Continuing string `toml:"continuing"`
 	// Failed lists texts that mark the payload of a failed tool, where one event serves both outcomes. * is any text.
 	Failed []string `toml:"failed"`
-	// Aside marks in the same way a conversation that the harness holds by itself, whose start and turns aren't the agent's.
+	// Aside marks in the same way a conversation that the harness holds by itself, whose start and
+	// turns aren't the agent's.
 	Aside []string `toml:"aside"`
 }
 
@@ -41,7 +42,9 @@ type Event struct {
 
 // reply returns the program that carries an action's text to the agent.
 func (e Event) reply(action Action) string {
-	return map[Action]string{Inject: e.Inject, Check: e.Inject, Refuse: e.Refuse, Rewrite: e.Rewrite, Replace: e.Replace}[action]
+	return map[Action]string{
+		Inject: e.Inject, Check: e.Inject, Refuse: e.Refuse, Rewrite: e.Rewrite, Replace: e.Replace,
+	}[action]
 }
 
 // holds reports whether h's advice must wait for the after-tool reply. That is
@@ -56,7 +59,8 @@ type variable struct{ name, expression string }
 func (d Dialect) variables(h Hook) []variable {
 	known := []variable{{commandVariable, d.Payload.Command}}
 	if h.Own {
-		known = append(known, variable{"OMH_TOOL_OUTPUT", d.Payload.Output}, variable{"OMH_TOOL_ERROR", d.Payload.Error}, variable{"OMH_PROMPT", d.Payload.Prompt})
+		known = append(known, variable{"OMH_TOOL_OUTPUT", d.Payload.Output},
+			variable{"OMH_TOOL_ERROR", d.Payload.Error}, variable{"OMH_PROMPT", d.Payload.Prompt})
 	}
 	var mentioned []variable
 	for _, v := range known {

@@ -102,7 +102,9 @@ func (h Hook) mentions(variable string) bool {
 	if variable == commandVariable && h.Match != "" {
 		return true
 	}
-	return slices.ContainsFunc([]string{h.Capture, h.When, h.Body}, func(text string) bool { return strings.Contains(text, variable) })
+	return slices.ContainsFunc([]string{h.Capture, h.When, h.Body}, func(text string) bool {
+		return strings.Contains(text, variable)
+	})
 }
 
 func join[S ~string](words []S, separator string) string {

@@ -17,7 +17,8 @@ const example = `{"on": "turn-end", "check": "make test"}`
 // Parse reads a hook file's text, and reports every fault in it.
 func Parse(name, text, label string) (Hook, error) {
 	if strings.TrimSpace(text) == "" {
-		return Hook{}, notice.Errorf("the file is empty").At(label, 0).Hinting("remove it, or write a hook: %s", example)
+		return Hook{}, notice.Errorf("the file is empty").At(label, 0).
+			Hinting("remove it, or write a hook: %s", example)
 	}
 	doc, err := textfile.ParseJSON(text, label)
 	if err != nil {
@@ -29,7 +30,8 @@ func Parse(name, text, label string) (Hook, error) {
 	}
 	if looksNative(fields) {
 		return Hook{}, notice.Errorf("this is a harness's native hook, not an omh hook").At(label, 0).
-			Hinting("keep it in the harness's own settings, and translate it with git omh import (--repo for a repository's)")
+			Hinting("keep it in the harness's own settings, " +
+				"and translate it with git omh import (--repo for a repository's)")
 	}
 	v := validation{label: label, line: func(field string) int { return doc.Line(field) }}
 	for _, field := range slices.Sorted(maps.Keys(fields)) {
@@ -55,7 +57,8 @@ func Own(name string, source OwnSource) (Hook, error) {
 
 // looksNative spots the shape that harnesses share: events or matchers that hold lists of handlers.
 func looksNative(fields map[string]json.RawMessage) bool {
-	if fields["hooks"] != nil || fields["on"] == nil && (fields["matcher"] != nil || fields["type"] != nil && fields["command"] != nil) {
+	if fields["hooks"] != nil ||
+		fields["on"] == nil && (fields["matcher"] != nil || fields["type"] != nil && fields["command"] != nil) {
 		return true
 	}
 	for _, value := range fields {
@@ -84,7 +87,8 @@ func (v *validation) checkField(field string, value json.RawMessage) {
 	wanted := "a string"
 	switch {
 	case !slices.Contains(fieldNames(), field):
-		v.fault(field, notice.Errorf("%q is not a field of a hook", field).Hinting("did you mean %q?", notice.Nearest(field, fieldNames())))
+		v.fault(field, notice.Errorf("%q is not a field of a hook", field).
+			Hinting("did you mean %q?", notice.Nearest(field, fieldNames())))
 		return
 	case field == "tools":
 		into, wanted = new(Words), `a list such as ["edit", "shell"]`
@@ -98,7 +102,17 @@ func (v *validation) checkField(field string, value json.RawMessage) {
 }
 
 func (v *validation) hook(name string, source OwnSource) Hook {
-	h := Hook{Name: name, Own: v.own, Fallback: source.Fallback, Match: source.Match, Least: source.Least, Capture: source.Capture, When: source.When, Raw: source.Raw, Stack: normal(source.Stack)}
+	h := Hook{
+		Name:     name,
+		Own:      v.own,
+		Fallback: source.Fallback,
+		Match:    source.Match,
+		Least:    source.Least,
+		Capture:  source.Capture,
+		When:     source.When,
+		Raw:      source.Raw,
+		Stack:    normal(source.Stack),
+	}
 	v.setAction(&h, source)
 	v.setMoment(&h, source)
 	v.setTimeout(&h, source.Timeout)
@@ -114,7 +128,14 @@ func (v *validation) hook(name string, source OwnSource) Hook {
 }
 
 func (v *validation) setAction(h *Hook, source OwnSource) {
-	bodies := map[Action]string{Run: source.Run, Check: source.Check, Inject: source.Inject, Refuse: source.Refuse, Rewrite: source.Rewrite, Replace: source.Replace}
+	bodies := map[Action]string{
+		Run:     source.Run,
+		Check:   source.Check,
+		Inject:  source.Inject,
+		Refuse:  source.Refuse,
+		Rewrite: source.Rewrite,
+		Replace: source.Replace,
+	}
 	maps.DeleteFunc(bodies, func(_ Action, body string) bool { return strings.TrimSpace(body) == "" })
 	if len(source.Raw) > 0 {
 		bodies[Raw] = ""
@@ -125,10 +146,12 @@ func (v *validation) setAction(h *Hook, source OwnSource) {
 	case 1:
 		h.Action, h.Body = given[0], bodies[given[0]]
 	default:
-		v.fault(string(given[1]), notice.Errorf("a hook has one action, and this has %s", join(given, " and ")).Hinting("split it into a file for each"))
+		v.fault(string(given[1]), notice.Errorf("a hook has one action, and this has %s", join(given, " and ")).
+			Hinting("split it into a file for each"))
 	}
 	if h.Action == Raw && (source.Capture != "" || source.When != "" || source.Tools != nil) {
-		v.fault("raw", notice.Errorf("a raw hook is passed on as it is, so capture, when and tools would do nothing").Hinting("say them in the native hook"))
+		v.fault("raw", notice.Errorf("a raw hook is passed on as it is, so capture, when and tools would do nothing").
+			Hinting("say them in the native hook"))
 	}
 }
 
@@ -137,21 +160,26 @@ func (v *validation) setMoment(h *Hook, source OwnSource) {
 	switch {
 	case h.On == "" && h.Action == Raw:
 	case h.On == "":
-		v.fault("", notice.Errorf("the hook doesn't say when it fires").Hinting(`add "on", with one of %s`, join(Moments(), ", ")))
+		v.fault("", notice.Errorf("the hook doesn't say when it fires").
+			Hinting(`add "on", with one of %s`, join(Moments(), ", ")))
 	case !slices.Contains(Moments(), h.On) && !v.own:
 		v.fault("on", notice.Errorf("%q is not a moment", source.On).Hinting("use one of %s", join(Moments(), ", ")))
 	case h.Action == Refuse && h.On != BeforeTool:
 		v.fault("refuse", notice.Errorf("refuse works only at before-tool").Hinting("use inject or check at %s", h.On))
 	case h.Action == Check && h.On != TurnEnd && h.On != AfterTool:
-		v.fault("check", notice.Errorf("check works only at turn-end or after-tool").Hinting("use run or inject at %s", h.On))
+		v.fault("check", notice.Errorf("check works only at turn-end or after-tool").
+			Hinting("use run or inject at %s", h.On))
 	case source.Tools != nil && !h.On.AtTool():
-		v.fault("tools", notice.Errorf("tools means nothing at %s", h.On).Hinting("remove it, or fire at before-tool or after-tool"))
+		v.fault("tools", notice.Errorf("tools means nothing at %s", h.On).
+			Hinting("remove it, or fire at before-tool or after-tool"))
 	case source.Tools != nil && len(source.Tools) == 0:
-		v.fault("tools", notice.Errorf("with no tools the hook would never fire").Hinting("remove the field to fire on all of them"))
+		v.fault("tools", notice.Errorf("with no tools the hook would never fire").
+			Hinting("remove the field to fire on all of them"))
 	}
 	for _, word := range source.Tools {
 		if tool := Tool(normal(word)); !slices.Contains(Tools(), tool) {
-			v.fault("tools", notice.Errorf("%q is not a kind of tool", word).Hinting("use any of %s", join(Tools(), ", ")))
+			v.fault("tools", notice.Errorf("%q is not a kind of tool", word).
+				Hinting("use any of %s", join(Tools(), ", ")))
 		} else if !slices.Contains(h.Tools, tool) {
 			h.Tools = append(h.Tools, tool)
 		}
@@ -162,8 +190,10 @@ func (v *validation) setTimeout(h *Hook, word string) {
 	var err error
 	switch {
 	case word != "":
-		if h.Timeout, err = time.ParseDuration(strings.TrimSpace(word)); err != nil || h.Timeout <= 0 || h.Timeout > 24*time.Hour {
-			v.fault("timeout", notice.Errorf("%q is not a duration of at most a day", word).Hinting(`for example: "timeout": "90s"`))
+		if h.Timeout, err = time.ParseDuration(strings.TrimSpace(word)); err != nil || h.Timeout <= 0 ||
+			h.Timeout > 24*time.Hour {
+			v.fault("timeout", notice.Errorf("%q is not a duration of at most a day", word).
+				Hinting(`for example: "timeout": "90s"`))
 		}
 	case h.Action == Check:
 		h.Timeout = 5 * time.Minute

@@ -20,14 +20,16 @@ func faulty() map[string]string {
 		`[]`:                 "a hook is one JSON object",
 		`{"on": "turn-end"}`: "does nothing",
 		`{"run": "x"}`:       "doesn't say when it fires",
-		`{"on": "turn-end", "run": "x", "check": "y"}`:                       "one action, and this has check and run",
-		"{\"on\": \"turn-end\",\n\"chek\": \"x\"}":                           `h.json:2: "chek" is not a field of a hook did you mean "check"?`,
-		`{"on": "turn-end", "run": "x", "run": "y"}`:                         `"run"`,
-		`{"on": "stop", "run": "x"}`:                                         `"stop" is not a moment`,
-		`{"on": "tool-failed", "run": "x"}`:                                  "is not a moment",
-		`{"on": "before-tool", "rewrite": "x"}`:                              `"rewrite" is not a field`,
-		`{"on": "after-tool", "refuse": "x"}`:                                "refuse works only at before-tool",
-		`{"on": "session-start", "check": "x"}`:                              "check works only at turn-end or after-tool",
+		`{"on": "turn-end", "run": "x", "check": "y"}`: "one action, and this has check and run",
+		"{\"on\": \"turn-end\",\n\"chek\": \"x\"}": `h.json:2: "chek" is not a field ` +
+			`of a hook did you mean "check"?`,
+		`{"on": "turn-end", "run": "x", "run": "y"}`: `"run"`,
+		`{"on": "stop", "run": "x"}`:                 `"stop" is not a moment`,
+		`{"on": "tool-failed", "run": "x"}`:          "is not a moment",
+		`{"on": "before-tool", "rewrite": "x"}`:      `"rewrite" is not a field`,
+		`{"on": "after-tool", "refuse": "x"}`:        "refuse works only at before-tool",
+		`{"on": "session-start", "check": "x"}`: "check works only at turn-end " +
+			"or after-tool",
 		`{"on": "turn-end", "tools": ["edit"], "run": "x"}`:                  "tools means nothing at turn-end",
 		`{"on": "after-tool", "tools": [], "run": "x"}`:                      "would never fire",
 		`{"on": "after-tool", "tools": ["Bash"], "run": "x"}`:                `"Bash" is not a kind of tool`,
@@ -51,7 +53,8 @@ func TestFaultsNameTheFileTheCauseAndTheWayOut(t *testing.T) {
 		_, err := hooks.Parse("h", text, "h.json")
 		var told []string
 		for _, fault := range notice.Faults(err) {
-			if told = append(told, fault.Error(), notice.HintOf(fault)); !strings.HasPrefix(fault.Error(), "h.json") || notice.HintOf(fault) == "" {
+			told = append(told, fault.Error(), notice.HintOf(fault))
+			if !strings.HasPrefix(fault.Error(), "h.json") || notice.HintOf(fault) == "" {
 				t.Errorf("%.80s: %v lacks its file or its hint", text, fault)
 			}
 		}
@@ -62,7 +65,8 @@ func TestFaultsNameTheFileTheCauseAndTheWayOut(t *testing.T) {
 }
 
 func TestEveryFaultIsReportedAtOnce(t *testing.T) {
-	if _, err := hooks.Parse("h", `{"on": "never", "run": "(", "timeout": "-1s", "colour": "red"}`, "h.json"); len(notice.Faults(err)) != 4 {
+	if _, err := hooks.Parse("h", `{"on": "never", "run": "(", "timeout": "-1s", "colour": "red"}`, "h.json"); len(
+		notice.Faults(err)) != 4 {
 		t.Errorf("got %v", err)
 	}
 }
@@ -73,7 +77,14 @@ func TestUntidyFilesAreReadAsMeant(t *testing.T) {
 	for _, unit := range utf16.Encode([]rune(clean)) {
 		wide = append(wide, byte(unit), byte(unit>>8))
 	}
-	wanted := hooks.Hook{Name: "h", On: hooks.AfterTool, Tools: []hooks.Tool{hooks.Edit}, Action: hooks.Run, Body: "fmt", Timeout: time.Minute}
+	wanted := hooks.Hook{
+		Name:    "h",
+		On:      hooks.AfterTool,
+		Tools:   []hooks.Tool{hooks.Edit},
+		Action:  hooks.Run,
+		Body:    "fmt",
+		Timeout: time.Minute,
+	}
 	for _, raw := range []string{
 		clean, string(wide), "\ufeff" + clean, strings.ReplaceAll(clean, "\n", "\r\n"), strings.TrimSpace(clean),
 		`{"$schema": "x", "description": "y", /* why */ "on": "After_Tool", "tools": "Edit", "run": "fmt",} // end`,
@@ -83,14 +94,16 @@ func TestUntidyFilesAreReadAsMeant(t *testing.T) {
 			t.Fatal(err)
 		}
 		hook, err := hooks.Parse("h", text, "h.json")
-		if hook.Text = ""; err != nil || !reflect.DeepEqual(hook, wanted) {
+		hook.Text = ""
+		if err != nil || !reflect.DeepEqual(hook, wanted) {
 			t.Errorf("%q: %+v, %v", raw, hook, err)
 		}
 	}
 }
 
 func TestACheckGetsFiveMinutes(t *testing.T) {
-	if hook, err := hooks.Parse("h", `{"on": "Turn-End", "check": "x", "stack": "Go"}`, "h.json"); err != nil || hook.Timeout != 5*time.Minute || hook.Stack != "go" {
+	if hook, err := hooks.Parse("h", `{"on": "Turn-End", "check": "x", "stack": "Go"}`, "h.json"); err != nil ||
+		hook.Timeout != 5*time.Minute || hook.Stack != "go" {
 		t.Errorf("%+v, %v", hook, err)
 	}
 }
@@ -105,7 +118,11 @@ func TestProgramsLeaveOutWhatIsOptional(t *testing.T) {
 // anyHarness takes every moment and reply.
 func anyHarness() hooks.Target {
 	event := hooks.Event{Name: "E", Inject: "$text", Refuse: "$text"}
-	target := hooks.Target{Harness: "any", Tools: map[hooks.Tool][]string{}, Dialect: hooks.Dialect{Payload: hooks.Payload{File: ".file"}, On: map[hooks.Moment]hooks.Event{}}}
+	target := hooks.Target{
+		Harness: "any",
+		Tools:   map[hooks.Tool][]string{},
+		Dialect: hooks.Dialect{Payload: hooks.Payload{File: ".file"}, On: map[hooks.Moment]hooks.Event{}},
+	}
 	for _, moment := range hooks.Moments() {
 		target.Dialect.On[moment] = event
 	}
@@ -144,7 +161,8 @@ func FuzzHookText(f *testing.F) {
 	// calls lists the programs that a script with this text would run.
 	calls := func(text string) ([]string, bool) {
 		hook, err := hooks.Parse("h", spell(object{"on": "session-start", "inject": text}), "h.json")
-		if err != nil || strings.Contains(text, "OMH_") || strings.Count(text, "(")+strings.Count(text, "{") > 32 || strings.Contains(text, "()") {
+		if err != nil || strings.Contains(text, "OMH_") || strings.Count(text, "(")+strings.Count(text, "{") > 32 ||
+			strings.Contains(text, "()") {
 			return nil, false
 		}
 		handlers, _ := anyHarness().Translate([]hooks.Hook{hook})

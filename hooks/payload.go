@@ -41,7 +41,8 @@ func (w *scriptWriter) readPayload() {
 	}
 	if w.hook.On == BeforeTool && w.hook.Tools != nil && !slices.Contains(w.hook.Tools, Edit) {
 		// read takes a byte at a time, which beats starting cat for a payload that holds no file's content.
-		w.line(`omh_payload=; while IFS= read -r omh_line || [ -n "$omh_line" ]; do omh_payload=$omh_payload$omh_line; done`)
+		w.line(`omh_payload=; while IFS= read -r omh_line || [ -n "$omh_line" ]; ` +
+			`do omh_payload=$omh_payload$omh_line; done`)
 	} else {
 		w.line(`omh_payload=$(cat)`)
 	}
@@ -56,7 +57,8 @@ func askJq(program string) string {
 	return `eval "$(printf '%s' "$omh_payload" | jq -r ` + Quote(program) + `)"`
 }
 
-// assignment returns a command that sets v. @sh quotes the value, and `strings` keeps a list from becoming several words.
+// assignment returns a command that sets v.
+// @sh quotes the value, and `strings` keeps a list from becoming several words.
 func assignment(v variable) string {
 	slow := askJq(fmt.Sprintf(`@sh "%s=\([(%s)? | strings][0] // "")"`, v.name, v.expression))
 	path := plainPath().FindStringSubmatch(v.expression)
@@ -76,8 +78,14 @@ func (w *scriptWriter) readCall() {
 	}
 	if h.AboutFiles() {
 		w.line(`set --`)
-		files = askJq(fmt.Sprintf(`(%s // ".") as $dir | @sh "set -- \([(%s)? | strings | if startswith("/") then . else $dir + "/" + . end])"`,
-			cmp.Or(payload.Dir, "null"), payload.File))
+		files = askJq(
+			fmt.Sprintf(
+				`(%s // ".") as $dir | @sh "set -- \([(%s)? | strings | if startswith("/") then . else $dir + `+
+					`"/" + . end])"`,
+				cmp.Or(payload.Dir, "null"),
+				payload.File,
+			),
+		)
 	}
 	onShell := h.Tools == nil || slices.Contains(h.Tools, Shell)
 	switch {
@@ -100,7 +108,8 @@ func (w *scriptWriter) readCall() {
 
 // skipOthers ends the script when its event has fired for something else than the hook's moment.
 func (w *scriptWriter) skipOthers() {
-	switch on, payload := w.hook.On, w.Dialect.Payload; {
+	on, payload := w.hook.On, w.Dialect.Payload
+	switch {
 	case !on.AtTool() && len(payload.Aside) > 0:
 		w.line(`case $omh_payload in %s) exit 0 ;; esac`, patterns(payload.Aside))
 	case on == AfterTool && len(payload.Failed) > 0:

@@ -12,9 +12,36 @@ import (
 
 // awkward draws text that is made of what a shell, JSON or jq might take for syntax.
 func awkward() *rapid.Generator[string] {
-	pieces := []string{"'", `"`, "`touch ran`", `\`, `\\`, "\n", "\t", " ", "$(touch ran)", "$HOME", "${x}", "*", "[a-z]", "%s", `\n`, "é", "日本", "ā",
-		"{", "}", `"command":"`, ";", "#", "a", "-n", "\\("}
-	piece := rapid.OneOf(rapid.SampledFrom(pieces), rapid.SampledFrom(pieces), rapid.SampledFrom(append(pieces, "\r", "\x1b", "\u2028")))
+	pieces := []string{
+		"'",
+		`"`,
+		"`touch ran`",
+		`\`,
+		`\\`,
+		"\n",
+		"\t",
+		" ",
+		"$(touch ran)",
+		"$HOME",
+		"${x}",
+		"*",
+		"[a-z]",
+		"%s",
+		`\n`,
+		"é",
+		"日本",
+		"ā",
+		"{",
+		"}",
+		`"command":"`,
+		";",
+		"#",
+		"a",
+		"-n",
+		"\\(",
+	}
+	piece := rapid.OneOf(rapid.SampledFrom(pieces), rapid.SampledFrom(pieces),
+		rapid.SampledFrom(append(pieces, "\r", "\x1b", "\u2028")))
 	return rapid.Map(rapid.SliceOfN(piece, 0, 12), func(parts []string) string { return strings.Join(parts, "") })
 }
 
@@ -23,8 +50,14 @@ func TestTextStaysText(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		text, file := awkward().Draw(t, "text"), "/"+awkward().Draw(t, "file")
 		action := rapid.SampledFrom([]string{"inject", "refuse"}).Draw(t, "action")
-		hook := spell(object{"on": "before-tool", "tools": "read", action: "<" + strings.ReplaceAll(text, "$", "$$") + "${OMH_TOOL_FILE}>"})
-		if got := r.said(r.handlers(hook)[0], object{"tool_input": object{"file_path": file}}); got != "<"+text+file+">" {
+		hook := spell(object{
+			"on":    "before-tool",
+			"tools": "read",
+			action:  "<" + strings.ReplaceAll(text, "$", "$$") + "${OMH_TOOL_FILE}>",
+		})
+		if got := r.said(r.handlers(hook)[0], object{
+			"tool_input": object{"file_path": file},
+		}); got != "<"+text+file+">" {
 			t.Fatalf("the agent is told %q", got)
 		}
 		if entries, _ := os.ReadDir(r.project); len(entries) > 0 {
@@ -40,8 +73,12 @@ func TestACommandArrivesByteForByte(t *testing.T) {
 		handler := r.handlers(`{"on": "before-tool", "run": "printf %s \"$OMH_TOOL_COMMAND\" >got"}`)[0]
 		rapid.Check(t, func(t *rapid.T) {
 			command := awkward().Draw(t, "command")
-			input := object{"command": command, rapid.SampledFrom([]string{"about", "description"}).Draw(t, "key"): awkward().Draw(t, "other")}
-			if r.run(handler, object{"tool_name": "Bash", "tool_input": input}); r.file("got") != command || r.file("ran") != "" {
+			input := object{
+				"command": command,
+				rapid.SampledFrom([]string{"about", "description"}).Draw(t, "key"): awkward().Draw(t, "other"),
+			}
+			r.run(handler, object{"tool_name": "Bash", "tool_input": input})
+			if r.file("got") != command || r.file("ran") != "" {
 				t.Fatalf("%s read %q", shell, r.file("got"))
 			}
 		})
@@ -79,7 +116,8 @@ func TestAShellCallStartsNoJq(t *testing.T) {
 		if r.path = t.TempDir(); err != nil || os.Symlink(cat, filepath.Join(r.path, "cat")) != nil {
 			t.Fatal("can't make a PATH that has only cat")
 		}
-		r.run(r.handlers(`{"on": "before-tool", "run": "printf %s \"$OMH_TOOL_COMMAND$OMH_TOOL_FILE\" >got"}`)[0], payload)
+		r.run(r.handlers(`{"on": "before-tool", "run": "printf %s \"$OMH_TOOL_COMMAND$OMH_TOOL_FILE\" >got"}`)[0],
+			payload)
 		want(t, r.file("got"), "ls \"a b\" &&\n\tpwd")
 	}
 }

@@ -121,14 +121,17 @@ func (w *scriptWriter) defineFire() {
 
 func (w *scriptWriter) runCheck() {
 	h := w.hook
-	command := fmt.Sprintf(`$(command -v timeout >/dev/null && echo timeout -k 5 %.0f) sh -c %s`, math.Ceil(h.Timeout.Seconds()), Quote(h.Body))
+	command := fmt.Sprintf(`$(command -v timeout >/dev/null && echo timeout -k 5 %.0f) sh -c %s`,
+		math.Ceil(h.Timeout.Seconds()), Quote(h.Body))
 	// A file takes the output, since a pipe would stay open for whatever the check leaves running.
 	w.line(`	omh_log=%s.$$`, w.stateFile("log"))
 	w.line(`	%s >"$omh_log" 2>&1`, w.subshell(command))
 	w.line(`	case $? in`)
 	w.line(`	0) ;;`)
-	w.line(`	124) say %s"$(tail -c 3000 "$omh_log")" ;;`, Quote(fmt.Sprintf("The check %s was stopped after %s. Its output ends:\n", h.Name, h.Timeout)))
-	w.line(`	*) say %s"$(tail -c 3000 "$omh_log")" ;;`, Quote(fmt.Sprintf("The check %s failed. Fix the cause. Its output ends:\n", h.Name)))
+	w.line(`	124) say %s"$(tail -c 3000 "$omh_log")" ;;`,
+		Quote(fmt.Sprintf("The check %s was stopped after %s. Its output ends:\n", h.Name, h.Timeout)))
+	w.line(`	*) say %s"$(tail -c 3000 "$omh_log")" ;;`,
+		Quote(fmt.Sprintf("The check %s failed. Fix the cause. Its output ends:\n", h.Name)))
 	w.line(`	esac`)
 	w.line(`	rm -f "$omh_log"`)
 }
@@ -137,7 +140,8 @@ func (w *scriptWriter) runCheck() {
 // A removal changes its folder, so it counts too.
 func (w *scriptWriter) skipUnchanged() {
 	w.line(`if [ -e "$omh_state/turn" ]; then`)
-	w.line(`	[ -n "$(find . \( -name .git -o -name node_modules \) -prune -o -cnewer "$omh_state/turn" -print -quit)" ] || exit 0`)
+	w.line(`	[ -n "$(find . \( -name .git -o -name node_modules \) -prune -o -cnewer "$omh_state/turn" -print ` +
+		`-quit)" ] || exit 0`)
 	w.line(`fi`)
 }
 

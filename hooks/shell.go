@@ -35,7 +35,8 @@ func (h Hook) Programs() []string {
 	calls, _ := callsIn(h.When + "\n" + h.Body)
 	var needed, optional []string
 	for _, call := range calls {
-		switch name := call[0]; {
+		name := call[0]
+		switch {
 		case name == "command" || name == "type" || name == "which":
 			optional = append(optional, call[1:]...)
 		case name != "" && !strings.Contains(name, "/") && !isBuiltin(name) && !strings.Contains(h.Body, name+"()"):
@@ -47,7 +48,8 @@ func (h Hook) Programs() []string {
 }
 
 func isBuiltin(name string) bool {
-	const builtins = " : . [ alias break cd continue echo eval exec exit export false getopts kill local printf pwd read readonly return set shift test trap true ulimit umask unset wait "
+	const builtins = " : . [ alias break cd continue echo eval exec exit export false getopts kill local printf " +
+		"pwd read readonly return set shift test trap true ulimit umask unset wait "
 	return strings.Contains(builtins, " "+name+" ")
 }
 

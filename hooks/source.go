@@ -1,8 +1,6 @@
 package hooks
 
-import (
-	"encoding/json"
-)
+import "encoding/json"
 
 // Source is a hook as a file spells it.
 type Source struct {
@@ -45,5 +43,19 @@ func (w *Words) UnmarshalJSON(data []byte) error {
 }
 
 func fieldNames() []string {
-	return []string{"on", "tools", "capture", "when", "run", "check", "inject", "refuse", "raw", "stack", "timeout", "description", "$schema"}
+	return []string{
+		"on",
+		"tools",
+		"capture",
+		"when",
+		"run",
+		"check",
+		"inject",
+		"refuse",
+		"raw",
+		"stack",
+		"timeout",
+		"description",
+		"$schema",
+	}
 }

@@ -48,7 +48,11 @@ func (t Target) Translate(hooks []Hook) (handlers []Handler, losses []Loss) {
 		case served:
 			handlers = append(handlers, t.handlers(h, handlers)...)
 			if lacking := t.lacking(h); len(lacking) > 0 && !h.Own {
-				losses = append(losses, Loss{h.Name, fmt.Sprintf("%s has no %s tool", t.Harness, join(lacking, " or ")), true})
+				losses = append(losses, Loss{
+					h.Name,
+					fmt.Sprintf("%s has no %s tool", t.Harness, join(lacking, " or ")),
+					true,
+				})
 			}
 		case i+1 == len(hooks) || !hooks[i+1].Fallback:
 			losses = append(losses, Loss{Hook: h.Name, Reason: fmt.Sprintf("it wants %s, and %s", h.Wants(), reason)})
@@ -123,7 +127,13 @@ func (t Target) TurnMarks() []Handler {
 	var marks []Handler
 	for _, moment := range []Moment{TurnStart, TurnEnd} {
 		if event := t.Dialect.On[moment].Name; event != "" && t.Dialect.On[TurnStart].Name != "" {
-			marks = append(marks, Handler{On: moment, Event: event, Timeout: time.Minute, File: string(moment) + ".sh", Script: t.markScript(moment)})
+			marks = append(marks, Handler{
+				On:      moment,
+				Event:   event,
+				Timeout: time.Minute,
+				File:    string(moment) + ".sh",
+				Script:  t.markScript(moment),
+			})
 		}
 	}
 	return marks

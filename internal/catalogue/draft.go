@@ -62,7 +62,8 @@ func template(kind compose.Kind, name string) string {
 	case compose.Rules:
 		return "# " + name + "\n\n"
 	case compose.Skills, compose.Subagents:
-		return fmt.Sprintf("---\nname: %s\ndescription: What this %s does, and when to use it.\n---\n\n", strconv.Quote(name), kind.Noun())
+		return fmt.Sprintf("---\nname: %s\ndescription: What this %s does, and when to use it.\n---\n\n",
+			strconv.Quote(name), kind.Noun())
 	case compose.Commands:
 		return "---\ndescription: What this command does.\n---\n\n$ARGUMENTS\n"
 	case compose.Hooks:

@@ -92,11 +92,12 @@ func Load(kind compose.Kind, name, path, label string) (Item, error) {
 			continue
 		}
 		if size += file.Info.Size(); size > MaxBytes {
-			return Item{}, notice.Errorf("larger than the limit of 128 MiB").At(label, 0).Hinting("move what the agent doesn't need out of it")
+			return Item{}, notice.Errorf("larger than the limit of 128 MiB").At(label, 0).
+				Hinting("move what the agent doesn't need out of it")
 		}
 		raw, err := os.ReadFile(file.Source)
 		if err != nil {
-			return Item{}, err
+			return Item{}, fmt.Errorf("read the %s %s: %w", kind.Noun(), name, err)
 		}
 		item.Files[file.Path] = Content{raw, file.Info.Mode()&0o100 != 0}
 	}
@@ -115,6 +116,14 @@ func (i Item) Install(h home.Home) error {
 	if i.Kind != compose.Skills {
 		return atomicfile.Write(target, i.Files[""].Bytes, 0o644)
 	}
+	if err := i.replaceFolder(target); err != nil {
+		return fmt.Errorf("install the %s %s: %w", i.Kind.Noun(), i.Name, err)
+	}
+	return nil
+}
+
+// replaceFolder writes the new folder beside the old one and then swaps them, so that a failure leaves the old one.
+func (i Item) replaceFolder(target string) error {
 	if err := os.MkdirAll(filepath.Dir(target), 0o755); err != nil {
 		return err
 	}
@@ -126,7 +135,7 @@ func (i Item) Install(h home.Home) error {
 	defer os.RemoveAll(scratch)
 	fresh, old := filepath.Join(scratch, "new"), filepath.Join(scratch, "old")
 	if err := i.writeFolder(fresh); err != nil {
-		return fmt.Errorf("install the skill %s: %w", i.Name, err)
+		return err
 	}
 	if err := os.Rename(target, old); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err

@@ -18,7 +18,8 @@ import (
 
 // InImage reports whether every pod has a program that servers are started with, given the user's packages.
 func InImage(program string, packages []string) bool {
-	return slices.Contains(slices.Concat([]string{"sh", "bash", "env", "node", "npx"}, base.ImagePackages(), packages), program)
+	return slices.Contains(slices.Concat([]string{"sh", "bash", "env", "node", "npx"}, base.ImagePackages(), packages),
+		program)
 }
 
 // HostPath returns the first of words that names a file of this machine, which a pod doesn't have.
@@ -27,10 +28,15 @@ func HostPath(h home.Home, words ...string) string {
 		if _, value, isFlag := strings.Cut(word, "="); isFlag {
 			word = value
 		}
-		inHome := slices.ContainsFunc([]string{"~/", "$HOME/", "${HOME}/", h.User + "/"}, func(prefix string) bool { return strings.HasPrefix(word+"/", prefix) })
+		inHome := slices.ContainsFunc([]string{"~/", "$HOME/", "${HOME}/", h.User + "/"}, func(prefix string) bool {
+			return strings.HasPrefix(word+"/", prefix)
+		})
 		top, _, _ := strings.Cut(strings.TrimPrefix(word, "/"), "/")
-		everywhere := slices.Contains([]string{"", "bin", "dev", "proc", "work"}, top) || word == "/tmp" || strings.HasPrefix(word, "/usr/bin/")
-		if _, err := os.Lstat(word); inHome && h.User != "" || path.IsAbs(word) && !everywhere && (err == nil || top == "Users" || top == "home") {
+		everywhere := slices.Contains([]string{"", "bin", "dev", "proc", "work"}, top) || word == "/tmp" ||
+			strings.HasPrefix(word, "/usr/bin/")
+		_, err := os.Lstat(word)
+		onHost := err == nil || top == "Users" || top == "home"
+		if inHome && h.User != "" || path.IsAbs(word) && !everywhere && onHost {
 			return h.Label(word)
 		}
 	}
@@ -46,7 +52,8 @@ func Obstacle(h home.Home, server compose.Server, packages []string) string {
 	for _, name := range slices.Sorted(maps.Keys(server.Env)) {
 		words = append(words, server.Env[name])
 	}
-	switch program, file := path.Base(server.Command), HostPath(h, words...); {
+	program, file := path.Base(server.Command), HostPath(h, words...)
+	switch {
 	case program == "docker" || program == "podman":
 		return "it starts a container, which a pod can't"
 	case file != "":
@@ -61,11 +68,13 @@ func Obstacle(h home.Home, server compose.Server, packages []string) string {
 func ServerNotices(h home.Home, server compose.Server, packages []string) []notice.Notice {
 	var notices []notice.Notice
 	if obstacle := Obstacle(h, server, packages); obstacle != "" {
-		notices = append(notices, notice.New("server-may-not-start", "the server %s may not start: %s", server.Name, obstacle).
+		notices = append(notices, notice.New("server-may-not-start", "the server %s may not start: %s",
+			server.Name, obstacle).
 			Hinting("a server runs inside the pod; git omh config set packages NAME adds a Debian package to it"))
 	}
 	if HoldsSecret(server) {
-		notices = append(notices, notice.New("stored-secret", "%s holds a secret of the server %s", File(h, compose.ServersFile).Name(), server.Name).
+		notices = append(notices, notice.New("stored-secret", "%s holds a secret of the server %s",
+			File(h, compose.ServersFile).Name(), server.Name).
 			Hinting("if you keep your catalogue in git, put '${NAME}' in its place with git omh config edit mcp"))
 	}
 	return notices

@@ -27,7 +27,8 @@ func AddServer(ctx context.Context, h home.Home, server compose.Server) (changed
 			return nil
 		} else if taken {
 			return notice.Errorf("your catalogue has another server named %s", server.Name).
-				Hinting("choose another name, or first run %s", notice.Command("git", "omh", "config", "mcp", "rm", server.Name))
+				Hinting("choose another name, or first run %s",
+					notice.Command("git", "omh", "config", "mcp", "rm", server.Name))
 		}
 		return appendMember(servers, server.Name, server)
 	})
@@ -54,7 +55,11 @@ func RemoveServer(ctx context.Context, h home.Home, name string) (changed bool, 
 	})
 }
 
-func editServers(ctx context.Context, h home.Home, edit func(*hujson.Object, map[string]compose.Server) error) (bool, error) {
+func editServers(
+	ctx context.Context,
+	h home.Home,
+	edit func(*hujson.Object, map[string]compose.Server) error,
+) (bool, error) {
 	if err := h.Prepare(); err != nil {
 		return false, err
 	}
@@ -78,7 +83,8 @@ func editServers(ctx context.Context, h home.Home, edit func(*hujson.Object, map
 			servers, _ = found.Value.(*hujson.Object)
 		}
 		if servers == nil {
-			return nil, notice.Errorf("there is no mcpServers object").At(file.Label, 0).Hinting("git omh config edit mcp")
+			return nil, notice.Errorf("there is no mcpServers object").At(file.Label, 0).
+				Hinting("git omh config edit mcp")
 		}
 		if err := edit(servers, held); err != nil || root.String() == text {
 			return raw, err

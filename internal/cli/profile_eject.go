@@ -56,12 +56,15 @@ func (c *ejectCmd) Run(env *Env) error {
 func (r ejectReport) print(p *printer) {
 	var counts []string
 	for _, kind := range compose.Kinds() {
-		written := slices.DeleteFunc(slices.Clone(r.Entries), func(s adapters.Staged) bool { return s.Kind != kind || s.Native })
+		written := slices.DeleteFunc(slices.Clone(r.Entries), func(s adapters.Staged) bool {
+			return s.Kind != kind || s.Native
+		})
 		if len(written) > 0 {
 			counts = append(counts, notice.Count(len(written), kind.Noun()))
 		}
 	}
-	p.line("%s holds %s for %s, in %s", r.Dir, either(counts == nil, "nothing", strings.Join(counts, ", ")), r.Harness, notice.Count(r.Files, "file"))
+	p.line("%s holds %s for %s, in %s",
+		r.Dir, either(counts == nil, "nothing", strings.Join(counts, ", ")), r.Harness, notice.Count(r.Files, "file"))
 	for _, entry := range r.Entries {
 		if entry.Native {
 			p.line("%s reads the project's rules by itself, from %s", r.Harness, entry.Path)

@@ -63,8 +63,10 @@ func (c *importCmd) follow(env *Env, editor curate.Editor, found []importer.Foun
 		if f.Outcome != importer.Imported {
 			continue
 		}
-		if added[f.Kind] = append(added[f.Kind], f.Name); c.Repo {
-			env.Notify(notice.New("native-hook-stays", "%s still holds the native hooks, so %s would run each twice", f.From, f.Harness).
+		added[f.Kind] = append(added[f.Kind], f.Name)
+		if c.Repo {
+			env.Notify(notice.New("native-hook-stays", "%s still holds the native hooks, so %s would run each twice",
+				f.From, f.Harness).
 				Hinting("take out those that were imported"))
 		}
 	}
@@ -83,14 +85,20 @@ func (r importReport) print(p *printer) {
 		return
 	}
 	words := map[importer.Outcome]string{
-		importer.Imported: either(r.DryRun, "would import", "imported"), importer.Present: "present", importer.Kept: "kept yours", importer.Refused: "refused",
+		importer.Imported: either(r.DryRun, "would import",
+			"imported"), importer.Present: "present", importer.Kept: "kept yours", importer.Refused: "refused",
 	}
 	var rows [][]string
 	var totals []string
 	for _, outcome := range []importer.Outcome{importer.Present, importer.Imported, importer.Kept, importer.Refused} {
 		alike := slices.DeleteFunc(slices.Clone(r.Entries), func(f importer.Found) bool { return f.Outcome != outcome })
 		for _, f := range alike {
-			rows = append(rows, []string{words[outcome], f.Kind.Noun(), f.Name, f.From + either(f.Note == "", "", ": "+f.Note)})
+			rows = append(rows, []string{
+				words[outcome],
+				f.Kind.Noun(),
+				f.Name,
+				f.From + either(f.Note == "", "", ": "+f.Note),
+			})
 		}
 		if len(alike) > 0 {
 			totals = append(totals, words[outcome]+": "+strconv.Itoa(len(alike)))

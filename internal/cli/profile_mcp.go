@@ -69,7 +69,8 @@ func (c *mcpAddCmd) server(argv []string) (compose.Server, error) {
 	for _, header := range c.Header {
 		name, value, given := strings.Cut(header, ":")
 		if name == "" || !given {
-			return server, notice.Usagef("--header takes 'NAME: VALUE'").Hinting("for example: --header 'Authorization: Bearer ${TOKEN}'")
+			return server, notice.Usagef("--header takes 'NAME: VALUE'").
+				Hinting("for example: --header 'Authorization: Bearer ${TOKEN}'")
 		}
 		server.Headers[strings.TrimSpace(name)] = strings.TrimSpace(value)
 	}
@@ -106,7 +107,8 @@ func (c *mcpRemoveCmd) Run(env *Env) error {
 	if feature, isOwn := featureOfServer(c.Name); isOwn {
 		return env.reportChange(env.personalEditor().Switch(env.Ctx, feature, false))
 	}
-	return notice.Errorf("there is no server named %s", c.Name).At(change.File, 0).Hinting("git omh config mcp lists them")
+	return notice.Errorf("there is no server named %s", c.Name).At(change.File, 0).
+		Hinting("git omh config mcp lists them")
 }
 
 func featureOfServer(name string) (string, bool) {
@@ -115,7 +117,11 @@ func featureOfServer(name string) (string, bool) {
 }
 
 func serversChange(env *Env, summary string) curate.Change {
-	return curate.Change{File: catalogue.File(env.Home, compose.ServersFile).Name(), Layer: settings.Personal, Summary: summary}
+	return curate.Change{
+		File:    catalogue.File(env.Home, compose.ServersFile).Name(),
+		Layer:   settings.Personal,
+		Summary: summary,
+	}
 }
 
 type mcpListCmd struct{}
@@ -137,8 +143,10 @@ func (c *mcpListCmd) Run(env *Env) error {
 	servers, _ := compose.ReadServers(env.Home) // its fault is among the others
 	r := serversReport{[]serverRow{}}
 	for _, entry := range profile.Entries {
-		if server := servers[entry.Name]; entry.Kind == compose.MCP {
-			words := slices.DeleteFunc(append([]string{server.URL, server.Command}, server.Args...), func(word string) bool { return word == "" })
+		server := servers[entry.Name]
+		if entry.Kind == compose.MCP {
+			words := slices.DeleteFunc(append([]string{server.URL, server.Command}, server.Args...),
+				func(word string) bool { return word == "" })
 			r.Servers = append(r.Servers, serverRow{entry, strings.Join(settings.MaskWords("", words), " "),
 				slices.Sorted(maps.Keys(server.Env)), slices.Sorted(maps.Keys(server.Headers))})
 		}
@@ -149,7 +157,13 @@ func (c *mcpListCmd) Run(env *Env) error {
 func (r serversReport) print(p *printer) {
 	var rows [][]string
 	for _, s := range r.Servers {
-		rows = append(rows, []string{s.Name, string(s.State), string(s.Tier), either(s.Runs == "", s.Reason, s.Runs), strings.Join(slices.Concat(s.Env, s.Headers), ", ")})
+		rows = append(rows, []string{
+			s.Name,
+			string(s.State),
+			string(s.Tier),
+			either(s.Runs == "", s.Reason, s.Runs),
+			strings.Join(slices.Concat(s.Env, s.Headers), ", "),
+		})
 	}
 	p.table([]string{"SERVER", "STATE", "FROM", "RUNS", "GIVEN"}, rows)
 }

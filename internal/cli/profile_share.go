@@ -34,7 +34,7 @@ func (c *addCmd) Run(env *Env) error {
 
 type syncCmd struct {
 	Update bool `xor:"mode" help:"Move each pin to the latest commit of its source's ref."`
-	Check  bool `xor:"mode" help:"Change nothing. Fail unless the lock matches the settings and every hash holds."`
+	Check  bool `xor:"mode" help:"Change nothing. Fail unless the lock matches the settings and every hash matches."`
 	DryRun bool `help:"Show what would be installed, and change nothing."`
 }
 
@@ -71,11 +71,13 @@ func (e *Env) agreeTo(plan *sources.Changes) error {
 		var lines []string
 		for _, step := range plan.Steps {
 			if step.Source == pin.Name && step.Writes() {
-				lines = append(lines, fmt.Sprintf("%s the %s %s (%s)", step.Action, step.Kind.Noun(), step.Name, notice.Count(step.Files(), "file")))
+				lines = append(lines, fmt.Sprintf("%s the %s %s (%s)", step.Action, step.Kind.Noun(), step.Name,
+					notice.Count(step.Files(), "file")))
 			}
 		}
 		if lines != nil {
-			e.Notify(notice.New("sync-plan", "from %s, at %.12s:", pin.URL, pin.Commit).Showing(strings.Join(lines, "\n")))
+			e.Notify(notice.New("sync-plan", "from %s, at %.12s:", pin.URL, pin.Commit).
+				Showing(strings.Join(lines, "\n")))
 		}
 	}
 	return e.Confirm("Put these into your catalogue?")
@@ -91,7 +93,8 @@ func (r syncReport) print(p *printer) {
 		p.line("this repository has no sources; git omh add URL adds one")
 	}
 	outcomes := map[sources.Action]string{
-		sources.Install: either(r.Applied, "installed", "to install"), sources.Update: either(r.Applied, "updated", "to update"),
+		sources.Install: either(r.Applied, "installed",
+			"to install"), sources.Update: either(r.Applied, "updated", "to update"),
 		sources.Current: "current", sources.Keep: "kept yours",
 	}
 	for _, pin := range r.Pins {

@@ -29,13 +29,24 @@ func newProfileReport(resolved *settings.Settings, profile *compose.Profile) pro
 func (r profileReport) print(p *printer) {
 	var entries, features, values [][]string
 	for _, e := range r.Entries {
-		entries = append(entries, []string{string(e.Kind), e.Name, string(e.State), cmp.Or(string(e.Tier), "-"), e.DecidedBy.String(), e.Reason})
+		entries = append(entries, []string{
+			string(e.Kind),
+			e.Name,
+			string(e.State),
+			cmp.Or(string(e.Tier), "-"),
+			e.DecidedBy.String(),
+			e.Reason,
+		})
 	}
 	for _, f := range r.Features {
 		features = append(features, []string{f.Name, string(f.State), f.DecidedBy.String()})
 	}
 	for _, row := range r.Settings {
-		values = append(values, []string{row.Key, row.DecidedBy.String() + either(row.Ignored, ", ignored", ""), cmp.Or(row.Spelt, "-")})
+		values = append(values, []string{
+			row.Key,
+			row.DecidedBy.String() + either(row.Ignored, ", ignored", ""),
+			cmp.Or(row.Spelt, "-"),
+		})
 	}
 	p.table([]string{"KIND", "NAME", "STATE", "FROM", "DECIDED BY", "WHY"}, entries)
 	p.line("")

@@ -14,7 +14,8 @@ type useCmd struct {
 
 func (c *useCmd) Run(env *Env) error {
 	if c.All == (len(c.Names) > 0) {
-		return notice.Usagef("name the entries to use, or pass --all").Hinting("git omh use skills NAME; git omh repo lists the names")
+		return notice.Usagef("name the entries to use, or pass --all").
+			Hinting("git omh use skills NAME; git omh repo lists the names")
 	}
 	editor, err := env.editor(committedUnless(c.Local))
 	switch {

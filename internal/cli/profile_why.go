@@ -56,11 +56,18 @@ func (r whyReport) print(p *printer) {
 
 func printOwnEntry(p *printer, entry base.Entry) {
 	p.heading(fmt.Sprintf("the %s %s", compose.Kind(entry.Kind).Noun(), entry.Name))
-	printFacts(p, [][]string{{"because", entry.Because}, {"cost", contextCost(entry.Measured)}, {"instead of", entry.InsteadOf}, {"to remove", entry.Remove}})
+	printFacts(p, [][]string{
+		{"because", entry.Because},
+		{"cost", contextCost(entry.Measured)},
+		{"instead of", entry.InsteadOf},
+		{"to remove", entry.Remove},
+	})
 }
 
 func contextCost(m base.Measured) string {
-	when := map[string]string{"always": "in every request", "start": "at each session start", "call": "each time it fires"}[m.Paid]
+	when := map[string]string{
+		"always": "in every request", "start": "at each session start", "call": "each time it fires",
+	}[m.Paid]
 	if when == "" {
 		return "no context. " + m.Note
 	}
@@ -83,7 +90,10 @@ func printSetting(p *printer, setting curate.SettingCase) {
 	p.heading("the setting " + setting.Values[0].Key)
 	facts := [][]string{{"meaning", setting.Doc}}
 	for _, row := range setting.Values {
-		facts = append(facts, []string{either(row.Ignored, "ignored", "value"), fmt.Sprintf("%s (%s)", cmp.Or(row.Spelt, "none"), row.DecidedBy)})
+		facts = append(facts, []string{
+			either(row.Ignored, "ignored", "value"),
+			fmt.Sprintf("%s (%s)", cmp.Or(row.Spelt, "none"), row.DecidedBy),
+		})
 	}
 	printFacts(p, append(facts, []string{"example", setting.Example}, []string{"set by", map[settings.Class]string{
 		settings.Free:         "you, or a repository",

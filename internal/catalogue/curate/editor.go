@@ -41,7 +41,12 @@ type Change struct {
 
 // RepoFile is a file of the checkout, by its path from the top. No link can lead it outside.
 func RepoFile(h home.Home, repo *gitops.Repo, name string) textfile.File {
-	return textfile.File{Path: filepath.Join(repo.Root, name), Label: name, Root: repo.Root, Lock: h.State("locks", repo.ID()+"-files")}
+	return textfile.File{
+		Path:  filepath.Join(repo.Root, name),
+		Label: name,
+		Root:  repo.Root,
+		Lock:  h.State("locks", repo.ID()+"-files"),
+	}
 }
 
 func (e Editor) file() textfile.File {
@@ -73,7 +78,8 @@ func (e Editor) edit(ctx context.Context, keys []settings.Key, edit func(*tomled
 	change.Changed, err = tomledit.EditFile(ctx, file, edit)
 	for _, key := range keys {
 		if winner, isSet := e.Settings.Lookup(key...); isSet && rank(winner.Layer) > rank(e.Layer) {
-			change.Notices = append(change.Notices, notice.New("overridden", "%s also sets %s, and wins here", winner.Origin, key).
+			change.Notices = append(change.Notices, notice.New("overridden", "%s also sets %s, and wins here",
+				winner.Origin, key).
 				Hinting("%s", unsetCommand(winner)))
 		}
 	}
@@ -81,7 +87,11 @@ func (e Editor) edit(ctx context.Context, keys []settings.Key, edit func(*tomled
 }
 
 func unsetCommand(a settings.Assignment) string {
-	verb := map[settings.Layer]string{settings.Personal: "config unset", settings.Committed: "repo unset --shared", settings.Local: "repo unset"}
+	verb := map[settings.Layer]string{
+		settings.Personal:  "config unset",
+		settings.Committed: "repo unset --shared",
+		settings.Local:     "repo unset",
+	}
 	return "git omh " + verb[a.Layer] + " " + notice.Command(a.Key.String())
 }
 
@@ -101,7 +111,9 @@ func (e Editor) excludeLocal(ctx context.Context) error {
 		return nil
 	}
 	if info, err := os.Lstat(filepath.Join(e.Repo.Root, compose.RepoDir)); err == nil && !info.IsDir() {
-		return notice.Errorf("not a folder, so git can't be told to ignore the local settings in it").At(compose.RepoDir, 0).Hinting("put a real folder in its place")
+		return notice.Errorf("not a folder, so git can't be told to ignore the local settings in it").
+			At(compose.RepoDir, 0).
+			Hinting("put a real folder in its place")
 	}
 	exclude := RepoFile(e.Home, e.Repo, "")
 	exclude.Path, exclude.Personal = filepath.Join(e.Repo.CommonDir, "info", "exclude"), true

@@ -50,7 +50,8 @@ func Explain(resolved *settings.Settings, profile *compose.Profile, name string)
 	x := Explanation{Name: name, Feature: explainFeature(profile, name), Entries: []EntryCase{}}
 	known := base.FeatureNames()
 	for _, entry := range profile.Entries {
-		if known = append(known, entry.Name); strings.EqualFold(entry.Name, name) && entry.Tier != compose.FromOmh {
+		known = append(known, entry.Name)
+		if strings.EqualFold(entry.Name, name) && entry.Tier != compose.FromOmh {
 			x.Entries = append(x.Entries, explainEntry(resolved, profile, entry))
 		}
 	}
@@ -62,7 +63,8 @@ func Explain(resolved *settings.Settings, profile *compose.Profile, name string)
 		for _, row := range resolved.Rows() {
 			known = append(known, row.Key)
 		}
-		return x, notice.Errorf("%s is not a feature, an entry or a setting here", name).Hinting("did you mean %s? git omh repo lists them all", notice.Nearest(name, known))
+		return x, notice.Errorf("%s is not a feature, an entry or a setting here", name).
+			Hinting("did you mean %s? git omh repo lists them all", notice.Nearest(name, known))
 	}
 	return x, nil
 }

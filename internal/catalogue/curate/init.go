@@ -73,7 +73,8 @@ func (e Editor) InitHooks(ctx context.Context, stacks []stack.Stack) ([]Written,
 		if err != nil {
 			return nil, Change{}, err
 		}
-		if written = append(written, Written{file.Name(), created}); created {
+		written = append(written, Written{file.Name(), created})
+		if created {
 			names = append(names, hook.Name)
 		}
 	}

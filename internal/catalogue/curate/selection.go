@@ -62,7 +62,8 @@ func (e Editor) UseAll(ctx context.Context, kinds []compose.Kind) (Change, error
 	var keys []settings.Key
 	var counts []string
 	for _, kind := range kinds {
-		if keys = append(keys, useKey(kind)); len(e.offered(kind)) > 0 {
+		keys = append(keys, useKey(kind))
+		if len(e.offered(kind)) > 0 {
 			counts = append(counts, notice.Count(len(e.offered(kind)), kind.Noun()))
 		}
 	}
@@ -78,7 +79,8 @@ func (e Editor) UseAll(ctx context.Context, kinds []compose.Kind) (Change, error
 		}
 		return nil
 	})
-	if change.Summary = "using everything: " + strings.Join(counts, ", "); counts == nil {
+	change.Summary = "using everything: " + strings.Join(counts, ", ")
+	if counts == nil {
 		change.Summary = "there is nothing to select"
 	}
 	return change, err
@@ -100,7 +102,8 @@ func (e Editor) list(doc *tomledit.Document, kind compose.Kind) []string {
 	}
 	if !slices.Contains(inherited, compose.Everything) && e.Layer == settings.Local {
 		// Scoped rules pass a committed list, so a local one that starts from it has to name them.
-		inherited = union(inherited, e.names(kind, func(entry compose.Entry) bool { return entry.Scoped && entry.State == compose.On }))
+		inherited = union(inherited,
+			e.names(kind, func(entry compose.Entry) bool { return entry.Scoped && entry.State == compose.On }))
 	}
 	return without(inherited, e.private(kind))
 }
@@ -128,7 +131,9 @@ func (e Editor) offered(kind compose.Kind) []string {
 }
 
 func (e Editor) supplied(kind compose.Kind) []string {
-	return e.names(kind, func(entry compose.Entry) bool { return entry.Tier != compose.FromOmh && entry.State != compose.Missing })
+	return e.names(kind, func(entry compose.Entry) bool {
+		return entry.Tier != compose.FromOmh && entry.State != compose.Missing
+	})
 }
 
 // private returns the names that this layer must not hold.
@@ -149,14 +154,17 @@ func (e Editor) names(kind compose.Kind, wanted func(compose.Entry) bool) []stri
 }
 
 func (e Editor) checkUsable(kind compose.Kind, name string) error {
-	if slices.ContainsFunc(e.Profile.Entries, func(entry compose.Entry) bool { return entry.Tier == compose.FromSource && entry.Name == name }) {
-		return notice.Errorf("%s is a source, which this machine's scopes select and [use] doesn't", name).Hinting("%s", notice.Command("git", "omh", "why", name))
+	if slices.ContainsFunc(e.Profile.Entries,
+		func(entry compose.Entry) bool { return entry.Tier == compose.FromSource && entry.Name == name }) {
+		return notice.Errorf("%s is a source, which this machine's scopes select and [use] doesn't", name).
+			Hinting("%s", notice.Command("git", "omh", "why", name))
 	}
 	if err := compose.CheckName(name); err != nil {
 		return err
 	}
 	if slices.Contains(e.private(kind), name) {
-		return notice.Errorf("the rule %s is for some machines only, so its name stays out of committed files", name).Hinting("add --local")
+		return notice.Errorf("the rule %s is for some machines only, so its name stays out of committed files", name).
+			Hinting("add --local")
 	}
 	supplied := e.supplied(kind)
 	if slices.Contains(supplied, name) {
@@ -167,7 +175,8 @@ func (e Editor) checkUsable(kind compose.Kind, name string) error {
 		feature = entry.Feature
 	}
 	if _, isFeature := base.FindFeature(feature); isFeature {
-		return notice.Errorf("%s is omh's own, and goes with the feature %s, which [omh] switches and [use] doesn't", name, feature).
+		return notice.Errorf("%s is omh's own, and goes with the feature %s, which [omh] switches and [use] doesn't",
+			name, feature).
 			Hinting("git omh repo enable %s, or git omh repo disable %[1]s", feature)
 	}
 	err := notice.Errorf("there is no %s named %s", kind.Noun(), name)
@@ -177,7 +186,8 @@ func (e Editor) checkUsable(kind compose.Kind, name string) error {
 		}
 	}
 	if supplied == nil {
-		return err.Hinting("%s writes one, and git omh import brings yours in", notice.Command("git", "omh", "config", "edit", string(kind), name))
+		return err.Hinting("%s writes one, and git omh import brings yours in",
+			notice.Command("git", "omh", "config", "edit", string(kind), name))
 	}
 	return err.Hinting("did you mean %s? git omh repo lists them all", notice.Nearest(name, supplied))
 }

@@ -96,7 +96,7 @@ func (s Sharing) Sync(ctx context.Context, update bool) (Shared, error) {
 	return shared, nil
 }
 
-// Check changes nothing, and fails unless the lock matches the settings and every hash holds. It also
+// Check changes nothing, and fails unless the lock matches the settings and every hash matches. It also
 // judges the catalogue where there is one. A CI machine has none, and only the pins matter there.
 func (s Sharing) Check(ctx context.Context) (Shared, error) {
 	declared, err := sources.Declared(s.Settings)
@@ -121,7 +121,8 @@ func (s Sharing) Check(ctx context.Context) (Shared, error) {
 		return shared, nil
 	}
 	if slices.ContainsFunc(changes.Steps, sources.Step.Writes) {
-		return shared, notice.Errorf("the pins hold, but your catalogue is behind them").Hinting("git omh sync")
+		return shared, notice.Errorf("the lock file is valid, but your catalogue is out of date").
+			Hinting("git omh sync")
 	}
 	return shared, nil
 }

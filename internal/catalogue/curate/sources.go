@@ -11,8 +11,10 @@ import (
 
 // CheckSource refuses a source whose name stands for another. The same one at another ref takes its place.
 func (e Editor) CheckSource(source sources.Source) error {
-	if other, taken := e.Settings.Sources[source.Name]; taken && (other.URL != source.URL || other.Path != source.Path) {
-		return notice.Errorf("this repository has another source named %s", source.Name).Hinting("give this one a name with --name")
+	if other, taken := e.Settings.Sources[source.Name]; taken &&
+		(other.URL != source.URL || other.Path != source.Path) {
+		return notice.Errorf("this repository has another source named %s", source.Name).
+			Hinting("give this one a name with --name")
 	}
 	return nil
 }
@@ -37,8 +39,13 @@ func (e Editor) Declare(ctx context.Context, source sources.Source) error {
 	return err
 }
 
-// Pin writes a plan's pins into the lock, and selects the entries that are new to it. keep picks the old pins that stay.
-func (e Editor) Pin(ctx context.Context, plan *sources.Changes, keep func(source string) bool) ([]notice.Notice, error) {
+// Pin writes a plan's pins into the lock, and selects the entries that are new to it.
+// keep picks the old pins that stay.
+func (e Editor) Pin(
+	ctx context.Context,
+	plan *sources.Changes,
+	keep func(source string) bool,
+) ([]notice.Notice, error) {
 	fresh, err := plan.WriteLock(ctx, RepoFile(e.Home, e.Repo, sources.LockFile), keep)
 	var notices []notice.Notice
 	for _, kind := range compose.Kinds() {

@@ -18,7 +18,8 @@ func (e Editor) Switch(ctx context.Context, feature string, on bool) (Change, er
 	}
 	key := settings.Key{"omh", feature}
 	change, err := e.edit(ctx, []settings.Key{key}, func(doc *tomledit.Document) error { return doc.Set(key, on) })
-	if change.Summary = "the feature " + feature + " is off"; on {
+	change.Summary = "the feature " + feature + " is off"
+	if on {
 		change.Summary = "the feature " + feature + " is on"
 	}
 	return change, err
@@ -29,7 +30,9 @@ func (e Editor) checkFeature(name string, on bool) error {
 	if err == nil {
 		return nil
 	}
-	at := slices.IndexFunc(e.Profile.Entries, func(entry compose.Entry) bool { return entry.Name == name && entry.Tier != compose.FromOmh })
+	at := slices.IndexFunc(e.Profile.Entries, func(entry compose.Entry) bool {
+		return entry.Name == name && entry.Tier != compose.FromOmh
+	})
 	if at < 0 {
 		return err
 	}
@@ -37,7 +40,8 @@ func (e Editor) checkFeature(name string, on bool) error {
 	if on {
 		verb = "use"
 	}
-	return notice.Errorf("%s is a %s, and not one of omh's features", name, kind.Noun()).Hinting("%s", notice.Command("git", "omh", verb, string(kind), name))
+	return notice.Errorf("%s is a %s, and not one of omh's features", name, kind.Noun()).
+		Hinting("%s", notice.Command("git", "omh", verb, string(kind), name))
 }
 
 // Set gives a setting the value that was typed as words.
@@ -57,7 +61,9 @@ func (e Editor) Set(ctx context.Context, name string, words []string) (Change, e
 	if err := e.admit(definition, a); err != nil {
 		return Change{}, err
 	}
-	change, err := e.edit(ctx, []settings.Key{key}, func(doc *tomledit.Document) error { return doc.Set(key, a.Value.Native()) })
+	change, err := e.edit(ctx, []settings.Key{key}, func(doc *tomledit.Document) error {
+		return doc.Set(key, a.Value.Native())
+	})
 	change.Summary = fmt.Sprintf("%s = %s", key, a.Shown())
 	return change, err
 }
@@ -66,10 +72,12 @@ func (e Editor) Set(ctx context.Context, name string, words []string) (Change, e
 func (e Editor) admit(definition settings.Definition, a settings.Assignment) error {
 	switch {
 	case definition.Class == settings.PersonalOnly && e.Layer != settings.Personal:
-		return notice.Errorf("only your personal settings can set %s", a.Key).Hinting("git omh config set %s VALUE", a.Key)
+		return notice.Errorf("only your personal settings can set %s", a.Key).
+			Hinting("git omh config set %s VALUE", a.Key)
 	case e.shared() && a.Secret():
 		return notice.Errorf("the value of %s looks like a secret, and %s is committed", a.Key, e.file().Name()).
-			Hinting("keep it in an untracked %s, with git omh repo set; or share a reference such as '${NAME}'", settings.LocalFile)
+			Hinting("keep it in an untracked %s, with git omh repo set; or share a reference such as '${NAME}'",
+				settings.LocalFile)
 	case a.Key.Under("omh"):
 		return e.checkFeature(a.Key[1], a.Value.On())
 	case a.Key.Under("use"):
@@ -96,10 +104,13 @@ func (e Editor) Unset(ctx context.Context, name string) (Change, error) {
 	})
 	change.Summary = fmt.Sprintf("%s is not set", key)
 	for _, file := range slices.Backward(e.Settings.Files) {
-		at := slices.IndexFunc(file.Assignments, func(a settings.Assignment) bool { return slices.Equal(a.Key, key) || a.Key.Under(key...) })
+		at := slices.IndexFunc(file.Assignments, func(a settings.Assignment) bool {
+			return slices.Equal(a.Key, key) || a.Key.Under(key...)
+		})
 		if at >= 0 && file.Layer != e.Layer {
 			a := settings.Assignment{Key: key, Origin: file.Assignments[at].Origin}
-			change.Notices = append(change.Notices, notice.New("still-set", "%s still sets %s", a.Origin, key).Hinting("%s", unsetCommand(a)))
+			change.Notices = append(change.Notices, notice.New("still-set", "%s still sets %s", a.Origin, key).
+				Hinting("%s", unsetCommand(a)))
 			break
 		}
 	}
@@ -109,5 +120,6 @@ func (e Editor) Unset(ctx context.Context, name string) (Change, error) {
 func parseKey(name string) (settings.Key, error) { return tomledit.ParseKey(name) }
 
 func unknown(key settings.Key) error {
-	return notice.Usagef("%s is not a setting", key).Hinting("did you mean %s? git omh config lists them", settings.Nearest(key))
+	return notice.Usagef("%s is not a setting", key).
+		Hinting("did you mean %s? git omh config lists them", settings.Nearest(key))
 }

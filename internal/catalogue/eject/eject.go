@@ -42,7 +42,8 @@ func Plan(profile *compose.Profile, adapter *adapters.Adapter, checkout compose.
 		native.Hooks = nil
 	}
 	e.plan, err = native.Render(own, adapters.Target{
-		Home: dir, Project: string(checkout), Profile: filepath.Join(dir, strings.TrimPrefix(layout.Scripts, "~/")), Worktree: checkout,
+		Home: dir, Project: string(checkout), Profile: filepath.Join(dir, strings.TrimPrefix(layout.Scripts, "~/")),
+		Worktree: checkout,
 	})
 	if err != nil {
 		return nil, err
@@ -50,7 +51,8 @@ func Plan(profile *compose.Profile, adapter *adapters.Adapter, checkout compose.
 	e.Entries, e.LeftOut = e.plan.Staged, append(e.LeftOut, e.plan.Dropped...)
 	e.Notices = slices.DeleteFunc(e.plan.Notices, func(n notice.Notice) bool { return n.Code == "dropped" })
 	if len(own.Hooks) > 0 {
-		e.Notices = append(e.Notices, notice.New("hooks-on-host", "with no pod, the hooks run on your machine; they need jq, and the folder must stay where it is"))
+		e.Notices = append(e.Notices, notice.New("hooks-on-host",
+			"with no pod, the hooks run on your machine; they need jq, and the folder must stay where it is"))
 		if layout.HooksNote != "" {
 			e.Notices = append(e.Notices, notice.New("hooks-need-trust", "%s", layout.HooksNote))
 		}
@@ -83,7 +85,9 @@ func (e *Ejection) withoutOmh(profile *compose.Profile) *compose.Profile {
 		}
 	}
 	own := *profile
-	own.Rules = slices.DeleteFunc(slices.Clone(own.Rules), func(r compose.Rule) bool { return r.Tier == compose.FromOmh || private[r.Name] })
+	own.Rules = slices.DeleteFunc(slices.Clone(own.Rules), func(r compose.Rule) bool {
+		return r.Tier == compose.FromOmh || private[r.Name]
+	})
 	own.Hooks = slices.DeleteFunc(slices.Clone(own.Hooks), func(h hooks.Hook) bool { return h.Own })
 	own.Servers = slices.DeleteFunc(slices.Clone(own.Servers), func(s compose.Server) bool { return s.Own })
 	return &own

@@ -54,7 +54,8 @@ func (l layout) native(inPod *adapters.Adapter) *adapters.Adapter {
 	a := *inPod
 	a.Files, a.Providers, a.ReadOnly, a.Launch = nil, nil, nil, adapters.Invocation{}
 	a.Rules = moved(a.Rules, func(b *adapters.RulesBinding) {
-		if b.Path = inFolder("", b.Path); l.Reads != nil {
+		b.Path = inFolder("", b.Path)
+		if l.Reads != nil {
 			b.Reads = l.Reads
 		}
 	})

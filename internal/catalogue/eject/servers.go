@@ -33,7 +33,9 @@ func (e *Ejection) translateServers(profile *compose.Profile, l layout) map[stri
 			continue
 		}
 		server.Env = e.withoutSecrets(server.Name, server.Env, func(name string) string { return name })
-		server.Headers = e.withoutSecrets(server.Name, server.Headers, func(name string) string { return variableName(server.Name + "_" + name) })
+		server.Headers = e.withoutSecrets(server.Name, server.Headers, func(name string) string {
+			return variableName(server.Name + "_" + name)
+		})
 		if l.Passes != nil {
 			passing[server.Name] = takePassed(&server)
 		}
@@ -48,7 +50,11 @@ func (e *Ejection) translateServers(profile *compose.Profile, l layout) map[stri
 	return passing
 }
 
-func (e *Ejection) withoutSecrets(server string, values map[string]string, variableFor func(string) string) map[string]string {
+func (e *Ejection) withoutSecrets(
+	server string,
+	values map[string]string,
+	variableFor func(string) string,
+) map[string]string {
 	values = maps.Clone(values)
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		if redact.LooksSecret(name, values[name]) {
@@ -79,7 +85,8 @@ func takePassed(server *compose.Server) passed {
 		}
 	}
 	for name, value := range server.Headers {
-		switch match := compose.Reference().FindStringSubmatch(value); {
+		match := compose.Reference().FindStringSubmatch(value)
+		switch {
 		case match == nil:
 			continue
 		case value == match[0]:
@@ -126,7 +133,9 @@ func (e *Ejection) passVariables(passing map[string]passed, keys *passes, bindin
 		if entry.Kind != compose.MCP || !needed {
 			continue
 		}
-		file := &e.plan.Files[slices.IndexFunc(e.plan.Files, func(f adapters.File) bool { return f.Path == entry.Path })]
+		file := &e.plan.Files[slices.IndexFunc(e.plan.Files, func(f adapters.File) bool {
+			return f.Path == entry.Path
+		})]
 		doc, err := tomledit.Parse([]byte(file.Content), file.Path)
 		if err != nil {
 			return err

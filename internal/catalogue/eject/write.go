@@ -2,6 +2,7 @@ package eject
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -51,7 +52,7 @@ func (e *Ejection) Write() (int, error) {
 	defer os.RemoveAll(scratch)
 	made := filepath.Join(scratch, "files")
 	if err := errors.Join(os.Mkdir(made, 0o755), writeAll(made, outputs)); err != nil {
-		return 0, err
+		return 0, fmt.Errorf("write the files for %s: %w", e.Dir, err)
 	}
 	if fresh {
 		return count, os.Rename(made, e.Dir)
@@ -108,7 +109,9 @@ func (o output) write(path string) error {
 // absent returns the outputs that the folder lacks, and refuses a folder that has something else in their place.
 func (e *Ejection) absent(outputs []output) ([]output, error) {
 	var absent []output
-	inTheWay, lstat := e.staleRules(), func(name string) (fs.FileInfo, error) { return os.Lstat(filepath.Join(e.Dir, name)) }
+	inTheWay, lstat := e.staleRules(), func(name string) (fs.FileInfo, error) {
+		return os.Lstat(filepath.Join(e.Dir, name))
+	}
 	if e.inRepository {
 		// A link in the user's own folder is followed, but one that came with a clone must not lead out.
 		root, err := os.OpenRoot(e.Dir)
@@ -126,7 +129,8 @@ func (e *Ejection) absent(outputs []output) ([]output, error) {
 		}
 	}
 	if inTheWay != nil {
-		return nil, notice.Errorf("nothing was written, since it would clash with %s", notice.Some(inTheWay, 5)).At(e.Dir, 0).
+		return nil, notice.Errorf("nothing was written, since it would clash with %s", notice.Some(inTheWay, 5)).
+			At(e.Dir, 0).
 			Hinting("eject into a new folder, and copy from there what you want")
 	}
 	return absent, nil
@@ -152,7 +156,8 @@ func (e *Ejection) staleRules() (stale []string) {
 	for dir := range dirs {
 		files, _ := os.ReadDir(dir)
 		for _, file := range files {
-			if path := filepath.Join(dir, file.Name()); !planned[path] && file.Type().IsRegular() && filepath.Ext(path) == ".md" {
+			if path := filepath.Join(dir, file.Name()); !planned[path] && file.Type().IsRegular() &&
+				filepath.Ext(path) == ".md" {
 				if text, _ := os.ReadFile(path); strings.HasPrefix(string(text), compose.MarkerPrefix) {
 					stale = append(stale, strings.TrimPrefix(path, e.Dir+"/"))
 				}

@@ -32,8 +32,12 @@ func (m *Machine) Apply(ctx context.Context, dryRun bool) (Outcome, error) {
 		checkouts := m.checkouts()
 		for _, point := range m.Points {
 			if slug := checkouts.outOfScope(realPlace(point.Path)); slug != "" {
-				c.Notices = append(c.Notices, notice.New("load-point-out-of-scope", "%s is not linked, since it lies in the checkout of %s", m.Home.Label(point.Path), slug).
-					Hinting("give %s a folder of its own", point.Title))
+				c.Notices = append(
+					c.Notices,
+					notice.New("load-point-out-of-scope", "%s is not linked, since it lies in the checkout of %s",
+						m.Home.Label(point.Path), slug).
+						Hinting("give %s a folder of its own", point.Title),
+				)
 			} else if point.Installed {
 				faults = errors.Join(faults, c.link(point.Path))
 			}
@@ -74,7 +78,8 @@ func (c *changer) link(path string) error {
 	aside := ""
 	if exists(path) && !c.scrubbed(path) {
 		// Off puts back the first file. One that has since replaced the link is only kept.
-		if aside = freeName(path + keptSuffix); !exists(record.Kept) {
+		aside = freeName(path + keptSuffix)
+		if !exists(record.Kept) {
 			record.Kept = aside
 		}
 	}

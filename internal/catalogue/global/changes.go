@@ -71,7 +71,8 @@ func change(ctx context.Context, h home.Home, dryRun bool, do func(*changer) err
 
 func (c *changer) do(change Change, work func() error) error {
 	if err := c.quietly(work); err != nil {
-		return notice.Errorf("%w", err).At(c.home.Label(change.Path), 0).Hinting("make its folder writable, and run the command again")
+		return notice.Errorf("%w", err).At(c.home.Label(change.Path), 0).
+			Hinting("make its folder writable, and run the command again")
 	}
 	c.Changes = append(c.Changes, change)
 	return nil

@@ -16,9 +16,11 @@ func (m *Machine) Drift() []notice.Notice {
 	}
 	var notices []notice.Notice
 	add := func(path, format string, args ...any) {
-		notices = append(notices, notice.New(Drifted, "%s "+format, append([]any{m.Home.Label(path)}, args...)...).Hinting("git omh global apply"))
+		notices = append(notices, notice.New(Drifted, "%s "+format, append([]any{m.Home.Label(path)}, args...)...).
+			Hinting("git omh global apply"))
 	}
-	switch content, err := os.ReadFile(File(m.Home)); {
+	content, err := os.ReadFile(File(m.Home))
+	switch {
 	case err != nil:
 		add(File(m.Home), "is gone")
 	case string(content) == m.Text():

@@ -76,7 +76,12 @@ func (m *Machine) Duplicates(dirs ...string) []notice.Notice {
 	for _, dir := range dirs {
 		if text, err := compose.OnDisk(dir).Read(compose.AgentsFile); err == nil && !seen[resolve(dir)] {
 			seen[resolve(dir)] = true
-			notices = append(notices, m.Profile.Duplicates(markdown.Document{File: m.Home.Label(filepath.Join(dir, compose.AgentsFile)), Text: text})...)
+			notices = append(
+				notices,
+				m.Profile.Duplicates(markdown.Document{
+					File: m.Home.Label(filepath.Join(dir, compose.AgentsFile)),
+					Text: text,
+				})...)
 		}
 	}
 	return notices

@@ -49,10 +49,16 @@ func (c *changer) unlink(record link) error {
 	ours, kept := isOurs(c.home, record.Path), exists(record.Kept)
 	switch {
 	case kept && (ours || !exists(record.Path)):
-		return c.do(Change{Restore, record.Path, record.Kept}, func() error { return os.Rename(record.Kept, record.Path) })
+		return c.do(Change{Restore, record.Path, record.Kept}, func() error {
+			return os.Rename(record.Kept, record.Path)
+		})
 	case kept:
-		c.Notices = append(c.Notices, notice.New("load-point-replaced", "%s is no longer omh's link, and is left as it is", c.home.Label(record.Path)).
-			Hinting("the file that was there before is %s", c.home.Label(record.Kept)))
+		c.Notices = append(
+			c.Notices,
+			notice.New("load-point-replaced", "%s is no longer omh's link, and is left as it is",
+				c.home.Label(record.Path)).
+				Hinting("the file that was there before is %s", c.home.Label(record.Kept)),
+		)
 	case ours:
 		return c.do(Change{Action: Remove, Path: record.Path}, func() error { return os.Remove(record.Path) })
 	}

@@ -17,8 +17,10 @@ func (m *Machine) OutOfScope() []notice.Notice {
 	var notices []notice.Notice
 	for _, source := range m.Profile.Scoped.Out {
 		if source.Reason == scoped.OutOfScope {
-			notices = append(notices, notice.New("checkout-out-of-scope", "%s is checked out here, but is scoped to %s; omh neither loads nor touches it",
-				m.Home.Label(source.Dir), strings.Join(source.Scopes, ", ")).Hinting("remove the checkout if it doesn't belong on this machine"))
+			notices = append(notices, notice.New("checkout-out-of-scope",
+				"%s is checked out here, but is scoped to %s; omh neither loads nor touches it",
+				m.Home.Label(source.Dir), strings.Join(source.Scopes, ", ")).
+				Hinting("remove the checkout if it doesn't belong on this machine"))
 		}
 	}
 	return notices
@@ -107,7 +109,8 @@ func (s *scrubber) targets(path string) (targets []string) {
 // pointer returns PATH from a file that holds the line @PATH and nothing else.
 func pointer(file string) string {
 	text, _ := textfile.Read(file, "")
-	if target, found := strings.CutPrefix(strings.TrimSpace(text), "@"); found && !strings.Contains(target, "\n") && !isProse(target) {
+	if target, found := strings.CutPrefix(strings.TrimSpace(text), "@"); found && !strings.Contains(target, "\n") &&
+		!isProse(target) {
 		return strings.ReplaceAll(target, `\ `, " ")
 	}
 	return ""

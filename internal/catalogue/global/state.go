@@ -41,12 +41,15 @@ func readState(h home.Home) (s state, err error) {
 	} else if err == nil {
 		err = json.Unmarshal(content, &s)
 	}
-	switch label := h.Label(stateFile(h)); {
+	label := h.Label(stateFile(h))
+	switch {
 	case err == nil && s.Version > stateVersion:
-		return s, notice.Errorf("has version %d, and this omh reads version %d", s.Version, stateVersion).At(label, 0).Hinting("upgrade omh")
+		return s, notice.Errorf("has version %d, and this omh reads version %d", s.Version, stateVersion).At(label, 0).
+			Hinting("upgrade omh")
 	case err != nil || s.Version != stateVersion:
 		return s, notice.Errorf("the record of what was linked can't be read").At(label, 0).
-			Hinting("remove it and run git omh global apply, which finds your own files again by their ending %s", keptSuffix)
+			Hinting("remove it and run git omh global apply, which finds your own files again by their ending %s",
+				keptSuffix)
 	}
 	return s, nil
 }

@@ -57,19 +57,36 @@ func (r *reader) inspectCall(c *command, words []string, fed bool) {
 		return
 	}
 	r.inspectPaths(c, words...)
-	operands := slices.DeleteFunc(slices.Clone(words[1:]), func(word string) bool { return strings.HasPrefix(word, "-") })
+	operands := slices.DeleteFunc(slices.Clone(words[1:]), func(word string) bool {
+		return strings.HasPrefix(word, "-")
+	})
 	// A filter reads its input unless it has this many operands.
-	needs := map[string]int{"cat": 1, "head": 1, "tail": 1, "grep": 2, "sed": 2, "awk": 2, "jq": 2, "read": 99, "tee": 99, "xargs": 99}
-	switch program := path.Base(words[0]); {
-	case among(program, "osascript afplay say open pbcopy terminal-notifier notify-send paplay aplay xdg-open tmux powershell.exe"):
+	needs := map[string]int{
+		"cat":   1,
+		"head":  1,
+		"tail":  1,
+		"grep":  2,
+		"sed":   2,
+		"awk":   2,
+		"jq":    2,
+		"read":  99,
+		"tee":   99,
+		"xargs": 99,
+	}
+	program := path.Base(words[0])
+	switch {
+	case among(program, "osascript afplay say open pbcopy terminal-notifier notify-send paplay aplay xdg-open "+
+		"tmux powershell.exe"):
 		c.obstacle = fmt.Errorf("%s needs your desktop, which a pod doesn't have", program)
 	case !fed && len(operands) < needs[program]:
 		c.foreign = cmp.Or(c.foreign, fmt.Errorf("it reads %s's payload with %s", r.adapter.Title, program))
-	case !fed && needs[program] == 0 && !among(program, "[ test echo printf exit true false cd date touch mkdir git command"):
+	case !fed && needs[program] == 0 &&
+		!among(program, "[ test echo printf exit true false cd date touch mkdir git command"):
 		c.opaque = cmp.Or(c.opaque, program)
 	}
 	for i, word := range words {
-		if isScript(word, i == 0 || among(words[0], "sh bash zsh python python3 node bun deno uv ruby perl npx . source")) {
+		if isScript(word,
+			i == 0 || among(words[0], "sh bash zsh python python3 node bun deno uv ruby perl npx . source")) {
 			r.inspectScript(c, strings.TrimPrefix(word, "$OMH_PROJECT_DIR/"))
 		}
 	}
@@ -90,8 +107,9 @@ func (r *reader) inspectPaths(c *command, words ...string) {
 // isScript tells someone's own script from an installed tool.
 func isScript(word string, run bool) bool {
 	installed := path.IsAbs(word) || strings.Contains(word, "node_modules/") || strings.Contains(word, "venv/")
-	return run && !installed && (among(path.Ext(word), ".sh .bash .py .js .mjs .cjs .ts .rb .pl") || strings.HasPrefix(word, "./") && path.Ext(word) == "" ||
-		strings.HasPrefix(word, "$OMH_PROJECT_DIR/"))
+	return run && !installed &&
+		(among(path.Ext(word), ".sh .bash .py .js .mjs .cjs .ts .rb .pl") || strings.HasPrefix(word, "./") && path.Ext(word) == "" ||
+			strings.HasPrefix(word, "$OMH_PROJECT_DIR/"))
 }
 
 // inspectScript reads a repository's script, since it is what says whether the hook speaks its harness's terms.
@@ -99,7 +117,8 @@ func (r *reader) inspectScript(c *command, file string) {
 	text, err := compose.OnDisk(r.Top).Read(path.Clean(file))
 	switch {
 	case r.Top == "":
-		c.foreign = cmp.Or(c.foreign, fmt.Errorf("it runs %s, which belongs to some repository and may read the payload", file))
+		c.foreign = cmp.Or(c.foreign,
+			fmt.Errorf("it runs %s, which belongs to some repository and may read the payload", file))
 	case err != nil:
 		c.foreign = cmp.Or(c.foreign, fmt.Errorf("it runs %w", err))
 	default:

@@ -42,8 +42,11 @@ var (
 	})
 	// nativeTerm matches a harness's payload fields, replies and variables.
 	nativeTerm = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\b(?:tool_(?:input|response|name)|hook_event_name|transcript_path|session_id|stop_hook_active|stdin|` +
-			`hookSpecificOutput|permissionDecision|systemMessage|(?:CLAUDE|GEMINI|CODEX)_[A-Z_]+)\b|\bdecision\\?["']?\s*:`)
+		return regexp.MustCompile(
+			`\b(?:tool_(?:input|response|name)|hook_event_name|transcript_path|session_id|stop_hook_active|stdin|` +
+				`hookSpecificOutput|permissionDecision|systemMessage|(?:CLAUDE|GEMINI|CODEX)_[A-Z_]+)\b|` +
+				`\bdecision\\?["']?\s*:`,
+		)
 	})
 	exitTwo = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\bexit[ (]2\b`) })
 )
@@ -55,7 +58,9 @@ func (r *reader) parseCommand(text string) command {
 	}
 	c.body = payloadQuery().ReplaceAllStringFunc(c.body, func(query string) string {
 		parts := payloadQuery().FindStringSubmatch(query)
-		return `printf '%s\n' "$OMH_TOOL_` + map[string]string{"file_path": "FILE", "command": "COMMAND"}[parts[1]] + `"` + parts[2]
+		return `printf '%s\n' "$OMH_TOOL_` + map[string]string{
+			"file_path": "FILE", "command": "COMMAND",
+		}[parts[1]] + `"` + parts[2]
 	})
 	if textfile.CheckDepth(strings.NewReplacer("(", "{", ")", "}").Replace(c.body), "", "\x00") != nil {
 		return command{obstacle: errors.New("it is nested past the limit of 64 levels")}

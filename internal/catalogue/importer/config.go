@@ -25,7 +25,8 @@ const maxState = 64 << 20
 func (r *reader) section(kind compose.Kind, file, key string) (section table, label string) {
 	var text string
 	var err error
-	if label = file; r.Top != "" {
+	label = file
+	if r.Top != "" {
 		text, err = compose.OnDisk(r.Top).Read(file)
 	} else {
 		label = r.Home.Label(r.place(file))

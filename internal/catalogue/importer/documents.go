@@ -51,7 +51,8 @@ func (r *reader) readInline() {
 	inline := r.Documents.Inline
 	for _, file := range inline.Files {
 		for _, kind := range []compose.Kind{compose.Commands, compose.Subagents} {
-			section, label := r.section(kind, file, map[compose.Kind]string{compose.Commands: inline.Commands, compose.Subagents: inline.Subagents}[kind])
+			section, label := r.section(kind, file,
+				map[compose.Kind]string{compose.Commands: inline.Commands, compose.Subagents: inline.Subagents}[kind])
 			for _, name := range slices.Sorted(maps.Keys(section)) {
 				f, d := Found{Kind: kind, Name: name, From: label}, document{}
 				err := json.Unmarshal(section[name], &d.fields)
@@ -76,7 +77,8 @@ func (r *reader) translate(f *Found, d document) error {
 		front.Name, front.Tools = f.Name, strings.Join(tools, ", ")
 	}
 	for _, key := range slices.Sorted(maps.Keys(d.fields)) {
-		switch value := plain(d.fields[key]); {
+		value := plain(d.fields[key])
+		switch {
 		case f.Kind == compose.Subagents && value != "" && r.Documents.NotSubagent[key] == value:
 			return fmt.Errorf("its %s is %s, so it is not a subagent", key, value)
 		case key == "description":
@@ -89,7 +91,8 @@ func (r *reader) translate(f *Found, d document) error {
 			lost = append(lost, key)
 		}
 	}
-	if strings.TrimSpace(d.body) == "" || r.Servers.Unexpandable != "" && strings.Contains(d.body, r.Servers.Unexpandable) {
+	if strings.TrimSpace(d.body) == "" ||
+		r.Servers.Unexpandable != "" && strings.Contains(d.body, r.Servers.Unexpandable) {
 		return errors.New("it has no text of its own")
 	}
 	text := strings.Trim(r.Documents.Rewrite.apply(d.body), "\n") + "\n"
@@ -100,7 +103,8 @@ func (r *reader) translate(f *Found, d document) error {
 		}
 		text = "---\n" + string(encoded) + "---\n" + text
 	}
-	if f.item = catalogue.Document(f.Kind, f.Name, text); lost != nil {
+	f.item = catalogue.Document(f.Kind, f.Name, text)
+	if lost != nil {
 		f.Note = "without " + strings.Join(lost, ", ")
 	}
 	return nil

@@ -21,9 +21,11 @@ const maxFolders = 8
 func (r *reader) readFiles() {
 	for _, kind := range compose.Kinds() {
 		for _, name := range r.Files[kind] {
-			// A harness's one file of rules is named for the harness: CLAUDE.md is claude, AGENTS.override.md codex-override.
+			// A harness's one file of rules is named for the harness: CLAUDE.md is claude,
+			// AGENTS.override.md codex-override.
 			parts := strings.Split(name, ".")
-			if path := r.place(name); strings.HasSuffix(name, ".md") {
+			path := r.place(name)
+			if strings.HasSuffix(name, ".md") {
 				r.readFile(kind, strings.Join(append([]string{r.adapter.Name}, parts[1:len(parts)-1]...), "-"), path)
 			} else {
 				r.readFolder(kind, path, nil)
@@ -36,7 +38,8 @@ func (r *reader) readFiles() {
 func (r *reader) readFolder(kind compose.Kind, dir string, above []string) {
 	entries, _ := os.ReadDir(dir) // most of a layout's folders are absent
 	if len(entries) > textfile.MaxEntries {
-		r.add(Found{Kind: kind, Name: filepath.Base(dir), From: r.Home.Label(dir)}, errors.New("more than the limit of 10,000 entries"))
+		r.add(Found{Kind: kind, Name: filepath.Base(dir), From: r.Home.Label(dir)},
+			errors.New("more than the limit of 10,000 entries"))
 		return
 	}
 	for _, entry := range entries {
@@ -46,14 +49,16 @@ func (r *reader) readFolder(kind compose.Kind, dir string, above []string) {
 		switch {
 		case textfile.Litter(entry.Name()) || strings.EqualFold(entry.Name(), "README.md"):
 		case err != nil:
-			r.add(Found{Kind: kind, Name: entry.Name(), From: r.Home.Label(path)}, errors.New("it is a link to nothing"))
+			r.add(Found{Kind: kind, Name: entry.Name(), From: r.Home.Label(path)},
+				errors.New("it is a link to nothing"))
 		case kind == compose.Skills && noSkill == nil:
 			item, err := catalogue.Load(kind, entry.Name(), path, r.Home.Label(path))
 			r.add(Found{Kind: kind, Name: entry.Name(), From: r.Home.Label(path), item: item}, err)
 		case info.IsDir() && len(above) < maxFolders && entry.Name() != "node_modules":
 			r.readFolder(kind, path, append(slices.Clone(above), entry.Name()))
 		case kind != compose.Skills && (extension == ".md" || extension == ".toml"):
-			r.readFile(kind, strings.Join(append(slices.Clone(above), strings.TrimSuffix(entry.Name(), extension)), "-"), path)
+			r.readFile(kind,
+				strings.Join(append(slices.Clone(above), strings.TrimSuffix(entry.Name(), extension)), "-"), path)
 		}
 	}
 }
@@ -65,7 +70,8 @@ func (r *reader) readFile(kind compose.Kind, name, path string) {
 	if err == nil {
 		text, err = textfile.Decode(raw, f.From)
 	}
-	switch f.item = catalogue.Document(kind, name, string(raw)); {
+	f.item = catalogue.Document(kind, name, string(raw))
+	switch {
 	case err != nil:
 	case strings.TrimSpace(text) == "":
 		return

@@ -37,7 +37,8 @@ func (r *reader) readHooks() {
 			}
 			// Beside its events, a harness may keep switches and state here.
 			if json.Unmarshal(events[event], &groups) != nil && r.moment(event) != "" {
-				r.add(Found{Kind: compose.Hooks, Name: event, From: label}, errors.New("it is not a list of matchers with their hooks"))
+				r.add(Found{Kind: compose.Hooks, Name: event, From: label},
+					errors.New("it is not a list of matchers with their hooks"))
 			}
 			for _, group := range groups {
 				for _, handler := range group.Hooks {
@@ -52,7 +53,10 @@ func (r *reader) readHook(native nativeHook, label string) {
 	command := r.parseCommand(plain(native.handler["command"]))
 	f := Found{Kind: compose.Hooks, From: label}
 	firstTool, _, _ := strings.Cut(native.matcher, "|")
-	f.Name = cmp.Or(string(r.moment(native.event)), slug(native.event)) + "-" + cmp.Or(slug(command.program), slug(firstTool), slug(plain(native.handler["type"])), "hook")
+	f.Name = cmp.Or(
+		string(r.moment(native.event)),
+		slug(native.event),
+	) + "-" + cmp.Or(slug(command.program), slug(firstTool), slug(plain(native.handler["type"])), "hook")
 	source, err := r.neutralHook(native, command, &f.Note)
 	switch {
 	case command.obstacle != nil:
@@ -63,7 +67,8 @@ func (r *reader) readHook(native nativeHook, label string) {
 	case err != nil:
 		err = fmt.Errorf("%w; --raw keeps it for %s alone", err, r.adapter.Name)
 	}
-	for n, name := 2, f.Name; slices.ContainsFunc(r.found, func(other Found) bool { return other.Kind == f.Kind && other.Name == f.Name }); n++ {
+	sameName := func(other Found) bool { return other.Kind == f.Kind && other.Name == f.Name }
+	for n, name := 2, f.Name; slices.ContainsFunc(r.found, sameName); n++ {
 		f.Name = fmt.Sprintf("%s-%d", name, n)
 	}
 	var text string
@@ -95,18 +100,26 @@ func (r *reader) neutralHook(native nativeHook, c command, note *string) (source
 		return source, fmt.Errorf("its type is %q, and omh's hooks run commands", kind)
 	}
 	for _, key := range slices.Sorted(maps.Keys(native.handler)) {
-		if !slices.Contains([]string{"type", "command", "timeout", "name", "description", "statusMessage", "additionalContextLimit"}, key) {
+		if !slices.Contains(
+			[]string{"type", "command", "timeout", "name", "description", "statusMessage", "additionalContextLimit"},
+			key,
+		) {
 			return source, fmt.Errorf("omh has no equivalent of its %s", key)
 		}
 	}
 	if c.foreign != nil {
 		return source, c.foreign
 	}
-	source = hooks.Source{On: string(moment), Description: plain(native.handler["description"]), Timeout: r.timeout(native)}
+	source = hooks.Source{
+		On:          string(moment),
+		Description: plain(native.handler["description"]),
+		Timeout:     r.timeout(native),
+	}
 	if moment.AtTool() {
 		source.Tools, *note, err = r.matchedTools(native.matcher, c.blocks && moment == hooks.BeforeTool)
 	} else if moment == hooks.SessionStart && !matchesAll(native.matcher) {
-		if *note = "it also fires on resume and compaction now"; !strings.Contains(native.matcher, "startup") {
+		*note = "it also fires on resume and compaction now"
+		if !strings.Contains(native.matcher, "startup") {
 			err = fmt.Errorf("it fires only on %s, and omh's session-start on every start", native.matcher)
 		}
 	}
@@ -119,11 +132,13 @@ func (r *reader) neutralHook(native nativeHook, c command, note *string) (source
 // setAction follows the convention that harnesses share: status 2 blocks, and sends standard error to the agent.
 func (r *reader) setAction(source *hooks.Source, c command) error {
 	const said = `[ -n "$OMH_CAPTURE" ]`
-	switch moment := hooks.Moment(source.On); {
+	moment := hooks.Moment(source.On)
+	switch {
 	case moment == hooks.SessionStart && r.Hooks.StartOutputIsContext:
 		source.Capture, source.When, source.Inject = c.body, said, "$OMH_CAPTURE"
 	case moment == hooks.BeforeTool && c.blocks:
-		source.Capture = fmt.Sprintf(`why=$(%s 2>&1 >/dev/null); [ $? != 2 ] || printf '%%s\n' "${why:-A hook refused this.}"`, c.apart())
+		source.Capture = fmt.Sprintf(
+			`why=$(%s 2>&1 >/dev/null); [ $? != 2 ] || printf '%%s\n' "${why:-A hook refused this.}"`, c.apart())
 		source.When, source.Refuse = said, "$OMH_CAPTURE"
 	case moment == hooks.BeforeTool && c.opaque != "":
 		return fmt.Errorf("%s may read the payload and answer in %s's own terms", c.opaque, r.adapter.Title)
@@ -152,7 +167,8 @@ func (r *reader) rawHook(native nativeHook) (hooks.Source, error) {
 		Matcher string  `json:"matcher,omitempty"`
 		Hooks   []table `json:"hooks"`
 	}
-	raw, err := textfile.EncodeJSON(map[string][]group{native.event: {{native.matcher, []table{native.handler}}}}, "", "")
+	raw, err := textfile.EncodeJSON(map[string][]group{native.event: {{native.matcher, []table{native.handler}}}}, "",
+		"")
 	return hooks.Source{Raw: map[string]json.RawMessage{r.adapter.Name: json.RawMessage(raw)}}, err
 }
 

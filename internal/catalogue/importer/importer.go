@@ -107,7 +107,8 @@ func (r *reader) add(f Found, err error) {
 	if bad := compose.CheckOwnName(f.Kind, f.Name); err == nil && bad != nil {
 		err = bad
 	}
-	if f.Harness, f.Outcome = r.adapter.Name, Imported; err != nil {
+	f.Harness, f.Outcome = r.adapter.Name, Imported
+	if err != nil {
 		if placed, ok := errors.AsType[*notice.Error](err); ok && placed.File == f.From {
 			f.From, err = notice.Place(placed.File, placed.Line), placed.Err
 		}

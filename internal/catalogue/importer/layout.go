@@ -100,7 +100,8 @@ func Harnesses() []string {
 func loadLayout(harness string) (l layout, err error) {
 	content, err := layouts.ReadFile("harnesses/" + harness + ".toml")
 	if err != nil {
-		return l, notice.Usagef("omh can't import from %s", harness).Hinting("use one of %s", strings.Join(Harnesses(), ", "))
+		return l, notice.Usagef("omh can't import from %s", harness).
+			Hinting("use one of %s", strings.Join(Harnesses(), ", "))
 	}
 	return l, toml.NewDecoder(bytes.NewReader(content)).DisallowUnknownFields().Decode(&l)
 }

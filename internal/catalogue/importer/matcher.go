@@ -10,7 +10,8 @@ import (
 
 func matchesAll(matcher string) bool { return matcher == "" || matcher == "*" || matcher == ".*" }
 
-// matchedTools reads a matcher that lists tools by name. A kind is wider than one of its tools, which a block must not become.
+// matchedTools reads a matcher that lists tools by name.
+// A kind is wider than one of its tools, which a block must not become.
 func (r *reader) matchedTools(matcher string, blocks bool) (tools hooks.Words, note string, err error) {
 	if matchesAll(matcher) {
 		return nil, "", nil

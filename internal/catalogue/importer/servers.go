@@ -50,7 +50,8 @@ func (r *reader) decodeServer(raw json.RawMessage) (native nativeServer, err err
 	}
 	for _, key := range slices.Sorted(maps.Keys(fields)) {
 		neutral, known := r.Servers.Fields[key]
-		switch empty := slices.Contains([]string{"", "[]", "{}", "null", "false"}, plain(fields[key])); {
+		empty := slices.Contains([]string{"", "[]", "{}", "null", "false"}, plain(fields[key]))
+		switch {
 		case known:
 			if json.Unmarshal(fmt.Appendf(nil, "{%q:%s}", neutral, fields[key]), &native) != nil {
 				return native, fmt.Errorf("its %s has the wrong type", key)
@@ -63,7 +64,8 @@ func (r *reader) decodeServer(raw json.RawMessage) (native nativeServer, err err
 	case native.Enabled != nil && !*native.Enabled:
 		err = errors.New("it is turned off")
 	case native.Type == "sse" || native.Type == "ws" || native.Type == "" && strings.HasSuffix(native.URL, "/sse"):
-		err = errors.New("it doesn't speak streamable HTTP; most such servers have an address that does, ending in /mcp")
+		err = errors.New(
+			"it doesn't speak streamable HTTP; most such servers have an address that does, ending in /mcp")
 	case r.Servers.Unexpandable != "" && strings.Contains(string(raw), r.Servers.Unexpandable):
 		err = errors.New("it takes a value from a file of this machine")
 	}

@@ -2,6 +2,7 @@ package importer
 
 import (
 	"context"
+	"fmt"
 	"path"
 
 	"github.com/git-omh/git-omh/compose"
@@ -45,7 +46,7 @@ func (s Store) Put(ctx context.Context, found []Found) error {
 	for i := range found {
 		if f := &found[i]; f.Outcome == Imported && s.settle(f, t) && !s.DryRun {
 			if err := s.write(ctx, f); err != nil {
-				return err
+				return fmt.Errorf("import the %s %s: %w", f.Kind.Noun(), f.Name, err)
 			}
 		}
 	}
@@ -59,7 +60,8 @@ type taken struct {
 	hashes, rules map[string]string
 }
 
-// settle reports whether f is to be written.
+// settle decides f's outcome, and reports whether it is to be written. Several harnesses may hold
+// the same entry, so each one that is accepted is added to t, and later ones are compared with it.
 func (s Store) settle(f *Found, t taken) bool {
 	var same, occupied bool
 	key, hash := f.Kind.File(f.Name), f.item.Hash()
@@ -74,7 +76,8 @@ func (s Store) settle(f *Found, t taken) bool {
 		same, occupied = t.hashes[key] == hash, t.hashes[key] != ""
 	}
 	// People link one file of rules into every harness, and the model should get it once.
-	switch twin := t.rules[hash]; {
+	twin := t.rules[hash]
+	switch {
 	case same:
 		f.Outcome, f.Note = Present, ""
 	case f.Kind == compose.Rules && twin != "":

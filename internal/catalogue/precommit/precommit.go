@@ -19,7 +19,8 @@ import (
 const (
 	command = "git omh check --staged"
 	// A hooks folder may be shared with people who don't have omh.
-	line        = "if command -v git-omh >/dev/null; then " + command + " || exit; else echo 'git omh is not installed, so .omh is not checked' >&2; fi\n"
+	line = "if command -v git-omh >/dev/null; then " + command + " || exit; else echo 'git omh is not " +
+		"installed, so .omh is not checked' >&2; fi\n"
 	movedSuffix = ".before-omh"
 )
 
@@ -92,7 +93,8 @@ func afterShebang(text string) string {
 // chain moves the hook aside and calls it. A link comes first, so that there is a hook at every moment.
 func chain(hook string) error {
 	if err := os.Link(hook, hook+movedSuffix); err != nil {
-		return notice.Errorf("can't keep the hook that is there: %w", err).Hinting("add %s to %s yourself", command, hook)
+		return notice.Errorf("can't keep the hook that is there: %w", err).
+			Hinting("add %s to %s yourself", command, hook)
 	}
 	script := "#!/bin/sh\n" + line + `[ ! -x "$0` + movedSuffix + `" ] || exec "$0` + movedSuffix + `" "$@"` + "\n"
 	if err := atomicfile.Write(hook, []byte(script), 0o755); err != nil {

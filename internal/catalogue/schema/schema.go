@@ -47,7 +47,10 @@ func hook() (*jsonschema.Schema, error) {
 	schema.Properties["on"].Enum = enum(hooks.Moments())
 	// Each action has its own moments, and a hook has exactly one action.
 	at := func(action hooks.Action, moments ...hooks.Moment) *jsonschema.Schema {
-		return &jsonschema.Schema{Required: []string{"on", string(action)}, Properties: map[string]*jsonschema.Schema{"on": {Enum: enum(moments)}}}
+		return &jsonschema.Schema{
+			Required:   []string{"on", string(action)},
+			Properties: map[string]*jsonschema.Schema{"on": {Enum: enum(moments)}},
+		}
 	}
 	schema.OneOf = []*jsonschema.Schema{
 		at(hooks.Run, hooks.Moments()...), at(hooks.Inject, hooks.Moments()...),
@@ -59,20 +62,31 @@ func hook() (*jsonschema.Schema, error) {
 
 func settingsFile() *jsonschema.Schema {
 	root := table()
-	root.Properties["version"] = &jsonschema.Schema{Type: "integer", Maximum: new(float64(settings.FormatVersion)), Description: "The version of this file's format."}
+	root.Properties["version"] = &jsonschema.Schema{
+		Type:        "integer",
+		Maximum:     new(float64(settings.FormatVersion)),
+		Description: "The version of this file's format.",
+	}
 	for _, d := range settings.Definitions() {
 		if d.Key != "omh.*" {
 			place(root, strings.Split(d.Key, "."), value(d))
 		}
 	}
 	for _, feature := range base.FeatureNames() {
-		place(root, []string{"omh", feature}, &jsonschema.Schema{Type: "boolean", Description: "git omh why " + feature})
+		place(root, []string{"omh", feature}, &jsonschema.Schema{
+			Type:        "boolean",
+			Description: "git omh why " + feature,
+		})
 	}
 	return root
 }
 
 func table() *jsonschema.Schema {
-	return &jsonschema.Schema{Type: "object", Properties: map[string]*jsonschema.Schema{}, AdditionalProperties: &jsonschema.Schema{Not: &jsonschema.Schema{}}}
+	return &jsonschema.Schema{
+		Type:                 "object",
+		Properties:           map[string]*jsonschema.Schema{},
+		AdditionalProperties: &jsonschema.Schema{Not: &jsonschema.Schema{}},
+	}
 }
 
 // place puts leaf at key below parent. A * stands for any name.
@@ -98,12 +112,18 @@ func place(parent *jsonschema.Schema, key []string, leaf *jsonschema.Schema) {
 }
 
 func value(d settings.Definition) *jsonschema.Schema {
-	types := map[settings.Type]string{settings.Text: "string", settings.Switch: "boolean", settings.Integer: "integer", settings.Number: "number"}
+	types := map[settings.Type]string{
+		settings.Text:    "string",
+		settings.Switch:  "boolean",
+		settings.Integer: "integer",
+		settings.Number:  "number",
+	}
 	schema := &jsonschema.Schema{Type: types[d.Type], Enum: enum(d.Choices)}
 	if d.Type == settings.List {
 		schema = oneOrMany(&jsonschema.Schema{Type: "string"})
 	}
-	if schema.Description = d.Doc; d.Default != "" {
+	schema.Description = d.Doc
+	if d.Default != "" {
 		schema.Default, _ = json.Marshal(d.DefaultValue().Native()) // strings and numbers always encode
 	}
 	return schema

@@ -68,7 +68,8 @@ func TestTheSettingsSchemaAgreesWithTheParser(t *testing.T) {
 		if err := toml.Unmarshal([]byte(text), &value); err != nil {
 			t.Fatal(err)
 		}
-		if schemaErr := schema.Validate(value); (schemaErr == nil) != valid || (parseErr == nil && file.Notices == nil) != valid {
+		if schemaErr := schema.Validate(value); (schemaErr == nil) != valid ||
+			(parseErr == nil && file.Notices == nil) != valid {
 			t.Errorf("%s: the schema says %v, and the parser %v", text, schemaErr, parseErr)
 		}
 	}

@@ -33,7 +33,8 @@ func (p *Changes) Apply(ctx context.Context, h home.Home) error {
 
 func (s *Step) apply(h home.Home, record installed) error {
 	if s.Writes() {
-		switch held := catalogue.Held(h, s.Kind, s.Name); {
+		held := catalogue.Held(h, s.Kind, s.Name)
+		switch {
 		case held == s.Hash:
 			s.Action = Current
 		case held != s.held || s.item.Files == nil:
@@ -44,7 +45,8 @@ func (s *Step) apply(h home.Home, record installed) error {
 			}
 		}
 	}
-	switch had, known := record.Entries[s.key()]; {
+	had, known := record.Entries[s.key()]
+	switch {
 	case s.Action != Keep:
 		record.Entries[s.key()] = receipt{URL: s.url, Hash: s.Hash}
 	case known:
@@ -59,8 +61,10 @@ func (p *Changes) Kept(h home.Home) []notice.Notice {
 	var notices []notice.Notice
 	for _, step := range p.Steps {
 		if step.Action == Keep {
-			notices = append(notices, notice.New("kept", "the %s %s differs from the source %s, and is kept: %s", step.Kind.Noun(), step.Name, step.Source, step.Reason).
-				Hinting("to take theirs, move %s away and run git omh sync", h.Label(catalogue.Path(h, step.Kind, step.Name))))
+			notices = append(notices, notice.New("kept", "the %s %s differs from the source %s, and is kept: %s",
+				step.Kind.Noun(), step.Name, step.Source, step.Reason).
+				Hinting("to take theirs, move %s away and run git omh sync",
+					h.Label(catalogue.Path(h, step.Kind, step.Name))))
 		}
 	}
 	return notices
@@ -68,7 +72,11 @@ func (p *Changes) Kept(h home.Home) []notice.Notice {
 
 // WriteLock puts the plan's pins into the lock file. Of the pins that are there, it keeps those that keep names.
 // It returns the names of the entries that no pin had before.
-func (p *Changes) WriteLock(ctx context.Context, file textfile.File, keep func(name string) bool) (fresh map[compose.Kind][]string, err error) {
+func (p *Changes) WriteLock(
+	ctx context.Context,
+	file textfile.File,
+	keep func(name string) bool,
+) (fresh map[compose.Kind][]string, err error) {
 	fresh = map[compose.Kind][]string{}
 	_, err = file.Rewrite(ctx, func(raw []byte) ([]byte, error) {
 		text, err := textfile.Decode(raw, LockFile)
@@ -107,7 +115,8 @@ func (p *Changes) Beside(lock Lock) error {
 func (l Lock) Undeclared(declared []Source) error {
 	for _, pin := range l.Pins {
 		if !slices.Contains(declared, pin.Source) {
-			return notice.Errorf("it pins the source %s, which the settings don't have", pin.Name).At(LockFile, 0).Hinting("git omh sync --update")
+			return notice.Errorf("it pins the source %s, which the settings don't have", pin.Name).At(LockFile, 0).
+				Hinting("git omh sync --update")
 		}
 	}
 	return nil

@@ -3,6 +3,7 @@ package sources
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"io/fs"
 	"path"
 	"slices"
@@ -26,7 +27,7 @@ type candidate struct {
 func (s *snapshot) items(ctx context.Context, source Source) ([]catalogue.Item, []notice.Notice, error) {
 	files, err := s.files(ctx)
 	if err != nil {
-		return nil, nil, err
+		return nil, nil, fmt.Errorf("list the files of the source %s: %w", source.Name, err)
 	}
 	found, notices := choose(source, files)
 	var wanted []treeFile
@@ -37,7 +38,8 @@ func (s *snapshot) items(ctx context.Context, source Source) ([]catalogue.Item, 
 		}
 	}
 	if size > catalogue.MaxBytes || len(wanted) > textfile.MaxEntries {
-		return nil, nil, notice.Errorf("the source %s is past the limit of 128 MiB or 10,000 files", source.Name).Hinting("take a part of it: git omh add URL PATH")
+		return nil, nil, notice.Errorf("the source %s is past the limit of 128 MiB or 10,000 files", source.Name).
+			Hinting("take a part of it: git omh add URL PATH")
 	}
 	contents, err := s.contents(ctx, wanted)
 	items := make([]catalogue.Item, len(found))
@@ -45,13 +47,16 @@ func (s *snapshot) items(ctx context.Context, source Source) ([]catalogue.Item, 
 		items[i] = catalogue.Item{Kind: c.kind, Name: c.name, Files: map[string]catalogue.Content{}}
 		for _, file := range c.files {
 			inside := strings.TrimPrefix(strings.TrimPrefix(file.path+"/", c.at+"/"), "/")
-			items[i].Files[strings.TrimSuffix(inside, "/")] = catalogue.Content{Bytes: contents[file.id], Executable: file.mode == "100755" && c.kind == compose.Skills}
+			items[i].Files[strings.TrimSuffix(inside, "/")] = catalogue.Content{
+				Bytes:      contents[file.id],
+				Executable: file.mode == "100755" && c.kind == compose.Skills,
+			}
 		}
 	}
 	return items, notices, err
 }
 
-// choose keeps the sound candidates. Of two with one name, the one nearer the top wins.
+// choose keeps the valid candidates. Of two with one name, the one nearer the top wins.
 func choose(source Source, files []treeFile) (chosen []candidate, notices []notice.Notice) {
 	all := candidates(source, files)
 	slices.SortStableFunc(all, func(a, b candidate) int { return strings.Count(a.at, "/") - strings.Count(b.at, "/") })
@@ -62,44 +67,65 @@ func choose(source Source, files []treeFile) (chosen []candidate, notices []noti
 			fault = earlier + " has the same name"
 		}
 		if fault != "" {
-			notices = append(notices, notice.New("not-taken", "%s of the source %s is not taken: %s", c.at, source.Name, fault))
+			notices = append(notices, notice.New("not-taken", "%s of the source %s is not taken: %s",
+				c.at, source.Name, fault))
 			continue
 		}
 		chosen, taken[key] = append(chosen, c), c.at
 	}
 	for _, file := range files {
-		if path.Join(source.Path, compose.ServersFile) == file.path || path.Join(source.Path, string(compose.Hooks)) == path.Dir(file.path) {
-			notices = append(notices, notice.New("not-taken", "the hooks and servers of the source %s are not taken, since they run programs", source.Name).
-				Hinting("read them, then copy a hook into .omh/hooks, or add a server with git omh config mcp add"))
+		if path.Join(source.Path, compose.ServersFile) == file.path ||
+			path.Join(source.Path, string(compose.Hooks)) == path.Dir(file.path) {
+			notices = append(
+				notices,
+				notice.New("not-taken", "the hooks and servers of the source %s are not taken, since they run programs",
+					source.Name).
+					Hinting("read them, then copy a hook into .omh/hooks, or add a server with git omh config mcp add"),
+			)
 			break
 		}
 	}
 	slices.SortFunc(chosen, func(a, b candidate) int {
-		return cmp.Or(slices.Index(sharedKinds(), a.kind)-slices.Index(sharedKinds(), b.kind), strings.Compare(a.name, b.name))
+		return cmp.Or(slices.Index(sharedKinds(), a.kind)-slices.Index(sharedKinds(), b.kind),
+			strings.Compare(a.name, b.name))
 	})
 	return chosen, notices
 }
 
-// candidates finds, below the source's path, each folder with a SKILL.md and each Markdown file in a folder named for a kind.
+// candidates finds, below the source's path, each folder with a SKILL.md and each Markdown file in a
+// folder named for a kind.
 func candidates(source Source, files []treeFile) []candidate {
 	top := strings.TrimSuffix(path.Clean(source.Path), "/SKILL.md")
-	files = slices.DeleteFunc(slices.Clone(files), func(f treeFile) bool { return top != "." && !strings.HasPrefix(f.path+"/", top+"/") })
+	files = slices.DeleteFunc(slices.Clone(files), func(f treeFile) bool {
+		return top != "." && !strings.HasPrefix(f.path+"/", top+"/")
+	})
 	skills := map[string]bool{}
 	for _, file := range files {
 		if dir, base := path.Split(file.path); base == "SKILL.md" {
 			skills[dir] = true
 		}
 	}
-	kinds := map[string]compose.Kind{"rules": compose.Rules, "commands": compose.Commands, "subagents": compose.Subagents, "agents": compose.Subagents}
+	kinds := map[string]compose.Kind{
+		"rules":     compose.Rules,
+		"commands":  compose.Commands,
+		"subagents": compose.Subagents,
+		"agents":    compose.Subagents,
+	}
 	var found []candidate
 	for _, file := range files {
 		name, isMarkdown := strings.CutSuffix(path.Base(file.path), ".md")
 		kind := kinds[path.Base(path.Dir(file.path))]
-		switch dir, inSkill := outermost(skills, file.path); {
+		dir, inSkill := outermost(skills, file.path)
+		switch {
 		case inSkill && len(found) > 0 && found[len(found)-1].at == dir:
 			found[len(found)-1].files = append(found[len(found)-1].files, file)
 		case inSkill:
-			found = append(found, candidate{compose.Skills, path.Base(cmp.Or(dir, source.project())), dir, []treeFile{file}})
+			found = append(found, candidate{
+				compose.Skills,
+				path.Base(cmp.Or(dir, source.project())),
+				dir,
+				[]treeFile{file},
+			})
 		case isMarkdown && kind != "" && !strings.EqualFold(name, "README") && !textfile.Litter(name):
 			found = append(found, candidate{kind, name, file.path, []treeFile{file}})
 		}

@@ -33,7 +33,7 @@ func fetch(ctx context.Context, source Source, commit, top string) (*snapshot, e
 	}
 	dir, err := os.MkdirTemp("", "omh-source-")
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("make a folder to fetch the source %s into: %w", source.Name, err)
 	}
 	s := &snapshot{dir: dir, git: gitops.At(dir).Config("gc.auto=0", "maintenance.auto=false").
 		Env("GIT_DIR="+dir, "GIT_ALLOW_PROTOCOL="+transports, "GIT_NO_LAZY_FETCH=1")}
@@ -43,7 +43,8 @@ func fetch(ctx context.Context, source Source, commit, top string) (*snapshot, e
 		if commit != "" {
 			hint += "; if the pinned commit is gone, run git omh sync --update"
 		}
-		return nil, notice.Errorf("can't fetch the source %s: %s", source.Name, redact.Text(err.Error())).Hinting("%s", hint)
+		return nil, notice.Errorf("can't fetch the source %s: %s", source.Name, redact.Text(err.Error())).
+			Hinting("%s", hint)
 	}
 	return s, nil
 }
@@ -59,10 +60,12 @@ func (s Source) address(top string) (string, error) {
 	}
 	resolved, err := filepath.EvalSymlinks(dir)
 	if err != nil {
-		return "", notice.Errorf("can't fetch the source %s: %w", s.Name, err).Hinting("check the path, or share the source at a URL")
+		return "", notice.Errorf("can't fetch the source %s: %w", s.Name, err).
+			Hinting("check the path, or share the source at a URL")
 	}
 	if below, err := filepath.Rel(top, resolved); err == nil && filepath.IsLocal(below) {
-		return "", notice.Errorf("the source %s is inside this repository", s.Name).Hinting("give it a repository of its own")
+		return "", notice.Errorf("the source %s is inside this repository", s.Name).
+			Hinting("give it a repository of its own")
 	}
 	return resolved, nil
 }
@@ -84,10 +87,12 @@ func (s *snapshot) download(ctx context.Context, address, revision string) (err 
 	if s.git.Run(ctx, "fetch", "--quiet", "--no-tags", "--depth=1", "--", address, revision) != nil {
 		// Some servers give neither a shallow history nor a commit by its id.
 		refs := []string{"+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"}
-		if wanted = revision; revision == "HEAD" {
+		wanted = revision
+		if revision == "HEAD" {
 			wanted, refs = "FETCH_HEAD", []string{"HEAD"}
 		}
-		if err := s.git.Run(ctx, append([]string{"fetch", "--quiet", "--update-head-ok", "--", address}, refs...)...); err != nil {
+		err := s.git.Run(ctx, append([]string{"fetch", "--quiet", "--update-head-ok", "--", address}, refs...)...)
+		if err != nil {
 			return err
 		}
 	}

@@ -39,19 +39,27 @@ func readInstalled(h home.Home) (installed, error) {
 	if record.Entries == nil {
 		record.Entries = map[string]receipt{}
 	}
-	switch label := h.Label(installedPath(h)); {
+	label := h.Label(installedPath(h))
+	switch {
 	case record.Version > formatVersion:
 		return record, notice.Errorf("a newer omh wrote it").At(label, 0).Hinting("upgrade git omh")
 	case err != nil && !errors.Is(err, fs.ErrNotExist):
-		return record, notice.Errorf("%w", err).At(label, 0).Hinting("remove it; entries that differ from their pins then count as your own edits")
+		return record, notice.Errorf("%w", err).At(label, 0).
+			Hinting("remove it; entries that differ from their pins then count as your own edits")
 	}
 	return record, nil
 }
 
 func (i installed) write(h home.Home) error { return atomicfile.WriteJSON(installedPath(h), i, 0o644) }
 
-// Notices says when the catalogue is behind the repository's lock. It fetches nothing and hashes nothing, so a launch can afford it.
-func Notices(h home.Home, repo compose.RepoFiles, resolved *settings.Settings, profile *compose.Profile) []notice.Notice {
+// Notices says when the catalogue is behind the repository's lock.
+// It fetches nothing and hashes nothing, so a launch can afford it.
+func Notices(
+	h home.Home,
+	repo compose.RepoFiles,
+	resolved *settings.Settings,
+	profile *compose.Profile,
+) []notice.Notice {
 	if len(resolved.Sources) == 0 {
 		return nil
 	}
@@ -71,19 +79,25 @@ func Notices(h home.Home, repo compose.RepoFiles, resolved *settings.Settings, p
 	for _, source := range declared {
 		pin, pinned := lock.pinOf(source)
 		if !pinned {
-			notices = append(notices, notice.New("unpinned-source", "%s has no pin for the source %s", LockFile, source.Name).Hinting("git omh sync --update"))
+			notices = append(notices, notice.New("unpinned-source", "%s has no pin for the source %s",
+				LockFile, source.Name).
+				Hinting("git omh sync --update"))
 		}
 		for _, entry := range pin.Entries {
 			use, explicit := resolved.Lookup("use", string(entry.Kind))
-			selected := !explicit || slices.Contains(use.Value.Words, compose.Everything) || slices.Contains(use.Value.Words, entry.Name)
+			selected := !explicit || slices.Contains(use.Value.Words, compose.Everything) ||
+				slices.Contains(use.Value.Words, entry.Name)
 			had := record.Entries[entry.key()]
-			if selected && (!accounted[entry.key()] || had.URL == source.URL && had.Hash != entry.Hash && had.Declined != entry.Hash) {
+			if selected &&
+				(!accounted[entry.key()] || had.URL == source.URL && had.Hash != entry.Hash && had.Declined != entry.Hash) {
 				behind = append(behind, entry.Kind.Noun()+" "+entry.Name)
 			}
 		}
 	}
 	if behind != nil {
-		notices = append(notices, notice.New("sources-behind", "your catalogue lacks what this repository pins: %s", notice.Some(behind, 8)).Hinting("git omh sync"))
+		notices = append(notices, notice.New("sources-behind", "your catalogue lacks what this repository pins: %s",
+			notice.Some(behind, 8)).
+			Hinting("git omh sync"))
 	}
 	return notices
 }

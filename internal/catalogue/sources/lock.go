@@ -69,7 +69,8 @@ func parseLock(text string) (Lock, error) {
 	}
 	err := toml.Unmarshal([]byte(text), &lock)
 	if lock.Version > formatVersion {
-		return Lock{}, notice.Errorf("this omh reads locks of version %d", formatVersion).At(LockFile, 0).Hinting("upgrade git omh")
+		return Lock{}, notice.Errorf("this omh reads locks of version %d", formatVersion).At(LockFile, 0).
+			Hinting("upgrade git omh")
 	} else if err != nil {
 		return Lock{}, textfile.TOMLError(err, LockFile).Hinting(relock)
 	}

@@ -83,7 +83,9 @@ func (p Planner) Plan(ctx context.Context, declared []Source, mode Mode) (*Chang
 	for _, source := range declared {
 		pin, pinned := lock.pinOf(source)
 		if !pinned && mode != Repin {
-			return nil, notice.Errorf("there is no pin for the source %s as the settings have it", source.Name).At(LockFile, 0).Hinting("git omh sync --update")
+			return nil, notice.Errorf("there is no pin for the source %s as the settings have it", source.Name).
+				At(LockFile, 0).
+				Hinting("git omh sync --update")
 		}
 		var items []catalogue.Item
 		if mode != AsPinned || slices.ContainsFunc(p.steps(pin, record), Step.Writes) {
@@ -100,7 +102,13 @@ func (p Planner) Plan(ctx context.Context, declared []Source, mode Mode) (*Chang
 }
 
 // fetchPin returns the source's pin as mode has it, and an item for each of its entries.
-func (p Planner) fetchPin(ctx context.Context, plan *Changes, source Source, locked Pin, mode Mode) (Pin, []catalogue.Item, error) {
+func (p Planner) fetchPin(
+	ctx context.Context,
+	plan *Changes,
+	source Source,
+	locked Pin,
+	mode Mode,
+) (Pin, []catalogue.Item, error) {
 	p.Progress("fetching " + source.URL)
 	commit := locked.Commit
 	if mode == Repin {
@@ -123,7 +131,8 @@ func (p Planner) fetchPin(ctx context.Context, plan *Changes, source Source, loc
 		items, err = verified(locked, found, items)
 		return locked, items, err
 	}
-	if plan.Notices = append(plan.Notices, notices...); len(items) == 0 {
+	plan.Notices = append(plan.Notices, notices...)
+	if len(items) == 0 {
 		return Pin{}, nil, nothingIn(source, notices)
 	}
 	if found.Commit != locked.Commit || !slices.Equal(found.Entries, locked.Entries) {
@@ -131,8 +140,12 @@ func (p Planner) fetchPin(ctx context.Context, plan *Changes, source Source, loc
 	}
 	for _, old := range locked.Entries {
 		if !slices.ContainsFunc(found.Entries, func(e Pinned) bool { return e.key() == old.key() }) {
-			plan.Notices = append(plan.Notices, notice.New("left-source", "the source %s no longer has the %s %s, which stays in your catalogue", source.Name, old.Kind.Noun(), old.Name).
-				Hinting("%s", notice.Command("git", "omh", "unuse", string(old.Kind), old.Name)))
+			plan.Notices = append(
+				plan.Notices,
+				notice.New("left-source", "the source %s no longer has the %s %s, which stays in your catalogue",
+					source.Name, old.Kind.Noun(), old.Name).
+					Hinting("%s", notice.Command("git", "omh", "unuse", string(old.Kind), old.Name)),
+			)
 		}
 	}
 	return found, items, nil
@@ -140,10 +153,12 @@ func (p Planner) fetchPin(ctx context.Context, plan *Changes, source Source, loc
 
 func nothingIn(source Source, passedOver []notice.Notice) error {
 	if len(passedOver) > 0 {
-		return notice.Errorf("%s", passedOver[0].Text).Hinting("the source has nothing else, so it is of no use as it is")
+		return notice.Errorf("%s", passedOver[0].Text).
+			Hinting("the source has nothing else, so it is of no use as it is")
 	}
 	return notice.Errorf("the source %s has no skill, rule, command or subagent", source.Name).
-		Hinting("omh looks for folders with a SKILL.md, and for .md files in folders named rules, commands, subagents or agents")
+		Hinting("omh looks for folders with a SKILL.md, and for .md files in folders named rules, commands, " +
+			"subagents or agents")
 }
 
 // verified picks the items that the lock names, and refuses any whose content is not what it promises.
@@ -152,19 +167,31 @@ func verified(locked, found Pin, items []catalogue.Item) ([]catalogue.Item, erro
 	for i, entry := range locked.Entries {
 		at := slices.Index(found.Entries, entry)
 		if at < 0 {
-			return nil, notice.Errorf("the %s %s of the source %s doesn't match its hash, so nothing was installed", entry.Kind.Noun(), entry.Name, locked.Name).
-				At(LockFile, 0).Hinting("see git log %s for who changed it; git omh sync --update pins the source again", LockFile)
+			return nil, notice.Errorf("the %s %s of the source %s doesn't match its hash, so nothing was installed",
+				entry.Kind.Noun(), entry.Name, locked.Name).
+				At(LockFile, 0).
+				Hinting("see git log %s for who changed it; git omh sync --update pins the source again", LockFile)
 		}
 		picked[i] = items[at]
 	}
 	return picked, nil
 }
 
+// steps compares three hashes for each entry: the one that is pinned, the one that the catalogue
+// holds, and the one that omh last installed. An entry is updated only if the last two agree and
+// it came from the same URL. In every other case the user, or another source, owns what is there.
 func (p Planner) steps(pin Pin, record installed) []Step {
 	steps := make([]Step, len(pin.Entries))
 	for i, entry := range pin.Entries {
-		step := Step{Pinned: entry, Source: pin.Name, Action: Keep, url: pin.URL, held: catalogue.Held(p.Home, entry.Kind, entry.Name)}
-		switch had, known := record.Entries[entry.key()]; {
+		step := Step{
+			Pinned: entry,
+			Source: pin.Name,
+			Action: Keep,
+			url:    pin.URL,
+			held:   catalogue.Held(p.Home, entry.Kind, entry.Name),
+		}
+		had, known := record.Entries[entry.key()]
+		switch {
 		case step.held == "":
 			step.Action = Install
 		case step.held == entry.Hash:
@@ -186,7 +213,8 @@ func (p Planner) steps(pin Pin, record installed) []Step {
 // add takes a source's steps. items is nil if it wasn't fetched.
 func (p *Changes) add(pin Pin, steps []Step, items []catalogue.Item) error {
 	for i, step := range steps {
-		if at := slices.IndexFunc(p.Steps, func(other Step) bool { return other.key() == step.key() }); at >= 0 && p.Steps[at].Hash != step.Hash {
+		if at := slices.IndexFunc(p.Steps, func(other Step) bool { return other.key() == step.key() }); at >= 0 &&
+			p.Steps[at].Hash != step.Hash {
 			return clash(step.Pinned, p.Steps[at].Source, pin.Name)
 		} else if at >= 0 {
 			continue
@@ -201,5 +229,6 @@ func (p *Changes) add(pin Pin, steps []Step, items []catalogue.Item) error {
 }
 
 func clash(entry Pinned, one, other string) error {
-	return notice.Errorf("the sources %s and %s differ on the %s %s", one, other, entry.Kind.Noun(), entry.Name).Hinting("narrow one of them with a path")
+	return notice.Errorf("the sources %s and %s differ on the %s %s", one, other, entry.Kind.Noun(), entry.Name).
+		Hinting("narrow one of them with a path")
 }

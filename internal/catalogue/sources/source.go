@@ -34,7 +34,8 @@ func Declared(resolved *settings.Settings) ([]Source, error) {
 		for name, s := range committed.Sources {
 			source, at := Source{name, s.URL, s.Ref, s.Path}, committed.Under("sources", name)[0]
 			if file.Layer != settings.Committed {
-				return nil, notice.Errorf("sources are pinned for a whole team, so only %s can name them", settings.CommittedFile).
+				return nil, notice.Errorf("sources are pinned for a whole team, so only %s can name them",
+					settings.CommittedFile).
 					At(at.File, at.Line).Hinting("move it there, or remove it")
 			}
 			if err := source.check(); err != nil {
@@ -50,7 +51,8 @@ func Declared(resolved *settings.Settings) ([]Source, error) {
 // Typed reads URL[#REF] and PATH as they were typed in the folder prefix of a checkout.
 func Typed(address, subfolder, name, prefix string) (Source, error) {
 	s := Source{Name: name, Path: strings.Trim(path.Clean(subfolder), "/")}
-	if s.URL, s.Ref, _ = strings.Cut(address, "#"); s.Path == "." {
+	s.URL, s.Ref, _ = strings.Cut(address, "#")
+	if s.Path == "." {
 		s.Path = ""
 	}
 	if s.Name == "" {
@@ -104,13 +106,17 @@ func (s Source) check() *notice.Error {
 		return notice.Errorf("the source %s has no url", s.Name).Hinting("git omh add URL writes one")
 	case strings.HasPrefix(rest, "-") || strings.Contains(host, "@-") || strings.Contains(beforeAddress, "::") ||
 		hasScheme && !slices.Contains(strings.Split(transports, ":"), scheme) || strings.ContainsFunc(s.URL, notice.Hidden):
-		return notice.Errorf("the url %q could make git run a program", redact.Text(s.URL)).Hinting("use an https, ssh or git URL, or a path")
+		return notice.Errorf("the url %q could make git run a program", redact.Text(s.URL)).
+			Hinting("use an https, ssh or git URL, or a path")
 	case redact.Text(s.URL) != s.URL || parsed != nil && hasPassword(parsed):
-		return notice.Errorf("the url of the source %s holds a credential, and would be committed", s.Name).Hinting("leave it out, and let git's credential helper supply it")
-	case strings.IndexAny(s.Ref, "-+") == 0 || strings.ContainsAny(s.Ref, " :*?[^~\\") || strings.ContainsFunc(s.Ref, notice.Hidden):
+		return notice.Errorf("the url of the source %s holds a credential, and would be committed", s.Name).
+			Hinting("leave it out, and let git's credential helper supply it")
+	case strings.IndexAny(s.Ref, "-+") == 0 || strings.ContainsAny(s.Ref, " :*?[^~\\") ||
+		strings.ContainsFunc(s.Ref, notice.Hidden):
 		return notice.Errorf("%q is not a branch, a tag or a commit", s.Ref).Hinting("for example: URL#v1")
 	case s.Path != "" && !filepath.IsLocal(s.Path):
-		return notice.Errorf("the path %q leads out of its source", s.Path).Hinting("give it from the top of that repository, as in skills/review")
+		return notice.Errorf("the path %q leads out of its source", s.Path).
+			Hinting("give it from the top of that repository, as in skills/review")
 	}
 	return compose.CheckName(s.Name)
 }

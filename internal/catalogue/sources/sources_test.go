@@ -9,9 +9,11 @@ import (
 
 func TestOnlyPlainTransportsPass(t *testing.T) {
 	for address, allowed := range map[string]bool{
-		"https://example.com/a/b.git": true, "git@example.com:a/b": true, "ssh://git@[::1]:22/b": true, "../b": true, "/srv/a::b": true,
+		"https://example.com/a/b.git": true, "git@example.com:a/b": true, "ssh://git@[::1]:22/b": true, "../b": true,
+		"/srv/a::b":      true,
 		"ext::sh -c [x]": false, "fd::3": false, "helper://example.com/b": false, "-uprogram": false,
-		"ssh://-oProxyCommand=x/b": false, "git@-oProxyCommand=x:b": false, "https://example.com/b\n": false, "https://me:pw@example.com/b": false,
+		"ssh://-oProxyCommand=x/b": false, "git@-oProxyCommand=x:b": false, "https://example.com/b\n": false,
+		"https://me:pw@example.com/b": false,
 	} {
 		if err := (Source{Name: "b", URL: address}).check(); (err == nil) != allowed {
 			t.Errorf("%q: %v", address, err)
@@ -22,7 +24,10 @@ func TestOnlyPlainTransportsPass(t *testing.T) {
 // git itself would not make such a tree, but a server can send one.
 func TestNoPathLeavesASkill(t *testing.T) {
 	for _, path := range []string{"s/../../x", "s/.git/config", "s/.GIT/config"} {
-		chosen, notices := choose(Source{}, []treeFile{{path: "s/SKILL.md", mode: "100644"}, {path: path, mode: "100644"}})
+		chosen, notices := choose(Source{}, []treeFile{
+			{path: "s/SKILL.md", mode: "100644"},
+			{path: path, mode: "100644"},
+		})
 		if len(chosen) != 0 || len(notices) != 1 {
 			t.Errorf("%s: took %v, and said %v", path, chosen, notices)
 		}
@@ -31,14 +36,18 @@ func TestNoPathLeavesASkill(t *testing.T) {
 
 func FuzzLock(f *testing.F) {
 	const pin = "[[source]]\ncommit = '0123456789012345678901234567890123456789'\n[[source.entry]]\n"
-	for _, seed := range []string{"", "version = 2", pin + "kind = 'skills'\nname = 'a'", pin + "kind = 'hooks'\nname = 'a'", pin + "kind = 'rules'\nname = '../a'"} {
+	for _, seed := range []string{
+		"", "version = 2", pin + "kind = 'skills'\nname = 'a'", pin + "kind = 'hooks'\nname = 'a'",
+		pin + "kind = 'rules'\nname = '../a'",
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		lock, _ := parseLock(text)
 		for _, pin := range lock.Pins {
 			for _, entry := range pin.Entries {
-				if file := entry.Kind.File(entry.Name); !filepath.IsLocal(file) || entry.Kind == compose.Hooks || entry.Kind == compose.MCP {
+				if file := entry.Kind.File(entry.Name); !filepath.IsLocal(file) || entry.Kind == compose.Hooks ||
+					entry.Kind == compose.MCP {
 					t.Fatalf("the lock may write %s", file)
 				}
 			}

@@ -42,7 +42,10 @@ func TestMerge(t *testing.T) {
 			[]string{"# Go\n\n## Tests\n\nold\n\n### Slow\n\nwait\n\n## Style\n\ngofmt\n", ""},
 		},
 		"the later one wins": {
-			[]string{"A\n===\none", "# A <!-- omh:overwrite -->\ntwo", "untouched\n\n\n", "A <!-- omh:overwrite -->\n=\nthree"},
+			[]string{
+				"A\n===\none", "# A <!-- omh:overwrite -->\ntwo", "untouched\n\n\n",
+				"A <!-- omh:overwrite -->\n=\nthree",
+			},
 			[]string{"A\n===\nthree\n", "", "untouched\n\n\n", ""},
 		},
 		"the same parent is preferred": {
@@ -50,7 +53,8 @@ func TestMerge(t *testing.T) {
 			[]string{"# Go\n## T\nnew\n\n# Rust\n## T\nrust\n", "# Go\n"},
 		},
 		"code holds no headings and no marks": {
-			[]string{"# A\n```\n# B\n```\n", "# A <!-- omh:overwrite -->\n`<!-- omh:append -->`\n\n    # A <!-- omh:append -->\n"},
+			[]string{"# A\n```\n# B\n```\n", "# A <!-- omh:overwrite -->\n`<!-- omh:append -->`\n\n" +
+				"    # A <!-- omh:append -->\n"},
 			[]string{"# A\n`<!-- omh:append -->`\n\n    # A <!-- omh:append -->\n", ""},
 		},
 	} {
@@ -96,7 +100,8 @@ func TestAppendingKeepsEveryParagraphAndNoMark(t *testing.T) {
 			texts = append(texts, text.String())
 		}
 		merged, err := Merge(documents(texts...))
-		if err != nil || slices.ContainsFunc(merged, hasMark) || !slices.Equal(prose(merged), prose(documents(texts...))) {
+		if err != nil || slices.ContainsFunc(merged, hasMark) ||
+			!slices.Equal(prose(merged), prose(documents(texts...))) {
 			t.Fatalf("got %#v, %v", merged, err)
 		}
 	})
@@ -104,14 +109,16 @@ func TestAppendingKeepsEveryParagraphAndNoMark(t *testing.T) {
 
 func TestEstimateSavings(t *testing.T) {
 	got := EstimateSavings(documents("## Tests\n\nfirst rule\n", "## Tests\n\nsecond\n", "## Other\n"))
-	if !slices.Equal(got.Headings, []string{"## Tests"}) || got.Append != len("## Tests\n") || got.Overwrite != len("## Tests\n\nfirst rule\n") {
+	if !slices.Equal(got.Headings, []string{"## Tests"}) || got.Append != len("## Tests\n") ||
+		got.Overwrite != len("## Tests\n\nfirst rule\n") {
 		t.Errorf("got %+v", got)
 	}
 }
 
 func TestDuplicatesNameBothPlaces(t *testing.T) {
 	const rule = "Run the whole suite before every commit."
-	docs := documents("# T\n\nNote:\n\n"+rule+"\n", "Note:\n\n```\n"+rule+"\n```\n- Run the whole suite\n  before every commit.\n")
+	docs := documents("# T\n\nNote:\n\n"+rule+"\n",
+		"Note:\n\n```\n"+rule+"\n```\n- Run the whole suite\n  before every commit.\n")
 	want := []Duplicate{{Paragraph{"doc0", 15, rule}, Paragraph{"doc1", 16, rule}}}
 	if got := Duplicates(docs[:1], docs[1]); !slices.Equal(got, want) {
 		t.Errorf("got %v", got)

@@ -55,7 +55,8 @@ func (p parsed) marks() (byHeading map[ast.Node]mark, faults []error) {
 				faults = append(faults, notice.Errorf("omh:%s is not a mark", found.verb).At(p.File, found.line).
 					Hinting("write <!-- omh:%s -->", notice.Nearest(found.verb, []string{overwrite, appendTo})))
 			case !opensSection(owner) || taken || strings.TrimSpace(html) != html[match[0]:match[1]]:
-				faults = append(faults, notice.Errorf("the mark omh:%s has no heading of its own", found.verb).At(p.File, found.line).
+				faults = append(faults, notice.Errorf("the mark omh:%s has no heading of its own", found.verb).
+					At(p.File, found.line).
 					Hinting("put it at the end of a heading, or alone on the line below one"))
 			default:
 				byHeading[owner] = found

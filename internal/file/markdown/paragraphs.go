@@ -24,7 +24,8 @@ func Paragraphs(doc Document) []Paragraph {
 	p := parse(doc)
 	p.walk(func(node ast.Node) {
 		if kind := node.Kind(); (kind == ast.KindParagraph || kind == ast.KindTextBlock) && node.Lines().Len() > 0 {
-			paragraphs = append(paragraphs, Paragraph{doc.File, p.line(node.Lines().At(0).Start), p.words(node.Lines())})
+			paragraphs = append(paragraphs, Paragraph{doc.File, p.line(node.Lines().
+				At(0).Start), p.words(node.Lines())})
 		}
 	})
 	return paragraphs

@@ -17,7 +17,10 @@ func EstimateSavings(docs []Document) Savings {
 	var asMarked merger
 	appending, overwriting := merger{assumed: appendTo}, merger{assumed: overwrite}
 	now := size(asMarked.run(docs))
-	savings := Savings{Append: max(now-size(appending.run(docs)), 0), Overwrite: max(now-size(overwriting.run(docs)), 0)}
+	savings := Savings{
+		Append:    max(now-size(appending.run(docs)), 0),
+		Overwrite: max(now-size(overwriting.run(docs)), 0),
+	}
 	savings.Headings = slices.Compact(slices.Sorted(slices.Values(appending.repeated)))
 	return savings
 }

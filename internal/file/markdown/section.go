@@ -30,7 +30,12 @@ func outline(doc Document) (*section, []error) {
 		}
 		start, end := p.headingSpan(node)
 		current.body = doc.Text[bodyStart:start]
-		next := &section{level: node.(*ast.Heading).Level, title: p.words(node.Lines()), heading: doc.Text[start:end], mark: marks[node]}
+		next := &section{
+			level:   node.(*ast.Heading).Level,
+			title:   p.words(node.Lines()),
+			heading: doc.Text[start:end],
+			mark:    marks[node],
+		}
 		if next.mark.verb != "" {
 			next.title = strings.TrimSpace(markPattern().ReplaceAllString(next.title, ""))
 			if next.mark.line > p.line(end-1) {

@@ -13,7 +13,8 @@ func filledIn(_, value string) bool { return !standIn(value) }
 
 // random reports whether value mixes letters and digits, as words seldom do.
 func random(_, value string) bool {
-	return !standIn(value) && strings.ContainsFunc(value, unicode.IsLetter) && strings.ContainsFunc(value, unicode.IsDigit)
+	return !standIn(value) && strings.ContainsFunc(value, unicode.IsLetter) &&
+		strings.ContainsFunc(value, unicode.IsDigit)
 }
 
 // flagValue tells "--token 3f9a1c" from "--token takes a value".
@@ -66,13 +67,16 @@ var (
 	})
 	standInValue = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`^(?:(?i:bearer|basic|token) +)?(?:` +
-			`\$[{(]|\$[A-Z_][A-Z0-9_]*$|\$[a-z_]+$|\$\d$|%[\w()]+%?$|%[sv]\W|\{\{|\{[\w:.]*\}$|<|\[redacted\]|` + // references
+			`\$[{(]|\$[A-Z_][A-Z0-9_]*$|\$[a-z_]+$|\$\d$|%[\w()]+%?$|%[sv]\W|\{\{|\{[\w:.]*\}$|<|` +
+			`\[redacted\]|` + // references
 			`~?\.{0,2}/[\w.-]+(?:/[a-z0-9_.-]+)+$|[a-z]+://[^@]*$|` + // where a secret is kept
 			`[A-Z]+(?:_[A-Z0-9]+)+$|` + // the name of a variable
-			`(?i:your[_ -]|(?:true|false|yes|no|on|off|none|null|nil|[01]|password|pass|secret|token|changeme|example|placeholder)$))`)
+			`(?i:your[_ -]|(?:true|false|yes|no|on|off|none|null|nil|[01]|password|pass|secret|token|changeme|` +
+			`example|placeholder)$))`)
 	})
 	// expression matches a call, an index or a chain of fields.
 	expression = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^[*&!]?[A-Za-z_][\w.:]*[(\[{]|^[*&!]?[A-Za-z_]\w{0,15}(?:\.[A-Za-z_]\w{0,30})+\)*$|^[(\[{]`)
+		return regexp.MustCompile(
+			`^[*&!]?[A-Za-z_][\w.:]*[(\[{]|^[*&!]?[A-Za-z_]\w{0,15}(?:\.[A-Za-z_]\w{0,30})+\)*$|^[(\[{]`)
 	})
 )

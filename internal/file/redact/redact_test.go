@@ -55,7 +55,8 @@ func TestSecretsAreFoundAndBlanked(t *testing.T) {
 
 func TestOrdinaryTextIsLeftAlone(t *testing.T) {
 	for _, text := range []string{
-		"token := lexer.Next()", "password = cfg.Password2", "token: string;", `user_pass = "%s:%s"`, "if token == other1234567890 {",
+		"token := lexer.Next()", "password = cfg.Password2", "token: string;", `user_pass = "%s:%s"`,
+		"if token == other1234567890 {",
 		"max_tokens = 4096", `token_url = "https://auth.example/oauth2"`, `token = "identifier"`,
 		`API_KEY="${API_KEY}"`, "PASSWORD=$DB_PASSWORD", "TOKEN=$(cat token)", "token: ${{ secrets.GITHUB_TOKEN }}",
 		"Authorization: Bearer $TOKEN", "Authorization: Bearer <token>", "a bearer of responsibilities",

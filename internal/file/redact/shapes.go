@@ -18,7 +18,12 @@ type shape struct {
 }
 
 func newShape(kind Kind, clues, pattern string, accept func(lead, secret string) bool) shape {
-	return shape{kind, strings.Fields(clues), sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) }), accept}
+	return shape{
+		kind,
+		strings.Fields(clues),
+		sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) }),
+		accept,
+	}
 }
 
 const (
@@ -36,10 +41,12 @@ var shapes = sync.OnceValue(func() []shape {
 		newShape(PrivateKey, "age-secret", `AGE-SECRET-KEY-1[A-Z0-9]{50,}`, always),
 		newShape(ProviderKey, "sk-", `\bsk-(?:ant|proj|or|svcacct|admin)-[\w-]{16,}`, always),
 		newShape(ProviderKey, "sk- gsk_ xai- hf_ pplx-", `\b(?:sk-|gsk_|xai-|hf_|pplx-)[A-Za-z0-9]{30,}`, always),
-		newShape(ForgeToken, "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_", `\b(?:gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{30,})`, always),
+		newShape(ForgeToken, "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_",
+			`\b(?:gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{30,})`, always),
 		newShape(ForgeToken, "glpat- gldt- glrt- glptt-", `\bgl(?:pat|dt|rt|ptt)-[\w-]{20,}(?:\.\w+)*`, always),
 		newShape(CloudKey, "akia asia", `\b(?:AKIA|ASIA)[A-Z0-9]{16}\b`, always),
-		newShape(CloudKey, "aiza ya29. gocspx- _v1_", `\b(?:AIza[\w-]{35}|ya29\.[\w-]{30,}|GOCSPX-[\w-]{24,}|do[opr]_v1_[a-f0-9]{64})`, always),
+		newShape(CloudKey, "aiza ya29. gocspx- _v1_",
+			`\b(?:AIza[\w-]{35}|ya29\.[\w-]{30,}|GOCSPX-[\w-]{24,}|do[opr]_v1_[a-f0-9]{64})`, always),
 		newShape(ServiceToken, "xox xapp- _live_ _test_ whsec_ npm_ pypi- lin_api_ hvs.",
 			`\b(?:(?:xox[abeprs]|xapp)-\d[\w-]{15,}|(?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9]{20,}|`+
 				`(?:npm|lin_api)_[A-Za-z0-9]{36,}|pypi-AgE[\w-]{40,}|hvs\.[\w-]{24,})`, always),
@@ -47,7 +54,8 @@ var shapes = sync.OnceValue(func() []shape {
 		newShape(URLCredential, "://", `://[^\s/:@"']*:([^\s/"']+)@`, filledIn),
 		newShape(URLCredential, "://", `https?://([\w-]{20,})@`, random),
 		newShape(URLCredential, "sig= signature=", `(?i)[?&](?:[\w-]*-)?sig(?:nature)?=([\w%+/=-]{16,})`, always),
-		newShape(Authorization, "authorization", `(?i)authorization["']?\s*[:=]\s*["']?(?:bearer|basic|token) +([\w.~+/=-]{8,})`, filledIn),
+		newShape(Authorization, "authorization",
+			`(?i)authorization["']?\s*[:=]\s*["']?(?:bearer|basic|token) +([\w.~+/=-]{8,})`, filledIn),
 		newShape(Authorization, "bearer", `(?i)\bbearer +([\w.~+/=-]{16,})`, random),
 		newShape(Authorization, "curl", `\bcurl\b[^\n]* (?:-u|--user)[ =]["']?[^\s:"']+:([^\s"']+)`, filledIn),
 		newShape(Assignment, "--", `--[a-z-]*(?:password|secret|token|api-key) +`+anyValue, flagValue),

@@ -39,5 +39,6 @@ func DecodeFrontMatter(front, label string, into any) error {
 	if _, scanErr := fmt.Sscanf(cause, "line %d:", &line); scanErr == nil {
 		_, cause, _ = strings.Cut(cause, ": ")
 	}
-	return notice.Errorf("front matter: %s", cause).At(label, line+1).Hinting("write it as YAML, and quote a value that holds a colon")
+	return notice.Errorf("front matter: %s", cause).At(label, line+1).
+		Hinting("write it as YAML, and quote a value that holds a colon")
 }

@@ -33,7 +33,8 @@ func ParseJSON(text, label string) (*JSON, error) {
 		if cause := errors.Unwrap(err); cause != nil {
 			err = cause
 		}
-		return nil, notice.Errorf("not valid JSON: %w", err).At(label, line).Hinting("%s", SyntaxHint(text, line, "check the quotes, commas and brackets there"))
+		return nil, notice.Errorf("not valid JSON: %w", err).At(label, line).
+			Hinting("%s", SyntaxHint(text, line, "check the quotes, commas and brackets there"))
 	}
 	doc := &JSON{Standard: standard, label: label, lines: map[string]int{}}
 	decoder := json.NewDecoder(bytes.NewReader(standard))
@@ -52,7 +53,8 @@ func (j *JSON) Decode(into any) error {
 		if field == "" {
 			field = "the file"
 		}
-		return notice.Errorf("%s can't be a JSON %s", field, mismatch.Value).At(j.label, LineAt(string(j.Standard), int(mismatch.Offset)))
+		return notice.Errorf("%s can't be a JSON %s", field, mismatch.Value).
+			At(j.label, LineAt(string(j.Standard), int(mismatch.Offset)))
 	}
 	if err != nil {
 		return notice.Errorf("%w", err).At(j.label, 0)
@@ -101,7 +103,8 @@ func (w *fieldWalk) field(parent string) (string, error) {
 	w.offset = offset
 	path := fmt.Sprintf("%s\x00%s", parent, name)
 	if first, repeated := w.doc.lines[path]; repeated {
-		return "", notice.Errorf("the field %q is repeated", name).At(w.doc.label, w.line).Hinting("keep this one or the one on line %d", first)
+		return "", notice.Errorf("the field %q is repeated", name).At(w.doc.label, w.line).
+			Hinting("keep this one or the one on line %d", first)
 	}
 	w.doc.lines[path] = w.line
 	return path, nil
@@ -112,7 +115,8 @@ func (w *fieldWalk) field(parent string) (string, error) {
 func CheckDepth(text, label, comment string) error {
 	depth := 0
 	for at := 0; at < len(text); at++ {
-		switch c := text[at]; {
+		c := text[at]
+		switch {
 		case c == '"' || c == '\'':
 			at = endOfString(text, at)
 		case strings.HasPrefix(text[at:], comment):
@@ -120,8 +124,10 @@ func CheckDepth(text, label, comment string) error {
 				at++
 			}
 		case c == '[' || c == '{':
-			if depth++; depth > MaxDepth {
-				return notice.Errorf("nested past the limit of %d levels", MaxDepth).At(label, LineAt(text, at)).Hinting("flatten it")
+			depth++
+			if depth > MaxDepth {
+				return notice.Errorf("nested past the limit of %d levels", MaxDepth).At(label, LineAt(text, at)).
+					Hinting("flatten it")
 			}
 		case c == ']' || c == '}':
 			depth = max(depth-1, 0)

@@ -58,7 +58,8 @@ func readOpened(file *os.File, openErr error, label string) ([]byte, error) {
 		return nil, unreadable(err, label)
 	}
 	if !info.Mode().IsRegular() {
-		return nil, notice.Errorf("not a regular file").At(label, 0).Hinting("put a text file in its place, or remove it")
+		return nil, notice.Errorf("not a regular file").At(label, 0).
+			Hinting("put a text file in its place, or remove it")
 	}
 	if err := CheckSize(info.Size(), label); err != nil {
 		return nil, err
@@ -160,7 +161,8 @@ func LineAt(text string, offset int) int {
 
 // Litter reports whether name is something an editor or a file manager left behind.
 func Litter(name string) bool {
-	if strings.HasPrefix(name, ".") || strings.HasPrefix(name, "#") || name == "Thumbs.db" || name == "desktop.ini" || name == "__MACOSX" {
+	if strings.HasPrefix(name, ".") || strings.HasPrefix(name, "#") || name == "Thumbs.db" || name == "desktop.ini" ||
+		name == "__MACOSX" {
 		return true
 	}
 	for _, suffix := range []string{"~", ".swp", ".swo", ".bak", ".orig", ".tmp", ":Zone.Identifier"} {

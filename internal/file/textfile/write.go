@@ -102,7 +102,8 @@ func (f File) target(label string) (string, error) {
 	}
 	inside, err := filepath.Rel(root, target)
 	if err != nil || !filepath.IsLocal(inside) || inGitDir(inside) {
-		return "", notice.Errorf("a symlink leads it out of the repository's files").At(label, 0).Hinting("put a real file or folder in the link's place")
+		return "", notice.Errorf("a symlink leads it out of the repository's files").At(label, 0).
+			Hinting("put a real file or folder in the link's place")
 	}
 	return target, nil
 }

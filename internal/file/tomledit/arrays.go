@@ -26,7 +26,8 @@ func (d *Document) Remove(path []string, texts ...string) error {
 		if err != nil || len(have) == 0 {
 			return err
 		}
-		return d.setStrings(path, slices.DeleteFunc(have, func(text string) bool { return slices.Contains(texts, text) }))
+		return d.setStrings(path,
+			slices.DeleteFunc(have, func(text string) bool { return slices.Contains(texts, text) }))
 	})
 }
 

@@ -80,7 +80,8 @@ func (d *Document) transact(path []string, edit func() error) error {
 	err := edit()
 	if err == nil && d.text != before.text {
 		if invalid := validate(d.text); invalid != nil {
-			err = notice.Errorf("can't change %s: %w", spellKey(path), invalid).At(d.label, 0).Hinting("change it in an editor")
+			err = notice.Errorf("can't change %s: %w", spellKey(path), invalid).At(d.label, 0).
+				Hinting("change it in an editor")
 		}
 	}
 	if err != nil {

@@ -18,8 +18,10 @@ func drop(k, text string) edit   { return func(d *Document) error { return d.Rem
 // savedAs lists the ways in which editors save the same text.
 func savedAs() map[string]func(string) []byte {
 	return map[string]func(string) []byte{
-		"LF":               func(s string) []byte { return []byte(s) },
-		"CRLF with a mark": func(s string) []byte { return []byte(byteOrderMark + strings.ReplaceAll(s, "\n", "\r\n")) },
+		"LF": func(s string) []byte { return []byte(s) },
+		"CRLF with a mark": func(s string) []byte {
+			return []byte(byteOrderMark + strings.ReplaceAll(s, "\n", "\r\n"))
+		},
 		"no final newline": func(s string) []byte { return []byte(strings.TrimSuffix(s, "\n")) },
 		"UTF-16LE":         form{utf16: binary.LittleEndian, marked: true}.encode,
 		"UTF-16BE":         form{utf16: binary.BigEndian, marked: true}.encode,
@@ -42,7 +44,10 @@ func TestEditsChangeOnlyWhatTheyMust(t *testing.T) {
 		{"t = { a = 1 }\n", set("t.b.c", 2), "t = { a = 1, b.c = 2 }\n"},
 		{"t = {}\n", set("t.b", 2), "t = { b = 2 }\n"},
 		{"a = [ # c\n  1,\n]\n", set("a", false), "# c\na = false\n"},
-		{"a = [\n  'x', # x\n  'z', # z\n]\n", set("a", []string{"x", "y", "z"}), "a = [\n  'x', # x\n  \"y\",\n  'z', # z\n]\n"},
+		{
+			"a = [\n  'x', # x\n  'z', # z\n]\n", set("a", []string{"x", "y", "z"}),
+			"a = [\n  'x', # x\n  \"y\",\n  'z', # z\n]\n",
+		},
 		{"a = 1\nb = 2\n", unset("b"), "a = 1\n"},
 		{"a = 1 # c\n", unset("a"), "# c\n"},
 		{"t = { a = 1, b = 2 }\n", unset("t.b"), "t = { a = 1 }\n"},
@@ -86,7 +91,8 @@ func TestARefusedEditNamesItsLineAndChangesNothing(t *testing.T) {
 			t.Errorf("got %v and %q, want %s", err, doc.Bytes(), want)
 		}
 	}
-	if _, err := Parse([]byte("a = 1\nb = \n"), "f"); err == nil || !strings.HasPrefix(err.Error(), "f:2: not valid TOML") {
+	if _, err := Parse([]byte("a = 1\nb = \n"), "f"); err == nil ||
+		!strings.HasPrefix(err.Error(), "f:2: not valid TOML") {
 		t.Errorf("a broken file gave %v", err)
 	}
 }

@@ -13,7 +13,11 @@ import (
 
 func repositoryFile(t *testing.T) textfile.File {
 	root := t.TempDir()
-	return textfile.File{Path: filepath.Join(root, ".omh", "settings.toml"), Root: root, Lock: filepath.Join(t.TempDir(), "lock")}
+	return textfile.File{
+		Path: filepath.Join(root, ".omh", "settings.toml"),
+		Root: root,
+		Lock: filepath.Join(t.TempDir(), "lock"),
+	}
 }
 
 func TestTwentyEditsAtOnceLoseNone(t *testing.T) {

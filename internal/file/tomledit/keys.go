@@ -20,7 +20,9 @@ func (d *Document) Unset(path []string) error {
 		for {
 			if i := slices.IndexFunc(d.entries, func(e *item) bool { return hasPrefix(e.path, path) }); i >= 0 {
 				d.remove(d.entries[i])
-			} else if i := slices.IndexFunc(d.sections, func(s *section) bool { return hasPrefix(s.path, path) }); i >= 0 {
+			} else if i := slices.IndexFunc(d.sections, func(s *section) bool {
+				return hasPrefix(s.path, path)
+			}); i >= 0 {
 				d.apply(d.cut(d.sections[i].span))
 			} else {
 				return nil

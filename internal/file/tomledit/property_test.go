@@ -38,7 +38,8 @@ func drawDocument(t *rapid.T) string {
 	for _, table := range []string{"t", "u"} {
 		switch pick("header", "dotted", "inline", "absent") {
 		case "header":
-			tables += pick("", "#@\n") + "[ " + table + " ]" + pick("\n", " #@\n") + line("a") + "keep\t= 0x10\n" + line(`"b"`)
+			tables += pick("",
+				"#@\n") + "[ " + table + " ]" + pick("\n", " #@\n") + line("a") + "keep\t= 0x10\n" + line(`"b"`)
 		case "dotted":
 			top += line(table+".a") + line(table+" . b")
 		case "inline":
@@ -81,7 +82,8 @@ func drawEdit(t *rapid.T, doc *Document, model map[string]any) edit {
 	word := words.Draw(t, "word")
 	have, isList := doc.Strings(key(k))
 	expect := func(value any) { model[k] = fmt.Sprintf("%q", value) }
-	switch choice := rapid.IntRange(0, 4).Draw(t, "edit"); {
+	choice := rapid.IntRange(0, 4).Draw(t, "edit")
+	switch {
 	case choice == 0:
 		delete(model, k)
 		return unset(k)
@@ -120,7 +122,8 @@ func TestAnyEditsKeepCommentsAndUnrelatedBytes(t *testing.T) {
 			}
 		}
 		text, form, _ := decode(doc.Bytes())
-		if got, want := unrelated.FindAllString(text, -1), unrelated.FindAllString(original, -1); !slices.Equal(got, want) {
+		if got, want := unrelated.FindAllString(text, -1), unrelated.FindAllString(original, -1); !slices.Equal(got,
+			want) {
 			t.Fatalf("kept %q of %q in\n%s", got, want, text)
 		}
 		if form.utf16 != originalForm.utf16 || form.marked != originalForm.marked {
@@ -133,7 +136,10 @@ func TestAnyEditsKeepCommentsAndUnrelatedBytes(t *testing.T) {
 }
 
 func FuzzEdit(f *testing.F) {
-	for _, seed := range []string{"", "a = 1", "t = {a = [1, {b = 2}], c.d = 'x'}\r\n", "[t]\na = [ # c\n'x'\n,]\n[[r]]\n", "\xff\xfea\x00=\x001\x00", "[t.a.b]\n"} {
+	for _, seed := range []string{
+		"", "a = 1", "t = {a = [1, {b = 2}], c.d = 'x'}\r\n", "[t]\na = [ # c\n'x'\n,]\n[[r]]\n",
+		"\xff\xfea\x00=\x001\x00", "[t.a.b]\n",
+	} {
 		f.Add([]byte(seed), "t.a", "x")
 		f.Add([]byte(seed), "t.a", "\xbe")
 	}

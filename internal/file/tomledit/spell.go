@@ -20,7 +20,8 @@ func ParseKey(key string) ([]string, error) {
 			return entries[0].path, nil
 		}
 	}
-	return nil, notice.Usagef("%q is not a key", key).Hinting("join names with dots, and quote one that holds a dot or a space")
+	return nil, notice.Usagef("%q is not a key", key).
+		Hinting("join names with dots, and quote one that holds a dot or a space")
 }
 
 func spellKey(path []string) string {

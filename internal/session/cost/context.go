@@ -3,9 +3,7 @@ package cost
 import (
 	"cmp"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/git-omh/git-omh/adapters"
 	"github.com/git-omh/git-omh/base"
@@ -76,7 +74,9 @@ type Context struct {
 func Of(profile *compose.Profile, dropped []adapters.Dropped) Context {
 	c := Context{Entries: []Entry{}, Features: []Feature{}, Total: free()}
 	for _, entry := range entriesOf(profile) {
-		if slices.ContainsFunc(dropped, func(d adapters.Dropped) bool { return d.Kind == entry.Kind && d.Name == entry.Name && !d.Partial }) {
+		if slices.ContainsFunc(dropped, func(d adapters.Dropped) bool {
+			return d.Kind == entry.Kind && d.Name == entry.Name && !d.Partial
+		}) {
 			continue
 		}
 		c.Entries, c.Total = append(c.Entries, entry), c.Total.plus(entry.Charge)
@@ -119,7 +119,9 @@ func entriesOf(profile *compose.Profile) []Entry {
 		add(compose.Subagents, subagent.Name, listed(subagent.Name, subagent.Text))
 	}
 	// One of omh's entries may be several hooks in a row.
-	for _, hook := range slices.CompactFunc(slices.Clone(profile.Hooks), func(a, b hooks.Hook) bool { return a.Name == b.Name }) {
+	for _, hook := range slices.CompactFunc(slices.Clone(profile.Hooks), func(a, b hooks.Hook) bool {
+		return a.Name == b.Name
+	}) {
 		add(compose.Hooks, hook.Name, spoken(hook))
 	}
 	for _, server := range profile.Servers {
@@ -163,10 +165,10 @@ func spoken(hook hooks.Hook) Charge {
 
 // OfText measures the text of an inject or a refuse, whose variables are unknown.
 func OfText(text string) Size {
-	text = strings.ReplaceAll(text, "$$", "_")
-	fixed := regexp.MustCompile(`\$(\w+|\{\w+\})`).ReplaceAllString(text, "")
-	if fixed == text {
-		return sized(Exactly, len(text))
+	fixed, whole := hooks.FixedText(text)
+	size := sized(Exactly, len(fixed))
+	if !whole {
+		return size.Plus(Size{Bound: Unknown})
 	}
-	return sized(Exactly, len(fixed)).Plus(Size{Bound: Unknown})
+	return size
 }
