@@ -65,7 +65,10 @@ func (b *CommandsBinding) translate(e *entry) {
 	if worded && b.Arguments != "" {
 		e.body = strings.TrimRight(e.body, "\n") + "\n\nThe arguments are: " + b.Arguments + "\n"
 	} else if worded {
-		e.body = strings.TrimRight(e.body, "\n") + "\n\nThe arguments follow the name " + e.name + " in the user's message.\n"
+		e.body = strings.TrimRight(
+			e.body,
+			"\n",
+		) + "\n\nThe arguments follow the name " + e.name + " in the user's message.\n"
 	}
 }
 

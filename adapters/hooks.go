@@ -79,7 +79,8 @@ func (r *renderer) bind(handler hooks.Handler, config string, events object) (wh
 	case r.adapter.Hooks.Plugin != "":
 		return r.rawPlugin(handler, config), nil
 	default:
-		if where, groups = config, rawGroups(handler); groups == nil {
+		where, groups = config, rawGroups(handler)
+		if groups == nil {
 			r.drop(compose.Hooks, handler.Hook, `its raw hook is neither {EVENT: [GROUP]}, nor a group with "on"`)
 			return "", nil
 		}

@@ -132,7 +132,8 @@ func (p *Profile) findOnDefaultBranch(source ProjectSource) (ProjectRules, error
 				return textfile.Decode(blob.Content, branch+":"+file)
 			}
 			var inside bool
-			if target, inside = linkTarget(target, string(blob.Content)); !inside {
+			target, inside = linkTarget(target, string(blob.Content))
+			if !inside {
 				return "", leaves(file)
 			}
 		}

@@ -104,7 +104,8 @@ func (x *InIndex) List(dir string) ([]string, error) {
 		}
 	}
 	slices.Sort(names)
-	if names = slices.Compact(names); len(names) > textfile.MaxEntries {
+	names = slices.Compact(names)
+	if len(names) > textfile.MaxEntries {
 		return nil, tooMany(dir)
 	}
 	return names, err

@@ -31,7 +31,16 @@ func discover(t *testing.T, dir string) *Repo {
 func sampleRepo(t *testing.T, initFlags ...string) string {
 	t.Helper()
 	dir := filepath.Join(t.TempDir(), "origin")
-	must(t, testrepos.Files{"AGENTS.md": "rules\n", "sub/a b.md": "nested", "large": strings.Repeat("x", textfile.MaxSize+1)}.Write(dir))
+	must(
+		t,
+		testrepos.Files{
+			"AGENTS.md":  "rules\n",
+			"sub/a b.md": "nested",
+			"large":      strings.Repeat("x", textfile.MaxSize+1),
+		}.Write(
+			dir,
+		),
+	)
 	must(t, os.Symlink("AGENTS.md", filepath.Join(dir, "link")))
 	must(t, testrepos.Init(dir, nil, initFlags...))
 	return dir
@@ -42,7 +51,8 @@ func expectContract(t *testing.T, repo *Repo, read func(commit ObjectID, path st
 	head, err := repo.Head(t.Context())
 	must(t, err)
 	for path, want := range map[string]Blob{"AGENTS.md": {[]byte("rules\n"), false}, "sub/a b.md": {[]byte("nested"), false}, "link": {[]byte("AGENTS.md"), true}} {
-		if got, err := read(head.Commit, path); err != nil || string(got.Content) != string(want.Content) || got.Link != want.Link {
+		got, err := read(head.Commit, path)
+		if err != nil || string(got.Content) != string(want.Content) || got.Link != want.Link {
 			t.Errorf("%s: got %+v, %v", path, got, err)
 		}
 	}
@@ -61,7 +71,11 @@ func TestBothReadersKeepOneContract(t *testing.T) {
 	for _, storage := range []string{"loose", "packed"} {
 		for name, reader := range map[string]blobReader{"go-git": goGitReader{repo.CommonDir}, "git": programReader{repo.Git}} {
 			t.Run(storage+"/"+name, func(t *testing.T) {
-				expectContract(t, repo, func(commit ObjectID, path string) (Blob, error) { return reader.read(t.Context(), commit, path) })
+				expectContract(
+					t,
+					repo,
+					func(commit ObjectID, path string) (Blob, error) { return reader.read(t.Context(), commit, path) },
+				)
 			})
 		}
 		must(t, repo.Run(t.Context(), "gc", "--quiet"))
@@ -77,13 +91,20 @@ func TestBlobsAreFoundWhereGoGitCannotServe(t *testing.T) {
 		"sha256":      {"clone ORIGIN ."},
 	} {
 		t.Run(name, func(t *testing.T) {
-			origin, dir := sampleRepo(t, "--object-format="+map[bool]string{false: "sha1", true: "sha256"}[name == "sha256"]), t.TempDir()
+			origin, dir := sampleRepo(
+				t,
+				"--object-format="+map[bool]string{false: "sha1", true: "sha256"}[name == "sha256"],
+			), t.TempDir()
 			for _, command := range commands {
 				_, err := testrepos.Git(dir, strings.Fields(strings.ReplaceAll(command, "ORIGIN", origin))...)
 				must(t, err)
 			}
 			repo := discover(t, dir)
-			expectContract(t, repo, func(commit ObjectID, path string) (Blob, error) { return repo.ReadBlob(t.Context(), commit, path) })
+			expectContract(
+				t,
+				repo,
+				func(commit ObjectID, path string) (Blob, error) { return repo.ReadBlob(t.Context(), commit, path) },
+			)
 		})
 	}
 }

@@ -100,5 +100,6 @@ func (g Git) hasChanges(ctx context.Context, target, tip ObjectID) (bool, error)
 
 // graft returns a commit with the files of treeish, whose only parent is base.
 func (g Git) graft(ctx context.Context, treeish, base ObjectID) (ObjectID, error) {
-	return g.AsOmh().Object(ctx, "commit-tree", "-m", "Grafted for a merge", "-p", base.String(), treeish.String()+"^{tree}")
+	return g.AsOmh().
+		Object(ctx, "commit-tree", "-m", "Grafted for a merge", "-p", base.String(), treeish.String()+"^{tree}")
 }

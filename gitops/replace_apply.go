@@ -25,7 +25,8 @@ func (r *Replacement) Apply(ctx context.Context) error {
 	defer root.Close()
 	// Deletions go first, since a new file may take the place of an old folder.
 	for _, file := range r.Files {
-		if path := string(file.Path); file.New == "" {
+		path := string(file.Path)
+		if file.New == "" {
 			if err := r.remove(ctx, root, path); err != nil {
 				return fmt.Errorf("remove %s: %w", path, err)
 			}

@@ -113,7 +113,8 @@ func TestAShellCallStartsNoJq(t *testing.T) {
 	} {
 		r := newRig(t, harness)
 		cat, err := exec.LookPath("cat")
-		if r.path = t.TempDir(); err != nil || os.Symlink(cat, filepath.Join(r.path, "cat")) != nil {
+		r.path = t.TempDir()
+		if err != nil || os.Symlink(cat, filepath.Join(r.path, "cat")) != nil {
 			t.Fatal("can't make a PATH that has only cat")
 		}
 		r.run(r.handlers(`{"on": "before-tool", "run": "printf %s \"$OMH_TOOL_COMMAND$OMH_TOOL_FILE\" >got"}`)[0],

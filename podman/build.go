@@ -45,7 +45,8 @@ func (c *Client) Build(ctx context.Context, build pod.Build) (string, error) {
 			return "", refused(call.doing, errors.New(strings.TrimSpace(event.Error)))
 		}
 		for line := range strings.Lines(event.Stream) {
-			if line = strings.TrimSpace(line); line != "" && build.Progress != nil {
+			line = strings.TrimSpace(line)
+			if line != "" && build.Progress != nil {
 				build.Progress(line)
 			}
 		}

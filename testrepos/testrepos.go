@@ -35,8 +35,25 @@ func (f Files) Write(dir string) error {
 
 // Git runs git in dir, and returns its output without the final newline.
 func Git(dir string, args ...string) (string, error) {
-	cmd := exec.Command("git", append([]string{"-c", "user.name=Test User", "-c", "user.email=test@example.com", "-c", "gc.auto=0", "-c", "protocol.file.allow=always"}, args...)...)
-	cmd.Dir, cmd.Env = dir, []string{"PATH=" + os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL=/dev/null"}
+	cmd := exec.Command(
+		"git",
+		append(
+			[]string{
+				"-c",
+				"user.name=Test User",
+				"-c",
+				"user.email=test@example.com",
+				"-c",
+				"gc.auto=0",
+				"-c",
+				"protocol.file.allow=always",
+			},
+			args...)...)
+	cmd.Dir, cmd.Env = dir, []string{
+		"PATH=" + os.Getenv("PATH"),
+		"GIT_CONFIG_NOSYSTEM=1",
+		"GIT_CONFIG_GLOBAL=/dev/null",
+	}
 	out, err := cmd.CombinedOutput()
 	if err != nil {
 		return "", fmt.Errorf("git %s: %w: %s", strings.Join(args, " "), err, out)
@@ -71,10 +88,22 @@ func Commit(dir, message string, files Files) error {
 func Catalogue(rules, skills int) Files {
 	files := Files{}
 	for i := range rules {
-		files[fmt.Sprintf("rules/rule-%04d.md", i)] = fmt.Sprintf("# Rule %d\n\n", i) + strings.Repeat(fmt.Sprintf("- Keep convention %d in mind.\n", i), 20)
+		files[fmt.Sprintf("rules/rule-%04d.md", i)] = fmt.Sprintf(
+			"# Rule %d\n\n",
+			i,
+		) + strings.Repeat(
+			fmt.Sprintf("- Keep convention %d in mind.\n", i),
+			20,
+		)
 	}
 	for i := range skills {
-		files[fmt.Sprintf("skills/skill-%04d/SKILL.md", i)] = fmt.Sprintf("---\nname: skill-%04d\ndescription: Does task %[1]d.\n---\n\n", i) + strings.Repeat("Take the next step.\n", 40)
+		files[fmt.Sprintf("skills/skill-%04d/SKILL.md", i)] = fmt.Sprintf(
+			"---\nname: skill-%04d\ndescription: Does task %[1]d.\n---\n\n",
+			i,
+		) + strings.Repeat(
+			"Take the next step.\n",
+			40,
+		)
 	}
 	return files
 }

@@ -42,10 +42,15 @@ func (i *issuer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, `{"error": {"code": "refresh_token_reused"}}`, http.StatusUnauthorized)
 	default:
 		i.generation++
-		claims := fmt.Appendf(nil, `{"exp": %d, "jti": "%d", "email": "a@example.com", "https://api.openai.com/auth": {"chatgpt_account_id": "a", "chatgpt_user_id": "u", "chatgpt_plan_type": "plus"}}`,
-			time.Now().Add(24*time.Hour).Unix(), i.generation)
+		claims := fmt.Appendf(
+			nil,
+			`{"exp": %d, "jti": "%d", "email": "a@example.com", "https://api.openai.com/auth": {"chatgpt_account_id": "a", "chatgpt_user_id": "u", "chatgpt_plan_type": "plus"}}`,
+			time.Now().Add(24*time.Hour).Unix(),
+			i.generation,
+		)
 		i.access = "e30." + base64.RawURLEncoding.EncodeToString(claims) + ".c2ln"
-		_ = json.NewEncoder(w).Encode(map[string]string{"id_token": i.access, "access_token": i.access, "refresh_token": fmt.Sprint("refresh-", i.generation)})
+		_ = json.NewEncoder(w).
+			Encode(map[string]string{"id_token": i.access, "access_token": i.access, "refresh_token": fmt.Sprint("refresh-", i.generation)})
 	}
 }
 
@@ -86,16 +91,22 @@ func TestTwoSessionsShareALoginThatRefreshesOnce(t *testing.T) {
 		".omh/adapters/codex.toml": fmt.Sprintf(`version = 1
 			login = { args = ["login", "--device-auth", "--experimental_issuer", %q], hosts = [] }
 			launch.env = { CODEX_REFRESH_TOKEN_URL_OVERRIDE = "%[1]s/oauth/token" }`, service.URL),
-		".omh/settings.toml": fmt.Sprintf("forward_ports = [%q]\nproviders.chatgpt = %q\nharness.codex.args = ['-c', 'chatgpt_base_url=%s']\n",
-			service.URL[strings.LastIndex(service.URL, ":")+1:], model.URL, service.URL),
+		".omh/settings.toml": fmt.Sprintf(
+			"forward_ports = [%q]\nproviders.chatgpt = %q\nharness.codex.args = ['-c', 'chatgpt_base_url=%s']\n",
+			service.URL[strings.LastIndex(service.URL, ":")+1:],
+			model.URL,
+			service.URL,
+		),
 	}.Write(u.Home))
 
-	if listed := u.Run("auth", "codex", "--account", "work"); !strings.Contains(listed, "CODE-1234") || !strings.Contains(listed, "the agent's container") {
+	listed := u.Run("auth", "codex", "--account", "work")
+	if !strings.Contains(listed, "CODE-1234") || !strings.Contains(listed, "the agent's container") {
 		t.Errorf("auth printed:\n%s", listed)
 	}
 	first := u.Try("codex", "-s", "first", "--", "exec", "FIRST-TASK")
 	for _, result := range []podtest.Result{first, second} {
-		if result.Exit != 0 || !strings.Contains(result.Stdout, "STILL-IN") || !strings.Contains(result.Stderr, "the agent can read the login work") {
+		if result.Exit != 0 || !strings.Contains(result.Stdout, "STILL-IN") ||
+			!strings.Contains(result.Stderr, "the agent can read the login work") {
 			t.Errorf("a session lost the login, or wasn't told where it is: %+v", result)
 		}
 	}

@@ -32,7 +32,8 @@ func TestTwentyLaunchesAtOnceGetTwentySessions(t *testing.T) {
 	}
 
 	u.Run("s", "prune")
-	if left := u.Git("for-each-ref", "refs/heads/omh") + u.Git("fsck", "--no-dangling"); left != "" || strings.Contains(u.Git("worktree", "list"), "\n") {
+	left := u.Git("for-each-ref", "refs/heads/omh") + u.Git("fsck", "--no-dangling")
+	if left != "" || strings.Contains(u.Git("worktree", "list"), "\n") {
 		t.Errorf("left behind: %s\n%s", left, u.Git("worktree", "list"))
 	}
 }

@@ -34,7 +34,8 @@ func shownCommands(page string) string {
 		command, prompted := strings.CutPrefix(line, "$ ")
 		switch bare := strings.TrimSpace(line); {
 		case terminator != "":
-			if script.WriteString(line); bare == terminator {
+			script.WriteString(line)
+			if bare == terminator {
 				terminator = ""
 			}
 		case strings.HasPrefix(bare, "```"):

@@ -20,7 +20,13 @@ func TestAnEjectedProfileWorksWithoutOmh(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			started := filepath.Join(t.TempDir(), "started")
-			server, _ := json.Marshal(map[string]any{"command": "sh", "args": []string{"-c", `printf %s "$GREETING" >` + started}, "env": map[string]string{"GREETING": "${GREETING}"}})
+			server, _ := json.Marshal(
+				map[string]any{
+					"command": "sh",
+					"args":    []string{"-c", `printf %s "$GREETING" >` + started},
+					"env":     map[string]string{"GREETING": "${GREETING}"},
+				},
+			)
 			user := userWith(t, testrepos.Files{
 				"rules/mine.md":          "TEXT-RULE\n",
 				"skills/review/SKILL.md": "---\nname: review\ndescription: TEXT-SKILL\n---\nReview it.\n",
@@ -45,7 +51,9 @@ func TestAnEjectedProfileWorksWithoutOmh(t *testing.T) {
 			}
 			setup.env, setup.args = append(setup.env, words[0], "GREETING=hello"), append(words[2:], setup.args...)
 			if name == "codex" {
-				setup.args = append([]string{"--dangerously-bypass-hook-trust", "--disable=omit_skill_descriptions"}, setup.args...)
+				setup.args = append(
+					[]string{"--dangerously-bypass-hook-trust", "--disable=omit_skill_descriptions"},
+					setup.args...)
 			}
 			for file, own := range setup.files {
 				addSettings(t, filepath.Join(dir, file), own)

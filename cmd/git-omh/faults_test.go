@@ -27,9 +27,12 @@ func dyingPodman(t *testing.T, requests int32) (uri string) {
 	service := podtest.Client(t).Socket()
 	proxy := &httputil.ReverseProxy{
 		Rewrite: func(r *httputil.ProxyRequest) { r.Out.URL.Scheme, r.Out.URL.Host = "http", "podman" },
-		Transport: &http.Transport{DisableKeepAlives: true, DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) {
-			return new(net.Dialer).DialContext(ctx, "unix", service)
-		}},
+		Transport: &http.Transport{
+			DisableKeepAlives: true,
+			DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) {
+				return new(net.Dialer).DialContext(ctx, "unix", service)
+			},
+		},
 	}
 	var seen atomic.Int32
 	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -64,7 +67,8 @@ func TestPodmanDyingInALaunchLeavesNoSession(t *testing.T) {
 		launch := u.Omh("claude", "--", "--version")
 		launch.Env = append(launch.Env, "CONTAINER_HOST="+dyingPodman(t, requests))
 		output, err := launch.CombinedOutput()
-		if err == nil || !strings.Contains(string(output), "Podman") || !strings.HasPrefix(lastLine(string(output)), "omh: hint: ") {
+		if err == nil || !strings.Contains(string(output), "Podman") ||
+			!strings.HasPrefix(lastLine(string(output)), "omh: hint: ") {
 			t.Errorf("after %d requests: %v\n%s", requests, err, output)
 		}
 		if left := u.Git("for-each-ref", "refs/heads/omh"); left != "" || u.Run("s", "ls") != "no sessions" {
@@ -87,7 +91,14 @@ func TestAKilledPodLosesNoWork(t *testing.T) {
 	u := userWithRepo(t, nil)
 	u.Run("claude", "--", "--version")
 	var stderr strings.Builder
-	agent := u.Omh("s", "exec", "--", "sh", "-c", "echo x > a.txt; git add .; git commit -qm Work; echo ready; sleep 600")
+	agent := u.Omh(
+		"s",
+		"exec",
+		"--",
+		"sh",
+		"-c",
+		"echo x > a.txt; git add .; git commit -qm Work; echo ready; sleep 600",
+	)
 	agent.Stderr = &stderr
 	out, err := agent.StdoutPipe()
 	check(t, err)
@@ -98,7 +109,8 @@ func TestAKilledPodLosesNoWork(t *testing.T) {
 	if agent.Wait() == nil || !strings.Contains(stderr.String(), "its files are safe") {
 		t.Errorf("omh said: %s", &stderr)
 	}
-	if log := u.Git("log", "-1", "--format=%s", "omh/s01"); log != "Work" || u.Run("s", "exec", "--", "cat", "a.txt") != "x" {
+	log := u.Git("log", "-1", "--format=%s", "omh/s01")
+	if log != "Work" || u.Run("s", "exec", "--", "cat", "a.txt") != "x" {
 		t.Errorf("the branch is at %q", log)
 	}
 }

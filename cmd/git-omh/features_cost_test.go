@@ -22,7 +22,8 @@ func TestServersCostWhatTheManifestSays(t *testing.T) {
 		cmd.Env = slices.Concat(
 			graph.Places{Project: t.TempDir(), Overlay: t.TempDir(), ASTGrep: "unused"}.Env(),
 			memory.Options{Dir: t.TempDir(), Project: t.TempDir()}.Environ())
-		session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(), &mcp.CommandTransport{Command: cmd}, nil)
+		session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).
+			Connect(t.Context(), &mcp.CommandTransport{Command: cmd}, nil)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -32,7 +33,12 @@ func TestServersCostWhatTheManifestSays(t *testing.T) {
 			t.Fatal(err)
 		}
 		if definitions, _ := json.Marshal(listed.Tools); len(definitions) != entry.Measured.Bytes {
-			t.Errorf("the tools of %s take %d bytes, and the manifest says %d", name, len(definitions), entry.Measured.Bytes)
+			t.Errorf(
+				"the tools of %s take %d bytes, and the manifest says %d",
+				name,
+				len(definitions),
+				entry.Measured.Bytes,
+			)
 		}
 	}
 }

@@ -32,15 +32,35 @@ type ownSetup struct {
 func ownSetups(model string) map[string]ownSetup {
 	return map[string]ownSetup{
 		"claude": {"claude", []string{"-p", "hello"}, []string{"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1"}, nil},
-		"codex": {"vendor/*/bin/codex", []string{"exec", "--skip-git-repo-check", "hello"}, nil, testrepos.Files{".codex/config.toml": fmt.Sprintf(`
+		"codex": {
+			"vendor/*/bin/codex",
+			[]string{"exec", "--skip-git-repo-check", "hello"},
+			nil,
+			testrepos.Files{".codex/config.toml": fmt.Sprintf(`
 			model_provider = "test"
 			model_providers.test = { name = "test", base_url = "%s/v1", env_key = "OPENAI_API_KEY", wire_api = "responses" }
 			analytics.enabled = false
-			features = { plugins = false, apps = false, daemon_auto_start = false }`, model)}},
-		"opencode": {"bin/opencode", []string{"run", "--title=t", "hello"}, []string{"OPENCODE_DISABLE_AUTOUPDATE=1", "OPENCODE_DISABLE_MODELS_FETCH=1"}, testrepos.Files{
-			".config/opencode/opencode.json": fmt.Sprintf(`{"enabled_providers": ["anthropic"], "provider": {"anthropic": {"options": {"baseURL": "%s/v1"}}}}`, model)}},
-		"gemini": {"bundle/gemini.js", []string{"--skip-trust", "--model=gemini-2.5-pro", "--prompt=hello"}, []string{"GEMINI_CLI_NO_RELAUNCH=true"}, testrepos.Files{
-			".gemini/settings.json": `{"security": {"auth": {"selectedType": "gemini-api-key"}}, "privacy": {"usageStatisticsEnabled": false}, "general": {"enableAutoUpdate": false}}`}},
+			features = { plugins = false, apps = false, daemon_auto_start = false }`, model)},
+		},
+		"opencode": {
+			"bin/opencode",
+			[]string{"run", "--title=t", "hello"},
+			[]string{"OPENCODE_DISABLE_AUTOUPDATE=1", "OPENCODE_DISABLE_MODELS_FETCH=1"},
+			testrepos.Files{
+				".config/opencode/opencode.json": fmt.Sprintf(
+					`{"enabled_providers": ["anthropic"], "provider": {"anthropic": {"options": {"baseURL": "%s/v1"}}}}`,
+					model,
+				),
+			},
+		},
+		"gemini": {
+			"bundle/gemini.js",
+			[]string{"--skip-trust", "--model=gemini-2.5-pro", "--prompt=hello"},
+			[]string{"GEMINI_CLI_NO_RELAUNCH=true"},
+			testrepos.Files{
+				".gemini/settings.json": `{"security": {"auth": {"selectedType": "gemini-api-key"}}, "privacy": {"usageStatisticsEnabled": false}, "general": {"enableAutoUpdate": false}}`,
+			},
+		},
 	}
 }
 
@@ -94,7 +114,12 @@ func runByItself(t *testing.T, user *podtest.User, model *scripted.Server, name 
 	if err != nil {
 		t.Fatal(err)
 	}
-	dir, err := npm.Installer{Cache: filepath.Join(podtest.CacheHome(t), "omh")}.Ensure(t.Context(), adapter.Package(settings.Harness{}))
+	dir, err := npm.Installer{
+		Cache: filepath.Join(podtest.CacheHome(t), "omh"),
+	}.Ensure(
+		t.Context(),
+		adapter.Package(settings.Harness{}),
+	)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -102,12 +127,22 @@ func runByItself(t *testing.T, user *podtest.User, model *scripted.Server, name 
 	if strings.HasSuffix(setup.program, ".js") {
 		argv = append([]string{"node"}, argv...)
 	}
-	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusForbidden) }))
+	proxy := httptest.NewServer(
+		http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusForbidden) }),
+	)
 	defer proxy.Close()
 
 	cmd := exec.CommandContext(t.Context(), argv[0], append(argv[1:], setup.args...)...)
 	cmd.Dir = user.Dir
-	cmd.Env = append([]string{"HOME=" + user.Home, "TMPDIR=" + t.TempDir(), "PATH=" + os.Getenv("PATH"), "NO_PROXY=127.0.0.1", "no_proxy=127.0.0.1"}, setup.env...)
+	cmd.Env = append(
+		[]string{
+			"HOME=" + user.Home,
+			"TMPDIR=" + t.TempDir(),
+			"PATH=" + os.Getenv("PATH"),
+			"NO_PROXY=127.0.0.1",
+			"no_proxy=127.0.0.1",
+		},
+		setup.env...)
 	for _, variable := range []string{"HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy"} {
 		cmd.Env = append(cmd.Env, variable+"="+proxy.URL)
 	}

@@ -17,7 +17,11 @@ import (
 	"github.com/git-omh/git-omh/testrepos"
 )
 
-var supportTable = flag.String("support-table", "", "a file to write the docs' page on harnesses to, with a fresh support table")
+var supportTable = flag.String(
+	"support-table",
+	"",
+	"a file to write the docs' page on harnesses to, with a fresh support table",
+)
 
 func TestHarnesses(t *testing.T) { runScripts(t, "harnesses", nil) }
 
@@ -29,7 +33,8 @@ func TestDoctorProvesWhatTheDocsClaim(t *testing.T) {
 		Servers   []doctor.Row
 	}
 	check(t, json.Unmarshal([]byte(u.Run("doctor", "--json")), &report))
-	if len(report.Harnesses) != 4 || len(report.Servers) != 2 || slices.ContainsFunc(report.Servers, func(r doctor.Row) bool { return r.Status != doctor.Proved }) {
+	if len(report.Harnesses) != 4 || len(report.Servers) != 2 ||
+		slices.ContainsFunc(report.Servers, func(r doctor.Row) bool { return r.Status != doctor.Proved }) {
 		t.Fatalf("doctor didn't prove four harnesses and omh's two servers: %+v", report)
 	}
 
@@ -38,14 +43,16 @@ func TestDoctorProvesWhatTheDocsClaim(t *testing.T) {
 	check(t, err)
 	before, rest, _ := strings.Cut(string(page), begin)
 	claimed, after, _ := strings.Cut(rest, end)
-	if proved := supportMarkdown(report.Harnesses); *supportTable != "" {
+	proved := supportMarkdown(report.Harnesses)
+	if *supportTable != "" {
 		check(t, os.WriteFile(*supportTable, []byte(before+begin+proved+end+after), 0o644))
 	} else if claimed != proved {
 		t.Errorf("docs/harnesses.md should have:\n%s", proved)
 	}
 
 	// What doctor has proved, a launch doesn't question.
-	if launch := u.Try("codex", "--", "--version"); launch.Exit != 0 || strings.Contains(launch.Stderr, "git omh doctor") {
+	launch := u.Try("codex", "--", "--version")
+	if launch.Exit != 0 || strings.Contains(launch.Stderr, "git omh doctor") {
 		t.Errorf("a launch after doctor: %+v", launch)
 	}
 	if left, _ := filepath.Glob(filepath.Join(u.Home, ".omh", "worktrees", "*", "*")); len(left) != 1 {
@@ -56,7 +63,8 @@ func TestDoctorProvesWhatTheDocsClaim(t *testing.T) {
 func supportMarkdown(results []doctor.Result) string {
 	var text strings.Builder
 	for i, row := range doctor.Table(results) {
-		if fmt.Fprintf(&text, "| %s |\n", strings.Join(row, " | ")); i == 0 {
+		fmt.Fprintf(&text, "| %s |\n", strings.Join(row, " | "))
+		if i == 0 {
 			fmt.Fprintf(&text, "%s|\n", strings.Repeat("|---", len(row)))
 		}
 	}
@@ -87,7 +95,11 @@ func TestEachHarnessOnATerminal(t *testing.T) {
 			files[".omh/hooks/end.json"] = `{"on": "turn-end", "inject": "HOOK-END"}`
 			u := userWithRepo(t, files)
 			u.Dir = filepath.Join(u.Dir, "sub")
-			model := u.Model(scripted.Run(`echo "in-${BASH_VERSION:+bash}-$PATH"`), scripted.Say("FIRST-REPLY"), scripted.Say("PROLONGED"))
+			model := u.Model(
+				scripted.Run(`echo "in-${BASH_VERSION:+bash}-$PATH"`),
+				scripted.Say("FIRST-REPLY"),
+				scripted.Say("PROLONGED"),
+			)
 
 			screen := ptytest.Open(t, u.Omh(append([]string{name, "--yes", "--"}, harness.args...)...))
 			screen.Expect(harness.ready)
@@ -124,7 +136,8 @@ func TestEachHarnessOnATerminal(t *testing.T) {
 func submit(screen *ptytest.Window, model *scripted.Server) {
 	for range 120 {
 		screen.Press("\r")
-		if time.Sleep(500 * time.Millisecond); len(model.Conversation()) > 0 {
+		time.Sleep(500 * time.Millisecond)
+		if len(model.Conversation()) > 0 {
 			return
 		}
 	}

@@ -54,7 +54,8 @@ func TestInputAsPeopleSaveIt(t *testing.T) {
 		text := fmt.Sprint(result)
 		for _, name := range []string{".mcp.json", ".claude/settings.json", ".claude/rules/01-café.md", ".claude/hooks/after-tool/lint.sh"} {
 			content, err := os.ReadFile(filepath.Join(dir, name))
-			if text += string(content); err != nil {
+			text += string(content)
+			if err != nil {
 				t.Errorf("%s: %v: %s", folder, err, result.Stderr)
 			}
 		}
@@ -111,7 +112,8 @@ func TestBadInputIsRefusedByName(t *testing.T) {
 			t.Fatal(err)
 		}
 		user.Env = append(user.Env, "OMH_HOME="+catalogue)
-		if got := user.Try("config"); got.Exit != 1 || !strings.Contains(got.Stderr, c.file) || !strings.Contains(got.Stderr, c.want) {
+		got := user.Try("config")
+		if got.Exit != 1 || !strings.Contains(got.Stderr, c.file) || !strings.Contains(got.Stderr, c.want) {
 			t.Errorf("%s: want %q, got status %d and %s", c.file, c.want, got.Exit, got.Stderr)
 		}
 	}

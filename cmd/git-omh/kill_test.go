@@ -35,7 +35,13 @@ func killAt(t *testing.T, u *podtest.User, step int, args ...string) bool {
 	git, err := exec.LookPath("git")
 	check(t, err)
 	cmd := u.Omh(args...)
-	cmd.Env = append(cmd.Env, "PATH="+dir+":"+os.Getenv("PATH"), "REAL_GIT="+git, "STEPS="+dir+"/steps", fmt.Sprint("KILL_AT=", step))
+	cmd.Env = append(
+		cmd.Env,
+		"PATH="+dir+":"+os.Getenv("PATH"),
+		"REAL_GIT="+git,
+		"STEPS="+dir+"/steps",
+		fmt.Sprint("KILL_AT=", step),
+	)
 	output, _ := cmd.CombinedOutput()
 	if cmd.ProcessState.ExitCode() > 0 {
 		t.Fatalf("git omh %s:\n%s", strings.Join(args, " "), output)
@@ -87,7 +93,8 @@ func expectWorkLands(t *testing.T, u *podtest.User) {
 	if got := u.Git("grep", "-h", "", "HEAD"); got != "committed\nedited\nloose\nonward" {
 		t.Errorf("the base has %q", got)
 	}
-	if log, status := u.Git("log", "--format=%s"), u.Git("status", "--porcelain"); strings.Count(log+"\n", "Work\n") != 1 || status != "" {
+	log, status := u.Git("log", "--format=%s"), u.Git("status", "--porcelain")
+	if strings.Count(log+"\n", "Work\n") != 1 || status != "" {
 		t.Errorf("the log is %q, and the status %q", log, status)
 	}
 }

@@ -15,7 +15,8 @@ func TestLatestGit(t *testing.T) { runScripts(t, "latest", podCommands()) }
 
 func TestLatestPodmanIsTheOneUnderTest(t *testing.T) {
 	info, err := podtest.Client(t).Info(t.Context())
-	if check(t, err); !strings.HasPrefix(info.Version, "5.") {
+	check(t, err)
+	if !strings.HasPrefix(info.Version, "5.") {
 		t.Errorf("the service is Podman %s", info.Version)
 	}
 }

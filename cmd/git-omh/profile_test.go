@@ -57,10 +57,13 @@ func TestEachEntrysRemoveCommandRemovesIt(t *testing.T) {
 				defer user.Git("clean", "-dfq")
 				defer os.Remove(filepath.Join(user.Home, ".omh", "settings.toml"))
 				planned := func() bool {
-					return slices.ContainsFunc(strings.Split(user.Run("claude", "--dry-run"), "\n"), func(line string) bool {
-						words := strings.Fields(line)
-						return len(words) > 1 && words[1] == entry.Name
-					})
+					return slices.ContainsFunc(
+						strings.Split(user.Run("claude", "--dry-run"), "\n"),
+						func(line string) bool {
+							words := strings.Fields(line)
+							return len(words) > 1 && words[1] == entry.Name
+						},
+					)
 				}
 				if !planned() {
 					t.Fatal("it is not in the plan to begin with")

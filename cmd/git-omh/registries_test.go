@@ -62,7 +62,8 @@ func TestAStacksRegistriesAreReachedAndNoOtherHost(t *testing.T) {
 		sed -i "s|REGISTRY|$(npm config get registry | sed 's|/$||')|" package-lock.json; npm ci --no-audit; test -e node_modules/dep/package.json`)
 
 	host := strings.TrimPrefix(other, "http://")
-	if refusal := u.Run("s", "exec", "--", "curl", "-s", "--noproxy", "", other); !strings.Contains(refusal, host) || !strings.Contains(refusal, "allow") {
+	refusal := u.Run("s", "exec", "--", "curl", "-s", "--noproxy", "", other)
+	if !strings.Contains(refusal, host) || !strings.Contains(refusal, "allow") {
 		t.Errorf("the refusal is %q", refusal)
 	}
 }

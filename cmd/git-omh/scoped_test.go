@@ -16,14 +16,26 @@ import (
 )
 
 func TestScoped(t *testing.T) {
-	runScripts(t, "scoped", commands{"texts": textsCommand, "snapshot": snapshotCommand, "sorted": sortedCommand, "long": longCommand, "noharness": noHarnessCommand})
+	runScripts(
+		t,
+		"scoped",
+		commands{
+			"texts":     textsCommand,
+			"snapshot":  snapshotCommand,
+			"sorted":    sortedCommand,
+			"long":      longCommand,
+			"noharness": noHarnessCommand,
+		},
+	)
 }
 
 // noharness narrows the PATH to $WORK/bin, so that no harness of the developer's counts as installed.
 func noHarnessCommand(ts *testscript.TestScript, _ bool, _ []string) {
 	bin := filepath.Join(ts.Getenv("WORK"), "bin")
 	ts.Check(os.MkdirAll(bin, 0o755))
-	ts.Check(os.Symlink(filepath.Join(filepath.SplitList(ts.Getenv("PATH"))[0], "git-omh"), filepath.Join(bin, "git-omh")))
+	ts.Check(
+		os.Symlink(filepath.Join(filepath.SplitList(ts.Getenv("PATH"))[0], "git-omh"), filepath.Join(bin, "git-omh")),
+	)
 	for _, name := range []string{"git", "sh", "grep", "find"} {
 		program, err := exec.LookPath(name)
 		ts.Check(err)

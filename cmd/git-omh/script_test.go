@@ -39,14 +39,29 @@ type commands = map[string]func(ts *testscript.TestScript, negated bool, args []
 func runScripts(t *testing.T, folder string, extra commands) {
 	t.Parallel()
 	shared := append(podtest.Env(t), "PATH="+filepath.Dir(podtest.Binary(t))+":"+os.Getenv("PATH"))
-	all := commands{"repo": repoCommand, "commit": commitCommand, "write": writeCommand, "exits": exitsCommand, "save": saveCommand,
-		"model": modelCommand, "sent": sentCommand, "heard": heardCommand, "results": resultsCommand, "serve": serveCommand}
+	all := commands{
+		"repo":    repoCommand,
+		"commit":  commitCommand,
+		"write":   writeCommand,
+		"exits":   exitsCommand,
+		"save":    saveCommand,
+		"model":   modelCommand,
+		"sent":    sentCommand,
+		"heard":   heardCommand,
+		"results": resultsCommand,
+		"serve":   serveCommand,
+	}
 	maps.Copy(all, extra)
 	testscript.Run(t, testscript.Params{
 		Dir: filepath.Join("testdata", folder), Cmds: all, RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
 			home := filepath.Join(env.WorkDir, "home")
-			env.Vars = append(append(env.Vars, shared...), "HOME="+home, "OMH_HOME=", "GIT_CEILING_DIRECTORIES="+env.WorkDir)
+			env.Vars = append(
+				append(env.Vars, shared...),
+				"HOME="+home,
+				"OMH_HOME=",
+				"GIT_CEILING_DIRECTORIES="+env.WorkDir,
+			)
 			env.Values[modelKey{}] = new(*scripted.Server)
 			env.Defer(func() { podtest.CleanUp(t, filepath.Join(home, ".omh")) })
 			if _, err := os.Stat(filepath.Join(home, ".gitconfig")); err == nil {
@@ -75,7 +90,8 @@ func exitsCommand(ts *testscript.TestScript, _ bool, args []string) {
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		got, err = exit.ExitCode(), nil
 	}
-	if ts.Check(err); strconv.Itoa(got) != args[0] {
+	ts.Check(err)
+	if strconv.Itoa(got) != args[0] {
 		ts.Fatalf("exit status %d, want %s", got, args[0])
 	}
 }
@@ -89,7 +105,8 @@ type modelKey struct{}
 func modelCommand(ts *testscript.TestScript, _ bool, args []string) {
 	text := "[]"
 	if len(args) > 0 {
-		if text = args[0]; !strings.HasPrefix(text, "[") {
+		text = args[0]
+		if !strings.HasPrefix(text, "[") {
 			text = ts.ReadFile(text)
 		}
 	}

@@ -28,7 +28,9 @@ func podCommands() commands {
 		},
 		"inpod": func(ts *testscript.TestScript, negated bool, args []string) {
 			name, script := args[:len(args)-1], args[len(args)-1]
-			err := ts.Exec("git", slices.Concat([]string{"omh", "s", "exec"}, name, []string{"--", "sh", "-ec", script})...)
+			err := ts.Exec(
+				"git",
+				slices.Concat([]string{"omh", "s", "exec"}, name, []string{"--", "sh", "-ec", script})...)
 			if (err != nil) != negated {
 				ts.Fatalf("the script ended with %v", err)
 			}

@@ -94,7 +94,9 @@ func TestTheAgentsTextIsEscapedOnATerminal(t *testing.T) {
 	u.Run("claude", "--", "--version")
 	shell := ptytest.Open(t, u.Omh("s", "shell"))
 	shell.Resize(40, 120)
-	shell.Press("printf '\\033]0;title\\007\\n' > a.txt; until [ \"$(stty size)\" = '40 120' ]; do sleep 0.1; done; exit 7\r")
+	shell.Press(
+		"printf '\\033]0;title\\007\\n' > a.txt; until [ \"$(stty size)\" = '40 120' ]; do sleep 0.1; done; exit 7\r",
+	)
 	shell.ExpectExit(7)
 
 	u.Env = append(u.Env, "GIT_PAGER=sed s/^/paged:/")
@@ -106,8 +108,15 @@ func TestTheAgentsTextIsEscapedOnATerminal(t *testing.T) {
 func TestPortServesTheAgentsServer(t *testing.T) {
 	u := userWithRepo(t, nil)
 	u.Run("claude", "--", "--version")
-	u.Run("s", "exec", "--", "sh", "-c", `setsid node -e 'require("http").createServer((_, r) => r.end("from the pod")).listen(3000)' >/dev/null 2>&1 &
-		until curl -s localhost:3000; do sleep 0.1; done`)
+	u.Run(
+		"s",
+		"exec",
+		"--",
+		"sh",
+		"-c",
+		`setsid node -e 'require("http").createServer((_, r) => r.end("from the pod")).listen(3000)' >/dev/null 2>&1 &
+		until curl -s localhost:3000; do sleep 0.1; done`,
+	)
 	port := u.Omh("s", "port", "3000", "--on", "0", "--json")
 	out, err := port.StdoutPipe()
 	check(t, err)
@@ -118,7 +127,8 @@ func TestPortServesTheAgentsServer(t *testing.T) {
 	response, err := http.Get("http://" + report.Address)
 	check(t, err)
 	defer response.Body.Close()
-	if body, _ := io.ReadAll(response.Body); string(body) != "from the pod" || !strings.HasPrefix(report.Address, "127.0.0.1:") {
+	body, _ := io.ReadAll(response.Body)
+	if string(body) != "from the pod" || !strings.HasPrefix(report.Address, "127.0.0.1:") {
 		t.Errorf("%s serves %q", report.Address, body)
 	}
 }

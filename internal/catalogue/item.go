@@ -91,7 +91,8 @@ func Load(kind compose.Kind, name, path, label string) (Item, error) {
 		if file.Info.IsDir() {
 			continue
 		}
-		if size += file.Info.Size(); size > MaxBytes {
+		size += file.Info.Size()
+		if size > MaxBytes {
 			return Item{}, notice.Errorf("larger than the limit of 128 MiB").At(label, 0).
 				Hinting("move what the agent doesn't need out of it")
 		}

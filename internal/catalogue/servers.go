@@ -112,7 +112,8 @@ func appendMember(object *hujson.Object, name string, value any) error {
 	}
 	// A comment before the closing brace is about the server above it.
 	comments := bytes.TrimRight(object.AfterExtra, " \t\n")
-	if object.AfterExtra = object.AfterExtra[len(comments):]; len(object.AfterExtra) == 0 {
+	object.AfterExtra = object.AfterExtra[len(comments):]
+	if len(object.AfterExtra) == 0 {
 		object.AfterExtra = hujson.Extra("\n  ")
 	}
 	object.Members = append(object.Members, hujson.ObjectMember{

@@ -19,10 +19,12 @@ func (e *Env) Confirm(question string) error {
 		return nil
 	}
 	if !e.canAsk() {
-		return notice.Errorf("nothing was done, since there is no terminal to ask: %s", question).Hinting("pass --yes to agree")
+		return notice.Errorf("nothing was done, since there is no terminal to ask: %s", question).
+			Hinting("pass --yes to agree")
 	}
 	answer, err := e.ask(question + " [y/N] ")
-	if answer = strings.ToLower(answer); err == nil && answer != "y" && answer != "yes" {
+	answer = strings.ToLower(answer)
+	if err == nil && answer != "y" && answer != "yes" {
 		return errors.New("nothing was done")
 	}
 	return err
@@ -96,5 +98,8 @@ func (e *Env) draft(dir, initial string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return gitops.At(dir).Config("core.commentChar=#").Input(string(written)).Text(e.Ctx, "stripspace", "--strip-comments")
+	return gitops.At(dir).
+		Config("core.commentChar=#").
+		Input(string(written)).
+		Text(e.Ctx, "stripspace", "--strip-comments")
 }

@@ -73,9 +73,11 @@ func takesRest(command *kong.Node) bool { return command != nil && command.Tag.H
 
 func usageError(err error) error {
 	hint := "git omh help"
-	if failed, ok := errors.AsType[*kong.ParseError](err); ok && failed.Context != nil && failed.Context.Selected() != nil {
+	failed, ok := errors.AsType[*kong.ParseError](err)
+	if ok && failed.Context != nil && failed.Context.Selected() != nil {
 		command := failed.Context.Selected()
-		if hint = "git omh help " + commandPath(command); takesRest(command) {
+		hint = "git omh help " + commandPath(command)
+		if takesRest(command) {
 			hint += "; what is meant for another program goes after --"
 		}
 	}

@@ -64,7 +64,16 @@ func ownCommands() []command {
 func allCommands(h home.Home) []command {
 	var launches []command
 	for _, name := range slices.DeleteFunc(adapters.Names(h), isCommand) {
-		launches = append(launches, command{"Launch", name, &launchCmd{harness: name}, "Launch " + name + ". Arguments after -- go to it.", `rest:""`})
+		launches = append(
+			launches,
+			command{
+				"Launch",
+				name,
+				&launchCmd{harness: name},
+				"Launch " + name + ". Arguments after -- go to it.",
+				`rest:""`,
+			},
+		)
 	}
 	return append(launches, ownCommands()...)
 }

@@ -33,7 +33,11 @@ func (c *costCmd) Run(env *Env) error {
 	return env.Report(costReport{c.Harness, cost.Of(profile, dropped)})
 }
 
-func (c *costCmd) profile(env *Env, w *workspace.Workspace, s *session.Session) (*compose.Profile, []adapters.Dropped, error) {
+func (c *costCmd) profile(
+	env *Env,
+	w *workspace.Workspace,
+	s *session.Session,
+) (*compose.Profile, []adapters.Dropped, error) {
 	if c.Harness == "" {
 		profile, err := w.ProfileFor(env.Ctx, s)
 		return profile, nil, err

@@ -146,7 +146,10 @@ func indexOrKeep(env *Env, place *workspace.Place) (indexer.Indexer, error) {
 	case !indexer.Indexed(place.Sessions) || env.Ctx.Err() != nil:
 		return x, err
 	case err != nil:
-		env.Notify(notice.New("index-stale", "the index lacks the checkout's latest changes: %v", err).Hinting("%s", notice.HintOf(err)))
+		env.Notify(
+			notice.New("index-stale", "the index lacks the checkout's latest changes: %v", err).
+				Hinting("%s", notice.HintOf(err)),
+		)
 	}
 	return x, nil
 }

@@ -140,7 +140,9 @@ func (r noteReport) print(p *printer) {
 		if i > 0 {
 			p.line("")
 		}
-		p.heading(note.Key + ", from " + author(note) + either(note.Date.IsZero(), "", ", "+note.Date.Format(time.DateOnly)))
+		p.heading(
+			note.Key + ", from " + author(note) + either(note.Date.IsZero(), "", ", "+note.Date.Format(time.DateOnly)),
+		)
 		for _, file := range note.Files {
 			p.line("depends on %s", file.Path)
 		}

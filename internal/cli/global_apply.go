@@ -19,7 +19,10 @@ func (c *globalApplyCmd) Run(env *Env) error {
 		return err
 	}
 	if !m.OptedIn() {
-		env.Notify(notice.New("global-not-set-up", "your personal settings have neither compose_roots nor scopes").Hinting(optInHint))
+		env.Notify(
+			notice.New("global-not-set-up", "your personal settings have neither compose_roots nor scopes").
+				Hinting(optInHint),
+		)
 		return reportOutcome(env, global.Outcome{DryRun: c.DryRun, Changes: []global.Change{}}, nil)
 	}
 	if over := m.CheckBudget(); over != nil {
@@ -35,7 +38,10 @@ func (c *globalApplyCmd) Run(env *Env) error {
 	outcome, err := m.Apply(env.Ctx, c.DryRun)
 	for _, point := range m.Points {
 		if point.Installed && point.Unproved && !point.Linked {
-			env.Notify(notice.New("unproved", "%s is unproved: omh's tests have never run it", point.Title).Hinting("ask it about one of your rules"))
+			env.Notify(
+				notice.New("unproved", "%s is unproved: omh's tests have never run it", point.Title).
+					Hinting("ask it about one of your rules"),
+			)
 		}
 	}
 	return reportOutcome(env, outcome, err)
@@ -80,6 +86,12 @@ func (r outcomeReport) print(p *printer) {
 	}
 	for _, change := range r.Changes {
 		words := wordings[change.Action]
-		p.line("%s %s%s%s", either(r.DryRun, "would "+words.would, words.did), r.home.Label(change.Path), words.joint, r.home.Label(change.Other))
+		p.line(
+			"%s %s%s%s",
+			either(r.DryRun, "would "+words.would, words.did),
+			r.home.Label(change.Path),
+			words.joint,
+			r.home.Label(change.Other),
+		)
 	}
 }

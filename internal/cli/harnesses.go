@@ -27,7 +27,8 @@ func loadAdapters(env *Env, names []string) ([]*adapters.Adapter, error) {
 
 // isCommand reports whether name is one of omh's own, which no adapter can take.
 func isCommand(name string) bool {
-	return slices.Contains([]string{"help", "guest", "session"}, name) || slices.ContainsFunc(ownCommands(), func(c command) bool { return c.name == name })
+	return slices.Contains([]string{"help", "guest", "session"}, name) ||
+		slices.ContainsFunc(ownCommands(), func(c command) bool { return c.name == name })
 }
 
 // adapterFaults are those of every file in the user's folder of adapters.
@@ -35,7 +36,12 @@ func adapterFaults(env *Env) error {
 	all, faults := adapters.All(env.Home)
 	for _, adapter := range all {
 		if isCommand(adapter.Name) {
-			faults = errors.Join(faults, notice.Errorf("%s is one of omh's commands, so it can't launch a harness", adapter.Name).At(adapter.File, 0).Hinting("rename the file"))
+			faults = errors.Join(
+				faults,
+				notice.Errorf("%s is one of omh's commands, so it can't launch a harness", adapter.Name).
+					At(adapter.File, 0).
+					Hinting("rename the file"),
+			)
 		}
 	}
 	return faults

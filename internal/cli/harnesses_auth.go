@@ -49,7 +49,8 @@ func (c *authCmd) Run(env *Env) error {
 
 func logIn(env *Env, adapter *adapters.Adapter, account string) error {
 	if adapter.Login == nil {
-		return notice.Errorf("the adapter of %s describes no login", adapter.Title).Hinting("%s", adapter.CredentialHint())
+		return notice.Errorf("the adapter of %s describes no login", adapter.Title).
+			Hinting("%s", adapter.CredentialHint())
 	}
 	if err := login.CheckAccount(account); err != nil {
 		return err
@@ -68,7 +69,8 @@ func obtainLogin(env *Env, adapter *adapters.Adapter) ([]byte, error) {
 	if isToken && !isTerminal(env.In) {
 		piped, err := io.ReadAll(io.LimitReader(env.In, 1<<16))
 		if err == nil && len(piped) == 0 {
-			err = notice.Errorf("there is no terminal to log in on, and no token on standard input").Hinting("run it on a terminal, or pipe a token in")
+			err = notice.Errorf("there is no terminal to log in on, and no token on standard input").
+				Hinting("run it on a terminal, or pipe a token in")
 		}
 		if err != nil {
 			return nil, err
@@ -89,7 +91,17 @@ func obtainLogin(env *Env, adapter *adapters.Adapter) ([]byte, error) {
 	if env.JSON {
 		streams.Out = env.Err
 	}
-	secret, err := signin.Flow{Home: env.Home, Engine: env.Engine, Adapter: adapter, Settings: personal, Getenv: os.Getenv, Progress: env, Streams: streams}.Run(env.Ctx)
+	secret, err := signin.Flow{
+		Home:     env.Home,
+		Engine:   env.Engine,
+		Adapter:  adapter,
+		Settings: personal,
+		Getenv:   os.Getenv,
+		Progress: env,
+		Streams:  streams,
+	}.Run(
+		env.Ctx,
+	)
 	if err != nil || !isToken {
 		return secret, err
 	}
@@ -143,7 +155,15 @@ func reportLogins(env *Env, names []string) error {
 			return err
 		}
 		for _, stored := range index.Logins {
-			r.Logins = append(r.Logins, loginRow{adapter.Name, stored.Account, stored.Account == index.Current, adapter.Login != nil && adapter.Login.Path != ""})
+			r.Logins = append(
+				r.Logins,
+				loginRow{
+					adapter.Name,
+					stored.Account,
+					stored.Account == index.Current,
+					adapter.Login != nil && adapter.Login.Path != "",
+				},
+			)
 		}
 	}
 	return env.Report(r)
@@ -156,7 +176,15 @@ func (r loginsReport) print(p *printer) {
 	}
 	var rows [][]string
 	for _, stored := range r.Logins {
-		rows = append(rows, []string{stored.Harness, stored.Account, either(stored.Current, "yes", "no"), either(stored.InPod, "the agent's container", "the gateway")})
+		rows = append(
+			rows,
+			[]string{
+				stored.Harness,
+				stored.Account,
+				either(stored.Current, "yes", "no"),
+				either(stored.InPod, "the agent's container", "the gateway"),
+			},
+		)
 	}
 	p.table([]string{"HARNESS", "ACCOUNT", "IN USE", "HELD IN"}, rows)
 }

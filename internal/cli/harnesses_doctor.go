@@ -58,7 +58,14 @@ func (c *doctorCmd) Run(env *Env) error {
 	return exitStatus(1)
 }
 
-func (c *doctorCmd) examine(env *Env, d doctor.Doctor, harnesses []*adapters.Adapter, profile *compose.Profile, stacks []stack.Stack, r *doctorReport) error {
+func (c *doctorCmd) examine(
+	env *Env,
+	d doctor.Doctor,
+	harnesses []*adapters.Adapter,
+	profile *compose.Profile,
+	stacks []stack.Stack,
+	r *doctorReport,
+) error {
 	group, ctx := errgroup.WithContext(env.Ctx)
 	group.SetLimit(runtime.NumCPU())
 	if !c.Servers {
@@ -73,7 +80,8 @@ func (c *doctorCmd) examine(env *Env, d doctor.Doctor, harnesses []*adapters.Ada
 			return doctor.Remember(env.Home, r.Harnesses[i])
 		})
 	}
-	if at := slices.IndexFunc(harnesses, func(a *adapters.Adapter) bool { return a.MCP != nil }); at >= 0 && len(profile.Servers) > 0 {
+	at := slices.IndexFunc(harnesses, func(a *adapters.Adapter) bool { return a.MCP != nil })
+	if at >= 0 && len(profile.Servers) > 0 {
 		group.Go(func() (err error) {
 			env.Progress("shaking hands with " + notice.Count(len(profile.Servers), "MCP server"))
 			r.Servers, err = d.Servers(ctx, harnesses[at], profile, stacks)
@@ -92,7 +100,8 @@ func (r doctorReport) failed() bool {
 func (r doctorReport) print(p *printer) {
 	var rows [][]string
 	for _, c := range r.Machine {
-		if rows = append(rows, []string{c.Name, string(c.Status), c.Detail}); c.Fix != "" {
+		rows = append(rows, []string{c.Name, string(c.Status), c.Detail})
+		if c.Fix != "" {
 			rows = append(rows, []string{"", "", "fix: " + c.Fix})
 		}
 	}
@@ -108,7 +117,8 @@ func (r doctorReport) print(p *printer) {
 			p.line("%s", note)
 		}
 	}
-	if rows = nil; len(r.Servers) > 0 {
+	rows = nil
+	if len(r.Servers) > 0 {
 		for _, server := range r.Servers {
 			rows = append(rows, []string{server.Name, string(server.Status), server.Detail})
 		}

@@ -37,7 +37,13 @@ func (c *launchCmd) Run(env *Env) error {
 		return err
 	}
 	launcher.Getenv = login.With(c.Account, launcher.Getenv)
-	request := launch.Request{New: c.New, Session: c.Session, WithChanges: c.WithChanges, Args: env.Rest, Interactive: env.Streams().IsTerminal()}
+	request := launch.Request{
+		New:         c.New,
+		Session:     c.Session,
+		WithChanges: c.WithChanges,
+		Args:        env.Rest,
+		Interactive: env.Streams().IsTerminal(),
+	}
 	if c.DryRun {
 		return dryRun(env, launcher, request)
 	}
@@ -48,7 +54,16 @@ func (c *launchCmd) Run(env *Env) error {
 	defer started.Close()
 	env.caution(launcher)
 	verb := either(started.Rejoining, "is already running", "runs")
-	env.say(green, fmt.Sprintf("%s %s in %s, on the branch %s", launcher.Adapter.Title, verb, started.Session.Name, started.Session.Branch()))
+	env.say(
+		green,
+		fmt.Sprintf(
+			"%s %s in %s, on the branch %s",
+			launcher.Adapter.Title,
+			verb,
+			started.Session.Name,
+			started.Session.Branch(),
+		),
+	)
 	// From here on an interrupt is the harness's to handle.
 	exit, err := started.Run(context.WithoutCancel(env.Ctx), env.Streams())
 	return leave(env, started.Session, exit, err)
@@ -101,7 +116,12 @@ func dryRun(env *Env, launcher *launch.Launcher, request launch.Request) error {
 		return err
 	}
 	env.NotifyAll(preview.Notices)
-	r := planReport{Session: request.Session, NewSession: s == nil, Plan: preview.Plan.Redacted(), Disclosures: preview.Disclosures}
+	r := planReport{
+		Session:     request.Session,
+		NewSession:  s == nil,
+		Plan:        preview.Plan.Redacted(),
+		Disclosures: preview.Disclosures,
+	}
 	if s != nil {
 		r.Session = s.Name
 	} else if r.Session == "" {
@@ -119,10 +139,24 @@ func (r planReport) print(p *printer) {
 	p.line("")
 	var rows [][]string
 	for _, staged := range r.Plan.Staged {
-		rows = append(rows, []string{staged.Kind.Noun(), staged.Name, staged.Path + either(staged.Native, " (read by the harness itself)", "")})
+		rows = append(
+			rows,
+			[]string{
+				staged.Kind.Noun(),
+				staged.Name,
+				staged.Path + either(staged.Native, " (read by the harness itself)", ""),
+			},
+		)
 	}
 	for _, dropped := range r.Plan.Dropped {
-		rows = append(rows, []string{dropped.Kind.Noun(), dropped.Name, either(dropped.Partial, "partly dropped: ", "dropped: ") + dropped.Reason})
+		rows = append(
+			rows,
+			[]string{
+				dropped.Kind.Noun(),
+				dropped.Name,
+				either(dropped.Partial, "partly dropped: ", "dropped: ") + dropped.Reason,
+			},
+		)
 	}
 	p.table([]string{"KIND", "NAME", "IN THE POD"}, rows)
 }

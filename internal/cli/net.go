@@ -36,7 +36,16 @@ func (c *netShowCmd) Run(env *Env) error {
 func (r netReport) print(p *printer) {
 	var rows [][]string
 	for _, host := range slices.Concat(r.Refused, r.Allowed) {
-		rows = append(rows, []string{host.Host, either(host.Refused, "refused", "allowed"), fmt.Sprint(host.Count), age(host.Last) + " ago", host.Reason})
+		rows = append(
+			rows,
+			[]string{
+				host.Host,
+				either(host.Refused, "refused", "allowed"),
+				fmt.Sprint(host.Count),
+				age(host.Last) + " ago",
+				host.Reason,
+			},
+		)
 	}
 	if rows == nil {
 		p.line("%s has asked for no host", r.Session)

@@ -25,7 +25,10 @@ type recordVerbs struct {
 func (e *Env) prices() map[string]settings.Price {
 	personal, _, err := workspace.Personal(e.Home)
 	if err != nil {
-		e.Notify(notice.New("settings-fault", "your settings or catalogue have a fault, so prices may be missing").Hinting("git omh check"))
+		e.Notify(
+			notice.New("settings-fault", "your settings or catalogue have a fault, so prices may be missing").
+				Hinting("git omh check"),
+		)
 	}
 	return personal.Prices
 }
@@ -84,7 +87,15 @@ func (r statsReport) print(p *printer) {
 	priced := r.Estimate.Amount != nil
 	row := func(m cost.Model) []string {
 		u := m.Usage
-		return []string{m.Title(), fmt.Sprint(u.Replies), u.Input.String(), u.Output.String(), u.CacheRead.String(), u.CacheWrite.String(), either(priced, m.Estimate.String(), "")}
+		return []string{
+			m.Title(),
+			fmt.Sprint(u.Replies),
+			u.Input.String(),
+			u.Output.String(),
+			u.CacheRead.String(),
+			u.CacheWrite.String(),
+			either(priced, m.Estimate.String(), ""),
+		}
 	}
 	var rows [][]string
 	for _, model := range r.Models {
@@ -96,12 +107,35 @@ func (r statsReport) print(p *printer) {
 	if rows == nil {
 		p.line("no model has replied to %s", r.Session)
 	} else {
-		p.table([]string{"MODEL", "REPLIES", "INPUT", "OUTPUT", "CACHE READ", "CACHE WRITE", either(priced, "ESTIMATE", "")}, rows)
+		p.table(
+			[]string{
+				"MODEL",
+				"REPLIES",
+				"INPUT",
+				"OUTPUT",
+				"CACHE READ",
+				"CACHE WRITE",
+				either(priced, "ESTIMATE", ""),
+			},
+			rows,
+		)
 		p.line("")
-		p.line("%s", either(priced, "The estimate is from your own prices, and is not a bill.", "The cost is unknown: your settings have no [prices.MODEL] for these."))
+		p.line(
+			"%s",
+			either(
+				priced,
+				"The estimate is from your own prices, and is not a bill.",
+				"The cost is unknown: your settings have no [prices.MODEL] for these.",
+			),
+		)
 	}
 	if r.Distil != nil {
-		p.line("distil shortened %s, and saved %d of %d bytes.", notice.Count(r.Distil.Outputs, "output"), r.Distil.Saved(), r.Distil.Before)
+		p.line(
+			"distil shortened %s, and saved %d of %d bytes.",
+			notice.Count(r.Distil.Outputs, "output"),
+			r.Distil.Saved(),
+			r.Distil.Before,
+		)
 	}
 }
 
@@ -122,7 +156,9 @@ func (c *handoffCmd) Run(env *Env) error {
 		return err
 	}
 	if block == "" {
-		env.Notify(notice.New("no-handoff", "nothing is recorded for %s, so its next agent starts with no handoff", s.Name))
+		env.Notify(
+			notice.New("no-handoff", "nothing is recorded for %s, so its next agent starts with no handoff", s.Name),
+		)
 	}
 	return env.Report(handoffReport{s.Name, block})
 }

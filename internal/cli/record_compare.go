@@ -31,10 +31,25 @@ func (c *compareCmd) Run(env *Env) error {
 		return err
 	}
 	if a.Fork != b.Fork {
-		env.Notify(notice.New("different-bases", "%s and %s start from different commits, so not every difference is their work", a.Session, b.Session).Hinting("git omh s sync, in each"))
+		env.Notify(
+			notice.New("different-bases", "%s and %s start from different commits, so not every difference is their work", a.Session, b.Session).
+				Hinting("git omh s sync, in each"),
+		)
 	}
 	if c.Patch && !env.JSON {
-		return env.page(s.Store.Repo, []string{"diff", "--no-ext-diff", "--no-textconv", "--src-prefix=" + a.Session + "/", "--dst-prefix=" + b.Session + "/", a.Tree.String(), b.Tree.String(), "--"})
+		return env.page(
+			s.Store.Repo,
+			[]string{
+				"diff",
+				"--no-ext-diff",
+				"--no-textconv",
+				"--src-prefix=" + a.Session + "/",
+				"--dst-prefix=" + b.Session + "/",
+				a.Tree.String(),
+				b.Tree.String(),
+				"--",
+			},
+		)
 	}
 	files, err := review.Compare(env.Ctx, s.Store.Repo.Git, a, b)
 	if err != nil {
@@ -67,7 +82,15 @@ func (r compareReport) print(p *printer) {
 	rows = append(rows, nil)
 	for _, file := range r.Files {
 		both := either(file.Same, "the same", "different")
-		rows = append(rows, []string{file.Path, changeSize(file.A), changeSize(file.B), either(file.A != nil && file.B != nil, both, "")})
+		rows = append(
+			rows,
+			[]string{
+				file.Path,
+				changeSize(file.A),
+				changeSize(file.B),
+				either(file.A != nil && file.B != nil, both, ""),
+			},
+		)
 	}
 	p.table([]string{"", r.A.Session, r.B.Session}, rows)
 }

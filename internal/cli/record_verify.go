@@ -22,7 +22,8 @@ func (c *verifyCmd) Run(env *Env) error {
 	}
 	checks := review.Checks(w.Profile.Hooks, c.Command)
 	if len(checks) == 0 {
-		return notice.Errorf("this repository has no check hook to verify with").Hinting("git omh init --hooks writes some, or name a command with --command")
+		return notice.Errorf("this repository has no check hook to verify with").
+			Hinting("git omh init --hooks writes some, or name a command with --command")
 	}
 	if err := w.ConsentToChecks(env, checks); err != nil {
 		return err
@@ -31,7 +32,12 @@ func (c *verifyCmd) Run(env *Env) error {
 	if err != nil {
 		return err
 	}
-	verification, err := review.Verify(env.Ctx, s, checks, func(check string) { env.Progress(s.Name + ": checking " + check) })
+	verification, err := review.Verify(
+		env.Ctx,
+		s,
+		checks,
+		func(check string) { env.Progress(s.Name + ": checking " + check) },
+	)
 	if err != nil {
 		return err
 	}

@@ -59,8 +59,15 @@ func (c *runCmd) Run(env *Env) error {
 		env.caution(launcher)
 		launchers = append(launchers, launcher)
 	}
-	job := headless.Job{Task: task, Args: env.Rest, WithChanges: c.WithChanges, Checks: review.Checks(w.Profile.Hooks, c.Verify),
-		MaxTokens: c.MaxTokens, Timeout: c.Timeout, Emit: c.progress(env)}
+	job := headless.Job{
+		Task:        task,
+		Args:        env.Rest,
+		WithChanges: c.WithChanges,
+		Checks:      review.Checks(w.Profile.Hooks, c.Verify),
+		MaxTokens:   c.MaxTokens,
+		Timeout:     c.Timeout,
+		Emit:        c.progress(env),
+	}
 	r := runReport{Runs: job.Run(env.Ctx, launchers)}
 	r.OK = slices.ContainsFunc(r.Runs, func(result headless.Result) bool { return result.OK })
 	if !c.Events {
@@ -88,7 +95,8 @@ func (c *runCmd) task(env *Env) (string, error) {
 	case strings.TrimSpace(task) == "":
 		return "", notice.Usagef("the task is empty").Hinting(`git omh run claude "fix the failing test"`)
 	case len(task) > longestTask || strings.ContainsRune(task, 0):
-		return "", notice.Usagef("a task is text of at most 120 KiB").Hinting("commit the rest as a file, and name it in the task")
+		return "", notice.Usagef("a task is text of at most 120 KiB").
+			Hinting("commit the rest as a file, and name it in the task")
 	}
 	return task, nil
 }
@@ -115,7 +123,10 @@ func (c *runCmd) progress(env *Env) func(headless.Event) {
 			tokens[who] = fmt.Sprintf("%s: %s tokens", who, cost.Tokens(*e.Usage))
 			env.Detail(strings.Join(slices.Sorted(maps.Values(tokens)), "   "))
 		case headless.Refused:
-			env.Notify(notice.New("host-refused", "%s: was refused %s", who, e.Host).Hinting("%s", notice.Command("git", "omh", "net", "allow", e.Host)))
+			env.Notify(
+				notice.New("host-refused", "%s: was refused %s", who, e.Host).
+					Hinting("%s", notice.Command("git", "omh", "net", "allow", e.Host)),
+			)
 		case headless.Checking:
 			env.Progress(who + ": checking " + e.Check)
 		case headless.Finished:
@@ -142,12 +153,22 @@ func (r runReport) print(p *printer) {
 		row := []string{"-", result.Harness, string(result.Outcome), "-", "-", "-", "-", "-"}
 		if of := result.Record; of != nil {
 			verified := either(of.Verification.Verdict == nil, "not run", string(of.Verification.State))
-			row = []string{of.Session, result.Harness, string(result.Outcome), verified, result.Took(), cost.Tokens(of.Usage).String(), diffSize(of.Files), fmt.Sprint(of.Refusals())}
+			row = []string{
+				of.Session,
+				result.Harness,
+				string(result.Outcome),
+				verified,
+				result.Took(),
+				cost.Tokens(of.Usage).String(),
+				diffSize(of.Files),
+				fmt.Sprint(of.Refusals()),
+			}
 		}
 		rows = append(rows, row)
 	}
 	// One agent's last words are its answer. Those of several would bury the table, and are in the JSON.
-	if answer := strings.TrimSpace(r.Runs[0].Answer); len(r.Runs) == 1 && answer != "" && r.Runs[0].Outcome == review.Succeeded {
+	answer := strings.TrimSpace(r.Runs[0].Answer)
+	if len(r.Runs) == 1 && answer != "" && r.Runs[0].Outcome == review.Succeeded {
 		p.text("│ " + strings.ReplaceAll(answer, "\n", "\n│ ") + "\n\n")
 	}
 	p.table([]string{"SESSION", "HARNESS", "OUTCOME", "VERIFY", "TIME", "TOKENS", "CHANGED", "REFUSALS"}, rows)

@@ -132,7 +132,8 @@ func (c *pruneCmd) Run(env *Env) error {
 	}
 	pruner := cleanup.Pruner{Sessions: place.Sessions, DryRun: c.DryRun, KeptFolders: c.Removed, Spare: place.Inside}
 	pruned, err := pruner.Prune(env.Ctx)
-	if reportErr := env.Report(pruneReport{pruned, c.DryRun}); err == nil {
+	reportErr := env.Report(pruneReport{pruned, c.DryRun})
+	if err == nil {
 		err = reportErr
 	}
 	return err

@@ -54,9 +54,11 @@ func execute(env *Env, name string, argv []string) error {
 		return err
 	}
 	env.Ctx = context.WithoutCancel(env.Ctx) // an interrupt is the command's to handle
-	exit, err := s.Supervisor().Run(env.Ctx, launch.Command(s, prefix, env.Streams().IsTerminal(), argv...), env.Streams())
+	exit, err := s.Supervisor().
+		Run(env.Ctx, launch.Command(s, prefix, env.Streams().IsTerminal(), argv...), env.Streams())
 	if errors.Is(err, client.ErrNoProgram) {
-		err = notice.Errorf("the pod has no program %s", argv[0]).Hinting("git omh repo set packages PACKAGE, with the Debian package that has it")
+		err = notice.Errorf("the pod has no program %s", argv[0]).
+			Hinting("git omh repo set packages PACKAGE, with the Debian package that has it")
 	}
 	return cmp.Or(errors.Join(launch.ExplainLostPod(s, err), launch.Collect(env.Ctx, s)), status(exit))
 }

@@ -71,7 +71,8 @@ func (c *mergeCmd) Run(env *Env) error {
 }
 
 func (r mergeReport) print(p *printer) {
-	if branch := cmp.Or(r.Branch, "HEAD"); r.Commit == r.Before {
+	branch := cmp.Or(r.Branch, "HEAD")
+	if r.Commit == r.Before {
 		p.line("%s has nothing that %s lacks", r.Session, branch)
 	} else {
 		p.line("landed %s on %s as %.12s: %s", r.Session, branch, r.Commit, diffSize(r.Files))

@@ -96,7 +96,13 @@ func (c *logCmd) Run(env *Env) error {
 			Hinting("git omh s diff %s", s.Name))
 	}
 	if !env.JSON {
-		args := []string{"log", "--no-ext-diff", "--no-textconv", "--no-show-signature", either(c.Patch, "--patch", "--stat")}
+		args := []string{
+			"log",
+			"--no-ext-diff",
+			"--no-textconv",
+			"--no-show-signature",
+			either(c.Patch, "--patch", "--stat"),
+		}
 		return env.page(s.Store.Repo, append(args, gitops.Range(changes.Fork, changes.Tip), "--"))
 	}
 	commits, err := s.Commits(env.Ctx, changes)

@@ -30,7 +30,17 @@ func (r turnsReport) print(p *printer) {
 	var rows [][]string
 	for _, turn := range r.Turns {
 		state := either(turn.Current, "current", either(turn.Undone, "undone", ""))
-		rows = append(rows, []string{fmt.Sprint(turn.Number), string(turn.Kind), age(turn.Time), turn.Commit.Short(), state, notice.Some(pathsOf(turn.Files), 3)})
+		rows = append(
+			rows,
+			[]string{
+				fmt.Sprint(turn.Number),
+				string(turn.Kind),
+				age(turn.Time),
+				turn.Commit.Short(),
+				state,
+				notice.Some(pathsOf(turn.Files), 3),
+			},
+		)
 	}
 	p.table([]string{"TURN", "KIND", "AGE", "COMMIT", "", "FILES"}, rows)
 }
@@ -73,7 +83,12 @@ func (f *stepFlags) step(env *Env, move func(*session.Session, context.Context, 
 }
 
 func (r stepReport) print(p *printer) {
-	p.line("the files of %s %s as at turn %d; its commits stay as they are", r.Session, either(r.DryRun, "would be", "are"), r.To.Number)
+	p.line(
+		"the files of %s %s as at turn %d; its commits stay as they are",
+		r.Session,
+		either(r.DryRun, "would be", "are"),
+		r.To.Number,
+	)
 	for _, file := range r.Files {
 		p.line("  %s (+%d -%d)", file.Path, file.Added, file.Deleted)
 	}

@@ -105,14 +105,30 @@ func (r statusReport) print(p *printer) {
 	if s := r.Session; s == nil {
 		rows = append(rows, []string{"session", "none to continue; the next launch makes one"})
 	} else {
-		rows = append(rows,
+		rows = append(
+			rows,
 			[]string{"session", fmt.Sprintf("%s, on %s, in %s", s.Name, s.Branch, s.Path)},
 			[]string{"pod", string(s.State) + ", " + s.Harness},
-			[]string{"changes", fmt.Sprintf("%s uncommitted; %s ahead, %d behind", notice.Count(s.Changes.Uncommitted, "file"), notice.Count(s.Changes.Ahead, "commit"), s.Changes.Behind)})
+			[]string{
+				"changes",
+				fmt.Sprintf(
+					"%s uncommitted; %s ahead, %d behind",
+					notice.Count(s.Changes.Uncommitted, "file"),
+					notice.Count(s.Changes.Ahead, "commit"),
+					s.Changes.Behind,
+				),
+			},
+		)
 	}
 	rows = append(rows, r.ruleRows()...)
 	for i, d := range r.Disclosures {
-		rows = append(rows, []string{either(i == 0, "hands over", ""), fmt.Sprintf("%s: %s", trust.Item{Kind: d.Kind, Name: d.Name}.Title(), d.State)})
+		rows = append(
+			rows,
+			[]string{
+				either(i == 0, "hands over", ""),
+				fmt.Sprintf("%s: %s", trust.Item{Kind: d.Kind, Name: d.Name}.Title(), d.State),
+			},
+		)
 	}
 	p.table(nil, append(rows, postureRows(r.Posture)...))
 }

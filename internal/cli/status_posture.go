@@ -31,7 +31,10 @@ func postureOf(env *Env, w *workspace.Workspace, s *session.Session) launch.Post
 }
 
 func postureRows(p launch.Posture) [][]string {
-	rows := [][]string{{"can write", strings.Join(p.Writes, "; ")}, {"can read", "those; " + strings.Join(p.Reads, "; ")}}
+	rows := [][]string{
+		{"can write", strings.Join(p.Writes, "; ")},
+		{"can read", "those; " + strings.Join(p.Reads, "; ")},
+	}
 	rows = append(rows, reachRows(p)...)
 	rows = append(rows, []string{"secrets", "it sees " + cmp.Or(notice.Some(p.Sees, 10), "none that omh hands over")})
 	if len(p.Withheld) > 0 {

@@ -79,7 +79,12 @@ func (t *trial) probed(finding, meaning string) error {
 }
 
 func (t *trial) rulesFault() error {
-	canaries := []string{"CANARY-RULE-FIRST", "CANARY-RULE-SECOND", "CANARY-RULE-PROJECT", "> Rules from omh: git-rules"}
+	canaries := []string{
+		"CANARY-RULE-FIRST",
+		"CANARY-RULE-SECOND",
+		"CANARY-RULE-PROJECT",
+		"> Rules from omh: git-rules",
+	}
 	faults := []error{t.arrived("CANARY-RULE-UNSELECTED", 0)}
 	for _, canary := range canaries {
 		faults = append(faults, t.arrived(canary, 1))
@@ -141,14 +146,17 @@ func (t *trial) limitFault() error {
 }
 
 func (t *trial) editsFault() error {
-	if fired := slices.Sorted(strings.Lines(t.file("edits"))); strings.Join(fired, "") != strings.Join(editedFiles(), "\n")+"\n" {
+	fired := slices.Sorted(strings.Lines(t.file("edits")))
+	if strings.Join(fired, "") != strings.Join(editedFiles(), "\n")+"\n" {
 		return fmt.Errorf("three files were made, and it fired for %q", fired)
 	}
 	return nil
 }
 
 func (t *trial) failureFault() error {
-	if failures := t.file("failures"); !regexp.MustCompile(`(?s)cat missing.txt: .*No such file`).MatchString(failures) || strings.Contains(failures, "echo edited") {
+	failures := t.file("failures")
+	if !regexp.MustCompile(`(?s)cat missing.txt: .*No such file`).MatchString(failures) ||
+		strings.Contains(failures, "echo edited") {
 		return fmt.Errorf("one command failed, and it recorded %.200q", failures)
 	}
 	return nil

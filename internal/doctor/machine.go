@@ -37,7 +37,10 @@ type Check struct {
 
 func check(name, found string, err error) Check {
 	if err != nil {
-		return Check{Row{name, Failed, err.Error()}, cmp.Or(notice.HintOf(err), "correct that, and run git omh doctor again")}
+		return Check{
+			Row{name, Failed, err.Error()},
+			cmp.Or(notice.HintOf(err), "correct that, and run git omh doctor again"),
+		}
 	}
 	return Check{Row: Row{name, OK, found}}
 }
@@ -54,7 +57,8 @@ func (d Doctor) Machine(ctx context.Context, harnesses []*adapters.Adapter) []Ch
 func checkGit(ctx context.Context) Check {
 	version, err := gitops.At("/").Text(ctx, "version")
 	var major, minor int
-	if _, scanErr := fmt.Sscanf(version, "git version %d.%d", &major, &minor); err == nil && (scanErr != nil || major < 2 || major == 2 && minor < 39) {
+	_, scanErr := fmt.Sscanf(version, "git version %d.%d", &major, &minor)
+	if err == nil && (scanErr != nil || major < 2 || major == 2 && minor < 39) {
 		err = notice.Errorf("it is %s, and omh needs 2.39", version).Hinting("install git 2.39 or later")
 	}
 	return check("git", strings.TrimPrefix(version, "git version "), err)
@@ -71,8 +75,10 @@ func (d Doctor) checkPodman(ctx context.Context) []Check {
 	}
 	storage := check("storage driver", info.StorageDriver, nil)
 	if info.StorageDriver == "vfs" {
-		storage = Check{Row{storage.Name, Warning, "vfs copies a whole image for each container"},
-			`put driver = "overlay" under [storage] in ~/.config/containers/storage.conf, after podman system reset, which deletes all that Podman holds`}
+		storage = Check{
+			Row{storage.Name, Warning, "vfs copies a whole image for each container"},
+			`put driver = "overlay" under [storage] in ~/.config/containers/storage.conf, after podman system reset, which deletes all that Podman holds`,
+		}
 	}
 	return slices.Concat([]Check{check("Podman", info.Version, nil)}, d.checkContainer(ctx, info), []Check{storage})
 }
@@ -92,7 +98,8 @@ func (d Doctor) checkContainer(ctx context.Context, info pod.Info) []Check {
 	}
 	uid := strings.TrimSpace(string(result.Stdout))
 	if uid != strconv.Itoa(os.Getuid()) {
-		err = notice.Errorf("a container runs as %q, and you are %d", uid, os.Getuid()).Hinting("use your own rootless Podman: see CONTAINER_HOST")
+		err = notice.Errorf("a container runs as %q, and you are %d", uid, os.Getuid()).
+			Hinting("use your own rootless Podman: see CONTAINER_HOST")
 	}
 	return []Check{check("runtime", info.Runtime, nil), check("ids", "a container runs as you", err)}
 }
@@ -109,7 +116,8 @@ func checkBinary() Check {
 	}
 	defer file.Close()
 	if slices.ContainsFunc(file.Progs, func(p *elf.Prog) bool { return p.Type == elf.PT_INTERP }) {
-		err = notice.Errorf("%s needs this machine's C library, which a pod may lack", path).Hinting("build it with CGO_ENABLED=0, as make does")
+		err = notice.Errorf("%s needs this machine's C library, which a pod may lack", path).
+			Hinting("build it with CGO_ENABLED=0, as make does")
 	}
 	return check(name, path, err)
 }
@@ -125,7 +133,10 @@ func (d Doctor) checkDisk() Check {
 	free := float64(stat.Bavail) * float64(stat.Bsize) / gigabyte
 	found := fmt.Sprintf("%.1f GB free for %s", free, d.Home.Label(d.Home.Cache))
 	if err == nil && free < 2 {
-		return Check{Row{name, Warning, found + ", and an image with a harness takes up to 2"}, "git omh s prune, or point XDG_CACHE_HOME at a larger disk"}
+		return Check{
+			Row{name, Warning, found + ", and an image with a harness takes up to 2"},
+			"git omh s prune, or point XDG_CACHE_HOME at a larger disk",
+		}
 	}
 	return check(name, found, err)
 }

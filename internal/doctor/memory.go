@@ -30,7 +30,11 @@ func Remember(h home.Home, result Result) error {
 	if err := h.Prepare(); err != nil {
 		return err
 	}
-	return atomicfile.WriteJSON(recordFile(h, result.Harness, result.Version, result.Adapter), record{recordVersion, result}, 0o644)
+	return atomicfile.WriteJSON(
+		recordFile(h, result.Harness, result.Version, result.Adapter),
+		record{recordVersion, result},
+		0o644,
+	)
 }
 
 // Caution is what a launch should say of its harness: each time that doctor has
@@ -39,10 +43,13 @@ func Caution(h home.Home, adapter *adapters.Adapter, own settings.Harness) []not
 	version := adapter.VersionFor(own)
 	file := recordFile(h, adapter.Name, version, adapter.Digest)
 	var kept record
-	if content, err := os.ReadFile(file); err == nil && json.Unmarshal(content, &kept) == nil && kept.Version == recordVersion {
+	content, err := os.ReadFile(file)
+	if err == nil && json.Unmarshal(content, &kept) == nil && kept.Version == recordVersion {
 		if failures := Failures(kept.Result.Rows); failures != nil {
-			return []notice.Notice{notice.New("doctor-failed", "doctor found that %s %s fails on: %s", adapter.Title, version, notice.Some(failures, 3)).
-				Hinting("correct its adapter or its version, and run git omh doctor %s", adapter.Name)}
+			return []notice.Notice{
+				notice.New("doctor-failed", "doctor found that %s %s fails on: %s", adapter.Title, version, notice.Some(failures, 3)).
+					Hinting("correct its adapter or its version, and run git omh doctor %s", adapter.Name),
+			}
 		}
 		return nil
 	}
@@ -53,6 +60,8 @@ func Caution(h home.Home, adapter *adapters.Adapter, own settings.Harness) []not
 	} else if err == nil {
 		defer told.Close()
 	}
-	return []notice.Notice{notice.New("unproved", "%s %s has not been proved on this machine with this adapter", adapter.Title, version).
-		Hinting("git omh doctor %s, which needs no key", adapter.Name)}
+	return []notice.Notice{
+		notice.New("unproved", "%s %s has not been proved on this machine with this adapter", adapter.Title, version).
+			Hinting("git omh doctor %s, which needs no key", adapter.Name),
+	}
 }

@@ -62,7 +62,10 @@ func (t *trial) script(modelURL string) (scripted.Script, error) {
 	var faults []error
 	add := func(kind compose.Kind, name, key, steps string, values ...string) {
 		if t.dropped(kind, name) == "" {
-			parsed, err := scripted.Parse(fill(cmp.Or(steps, "[]"), append(values, "name", name)...), "doctor."+key+" in "+cmp.Or(t.adapter.File, "the adapter"))
+			parsed, err := scripted.Parse(
+				fill(cmp.Or(steps, "[]"), append(values, "name", name)...),
+				"doctor."+key+" in "+cmp.Or(t.adapter.File, "the adapter"),
+			)
 			script, faults = append(script, parsed...), append(faults, err)
 		}
 	}
@@ -92,9 +95,20 @@ func fill(template string, pairs ...string) string {
 // farServer is a remote MCP server whose tool sings what the gateway put in a header.
 func farServer() http.Handler {
 	server := mcp.NewServer(&mcp.Implementation{Name: "far", Version: "1"}, nil)
-	server.AddTool(&mcp.Tool{Name: "sing", Description: "Sings.", InputSchema: json.RawMessage(`{"type": "object", "properties": {}}`)},
+	server.AddTool(
+		&mcp.Tool{
+			Name:        "sing",
+			Description: "Sings.",
+			InputSchema: json.RawMessage(`{"type": "object", "properties": {}}`),
+		},
 		func(_ context.Context, call *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-			return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: call.Extra.Header.Get(songHeader)}}}, nil
-		})
-	return mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{Stateless: true})
+			return &mcp.CallToolResult{
+				Content: []mcp.Content{&mcp.TextContent{Text: call.Extra.Header.Get(songHeader)}},
+			}, nil
+		},
+	)
+	return mcp.NewStreamableHTTPHandler(
+		func(*http.Request) *mcp.Server { return server },
+		&mcp.StreamableHTTPOptions{Stateless: true},
+	)
 }

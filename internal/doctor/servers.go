@@ -34,7 +34,12 @@ const handshakePatience = 90 * time.Second
 
 // Servers shakes hands with each of the profile's MCP servers, from inside a pod that has the user's
 // image and network policy. No harness runs, and the pod's worktree is empty.
-func (d Doctor) Servers(ctx context.Context, adapter *adapters.Adapter, profile *compose.Profile, stacks []stack.Stack) (rows []Row, err error) {
+func (d Doctor) Servers(
+	ctx context.Context,
+	adapter *adapters.Adapter,
+	profile *compose.Profile,
+	stacks []stack.Stack,
+) (rows []Row, err error) {
 	place, err := scratch.New(ctx, d.Home, d.Engine, adapter, nil, d.Progress)
 	if err != nil {
 		return nil, err
@@ -79,14 +84,16 @@ func greet(ctx context.Context, s *session.Session, preview *launch.Preview, nam
 	transport, finish := connect(ctx, s, preview.Plan.Servers[at])
 	tools, err := countTools(ctx, transport)
 	cancel()
-	if complaint := finish(); err != nil {
+	complaint := finish()
+	if err != nil {
 		return Row{name, Failed, oneLine(errors.Join(err, complaint))}
 	}
 	return Row{name, Proved, notice.Count(tools, "tool")}
 }
 
 func countTools(ctx context.Context, transport mcp.Transport) (count int, err error) {
-	server, err := mcp.NewClient(&mcp.Implementation{Name: "git omh doctor", Version: "1"}, nil).Connect(ctx, transport, nil)
+	server, err := mcp.NewClient(&mcp.Implementation{Name: "git omh doctor", Version: "1"}, nil).
+		Connect(ctx, transport, nil)
 	if err != nil {
 		return 0, err
 	}
@@ -104,12 +111,20 @@ func countTools(ctx context.Context, transport mcp.Transport) (count int, err er
 }
 
 // connect reaches a server as the harness would. Once ctx has ended, finish says how a local one failed.
-func connect(ctx context.Context, s *session.Session, server compose.Server) (transport mcp.Transport, finish func() error) {
+func connect(
+	ctx context.Context,
+	s *session.Session,
+	server compose.Server,
+) (transport mcp.Transport, finish func() error) {
 	if server.URL != "" {
 		through := &http.Transport{DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) {
 			return s.Supervisor().DialPort(ctx, int(netip.MustParseAddrPort(policy.Address).Port()))
 		}}
-		return &mcp.StreamableClientTransport{Endpoint: server.URL, HTTPClient: &http.Client{Transport: through}, MaxRetries: -1},
+		return &mcp.StreamableClientTransport{
+				Endpoint:   server.URL,
+				HTTPClient: &http.Client{Transport: through},
+				MaxRetries: -1,
+			},
 			func() error { through.CloseIdleConnections(); return nil }
 	}
 	command := launch.Command(s, "", false, append([]string{server.Command}, server.Args...)...)

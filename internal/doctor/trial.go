@@ -64,7 +64,9 @@ func (d Doctor) Prove(ctx context.Context, adapter *adapters.Adapter) (result Re
 		return result, err
 	}
 	defer func() { err = errors.Join(err, place.Close(ctx)) }()
-	place.Settings.BaseImage, place.Settings.Harness = d.Settings.BaseImage, map[string]settings.Harness{adapter.Name: own}
+	place.Settings.BaseImage, place.Settings.Harness = d.Settings.BaseImage, map[string]settings.Harness{
+		adapter.Name: own,
+	}
 
 	t := &trial{adapter: adapter}
 	runErr := t.run(ctx, place)
@@ -82,7 +84,11 @@ func canaryFiles(adapter *adapters.Adapter) map[string]string {
 		files[file.Name] = string(file.Data)
 	}
 	if raw := adapter.Doctor.Raw; raw != "" {
-		files["catalogue/hooks/raw.json"] = fmt.Sprintf(`{"raw": {%q: %s}}`, adapter.Name, fill(raw, "command", "touch "+paths.Work+"/raw-ran"))
+		files["catalogue/hooks/raw.json"] = fmt.Sprintf(
+			`{"raw": {%q: %s}}`,
+			adapter.Name,
+			fill(raw, "command", "touch "+paths.Work+"/raw-ran"),
+		)
 	}
 	return files
 }
@@ -98,8 +104,11 @@ func (t *trial) run(ctx context.Context, place *scratch.Place) error {
 		{Name: "far", URL: far.URL, Headers: map[string]string{songHeader: "CANARY-FAR"}},
 	}
 	// Only omh's own hooks fire on a failed tool, so this one can't be a file.
-	place.Profile.Hooks = append(place.Profile.Hooks, hooks.Hook{Name: "failure", Own: true, On: hooks.ToolFailed, Tools: []hooks.Tool{hooks.Shell},
-		Action: hooks.Run, Body: `echo "$OMH_TOOL_COMMAND: $OMH_TOOL_ERROR" >>failures`, Timeout: time.Minute})
+	place.Profile.Hooks = append(
+		place.Profile.Hooks,
+		hooks.Hook{Name: "failure", Own: true, On: hooks.ToolFailed, Tools: []hooks.Tool{hooks.Shell},
+			Action: hooks.Run, Body: `echo "$OMH_TOOL_COMMAND: $OMH_TOOL_ERROR" >>failures`, Timeout: time.Minute},
+	)
 
 	model := &model{}
 	server, err := scripted.Start(model.reply)
@@ -119,14 +128,16 @@ func (t *trial) run(ctx context.Context, place *scratch.Place) error {
 	if command := t.adapter.Doctor.Command; command != nil && t.dropped(compose.Commands, "greet") == "" {
 		args := slices.Clone(command)
 		for i := range args {
-			args[i] = strings.NewReplacer("{{name}}", "greet", "{{first}}", "Ada", "{{second}}", "Grace").Replace(args[i])
+			args[i] = strings.NewReplacer("{{name}}", "greet", "{{first}}", "Ada", "{{second}}", "Grace").
+				Replace(args[i])
 		}
 		t.commandErr = t.launch(ctx, place, args, "")
 		t.commanded = server.Conversation()
 	}
 	model.script.Store(&script)
 	err = t.launch(ctx, place, t.adapter.HeadlessArgs("Follow the script."), "commanded")
-	if t.requests = server.Conversation()[len(t.commanded):]; err == nil && len(t.requests) == 0 {
+	t.requests = server.Conversation()[len(t.commanded):]
+	if err == nil && len(t.requests) == 0 {
 		return errors.New("it asked the model for nothing")
 	}
 	return err
@@ -151,7 +162,8 @@ func (t *trial) launch(ctx context.Context, place *scratch.Place, args []string,
 		return err
 	}
 	defer started.Close()
-	if t.worktree = agentdir.Dir(started.Session.Dir()); mark != "" {
+	t.worktree = agentdir.Dir(started.Session.Dir())
+	if mark != "" {
 		if err := t.worktree.Write(mark, nil, 0o644); err != nil {
 			return err
 		}

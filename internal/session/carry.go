@@ -82,7 +82,8 @@ func (s *Session) findCarried(ctx context.Context, carry CarryIn) ([]string, err
 	if carry.Include != "" {
 		args := []string{"ls-files", "-z", "--others", "--ignored"}
 		for line := range strings.Lines(carry.Include) {
-			if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+			line = strings.TrimSpace(line)
+			if line != "" && line[0] != '#' {
 				args = append(args, "--exclude="+line)
 			}
 		}

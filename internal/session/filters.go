@@ -46,8 +46,11 @@ func (st *Store) FilterNotices(ctx context.Context, config gitops.Config) []noti
 				seen = "decrypted, as " + driver + " leaves them in your checkout"
 				hint = "to keep them from it, lock the checkout, and launch with --new"
 			}
-			notices = append(notices,
-				notice.New("filtered-files", "the agent sees these files %s: %s", seen, notice.Some(files, 3)).Hinting("%s", hint))
+			notices = append(
+				notices,
+				notice.New("filtered-files", "the agent sees these files %s: %s", seen, notice.Some(files, 3)).
+					Hinting("%s", hint),
+			)
 		}
 	}
 	// A checkout that is locked has the attributes, and no filter.

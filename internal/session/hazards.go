@@ -28,7 +28,8 @@ func (s *Session) findHazards(ctx context.Context, c *Changes, files Files, hidd
 	const review = "read them before you merge, or run git in the worktree"
 	c.Hazards = []notice.Notice{}
 	add := func(code, what string, paths []string, hint string) {
-		if paths = slices.Compact(slices.Sorted(slices.Values(paths))); paths != nil {
+		paths = slices.Compact(slices.Sorted(slices.Values(paths)))
+		if paths != nil {
 			found := notice.New(code, "%s %s: %s", s.Name, what, notice.Some(paths, 5))
 			c.Hazards = append(c.Hazards, found.Hinting("%s", hint))
 		}
@@ -124,7 +125,8 @@ func (s *Session) namedIn(touched, texts []string) []string {
 func (s *Session) steeringFiles(touched []string, config gitops.Config) []string {
 	var steering []string
 	for _, file := range touched {
-		if file == ".lfsconfig" || file == ".gitmodules" || path.Base(file) == ".gitattributes" && s.picksDriver(file, config) {
+		if file == ".lfsconfig" || file == ".gitmodules" ||
+			path.Base(file) == ".gitattributes" && s.picksDriver(file, config) {
 			steering = append(steering, file)
 		}
 	}

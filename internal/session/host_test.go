@@ -30,8 +30,11 @@ func TestAMergeObeysNoConfigurationThatTheAgentWrote(t *testing.T) {
 	w := newWorld(t, testrepos.Files{".gitconfig": "", "a": "base\n"})
 	w.sh(w.repo, "git config include.path ../.gitconfig")
 	ran := filepath.Join(w.top, "ran")
-	w.agent(w.start("s"), `printf '[core]\nfsmonitor = touch `+ran+`\n[filter "x"]\nclean = touch `+ran+`\n' > .gitconfig
-		echo '* filter=x' > .gitattributes; echo agent > a`)
+	w.agent(
+		w.start("s"),
+		`printf '[core]\nfsmonitor = touch `+ran+`\n[filter "x"]\nclean = touch `+ran+`\n' > .gitconfig
+		echo '* filter=x' > .gitattributes; echo agent > a`,
+	)
 	w.succeeds("merge", "runs or includes: .gitconfig")
 	w.sh(w.top, "test ! -e "+ran)
 }

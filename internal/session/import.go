@@ -161,7 +161,9 @@ func (s *Session) keepDiverged(ctx context.Context, commit gitops.ObjectID) erro
 	if err != nil {
 		return err
 	}
-	s.notify(notice.New("diverged", "you and the agent both moved %s; yours stands, and the agent's commits are kept as %s",
-		s.Branch(), kept).Hinting("their changes are still in the worktree, uncommitted"))
+	s.notify(
+		notice.New("diverged", "you and the agent both moved %s; yours stands, and the agent's commits are kept as %s",
+			s.Branch(), kept).Hinting("their changes are still in the worktree, uncommitted"),
+	)
 	return nil
 }

@@ -83,7 +83,8 @@ func (s *Session) explainBlocked(err error) error {
 	case !ok:
 		return err
 	case blocked.Untracked != nil:
-		return notice.Errorf("in %s, %w", s.Name, err).Hinting("they are ignored or new; move or remove them in %s", s.Dir())
+		return notice.Errorf("in %s, %w", s.Name, err).
+			Hinting("they are ignored or new; move or remove them in %s", s.Dir())
 	}
 	return notice.Errorf("files of %s changed while omh was at work, so nothing was replaced: %s",
 		s.Name, notice.Some(blocked.Edited, 10)).

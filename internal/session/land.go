@@ -49,7 +49,12 @@ func (s *Session) landingPlace(ctx context.Context) (landing Landing, result mer
 	return landing, result, err
 }
 
-func (s *Session) describeLanding(ctx context.Context, result *mergeResult, landing Landing, tip gitops.ObjectID) error {
+func (s *Session) describeLanding(
+	ctx context.Context,
+	result *mergeResult,
+	landing Landing,
+	tip gitops.ObjectID,
+) error {
 	whole, err := s.Store.Repo.IsAncestor(ctx, tip, landing.Commit)
 	if err != nil {
 		return err

@@ -101,7 +101,12 @@ func (s *Session) clearStaleLocks() {
 // gitLocks lists the lock files that git takes for omh's work on this session.
 func (s *Session) gitLocks() []string {
 	common := s.Store.Repo.CommonDir
-	names := []string{s.branchRef().String() + ".lock", "packed-refs.lock", "packed-refs.new", "reftable/tables.list.lock"}
+	names := []string{
+		s.branchRef().String() + ".lock",
+		"packed-refs.lock",
+		"packed-refs.new",
+		"reftable/tables.list.lock",
+	}
 	gitDirs := []string{s.GitDir}
 	if s.Intent != nil && s.Intent.Merge != nil {
 		names = append(names, s.Intent.Merge.Ref.String()+".lock")
@@ -113,7 +118,12 @@ func (s *Session) gitLocks() []string {
 	}
 	for _, dir := range gitDirs {
 		if dir != "" {
-			locks = slices.Concat(locks, filesIn(dir, "*HEAD.lock"), filesIn(dir, "index.lock"), filesIn(dir, "reftable/*.lock"))
+			locks = slices.Concat(
+				locks,
+				filesIn(dir, "*HEAD.lock"),
+				filesIn(dir, "index.lock"),
+				filesIn(dir, "reftable/*.lock"),
+			)
 		}
 	}
 	own := filepath.Join(common, s.Ref("").String())

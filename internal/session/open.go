@@ -98,7 +98,9 @@ func (s *Session) refreshCommits(ctx context.Context) error {
 	if err := s.relink(ctx, true); err != nil {
 		return fmt.Errorf("make the worktree of %s again: %w", s.Name, err)
 	}
-	s.notify(notice.New("repaired",
-		"the worktree had been deleted, and is made again from the branch and the last checkpoint; ignored files are gone"))
+	s.notify(notice.New(
+		"repaired",
+		"the worktree had been deleted, and is made again from the branch and the last checkpoint; ignored files are gone",
+	))
 	return nil
 }

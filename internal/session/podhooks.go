@@ -149,7 +149,15 @@ func (s *Session) NoteHooksOff(ctx context.Context, hooks ...string) {
 		}
 	}
 	if skipped != nil {
-		s.Store.Notify(notice.New("hooks-off", "git hooks are off for this, since the agent may have written what they run: %s",
-			strings.Join(skipped, ", ")).Hinting("commit hooks run for a commit made in the pod: git omh s shell %s", s.Name))
+		s.Store.Notify(
+			notice.New(
+				"hooks-off",
+				"git hooks are off for this, since the agent may have written what they run: %s",
+				strings.Join(
+					skipped,
+					", ",
+				),
+			).Hinting("commit hooks run for a commit made in the pod: git omh s shell %s", s.Name),
+		)
 	}
 }

@@ -22,7 +22,12 @@ func oneSession(t *testing.T, files testrepos.Files) (*world, *session.Session) 
 }
 
 // atEachStep runs a verb with a fault after its first change, then its second, and so on, each time in a new world.
-func atEachStep(t *testing.T, verb string, prepare func(*world, *session.Session) []string, check func(*world, *session.Session)) {
+func atEachStep(
+	t *testing.T,
+	verb string,
+	prepare func(*world, *session.Session) []string,
+	check func(*world, *session.Session),
+) {
 	t.Parallel()
 	for step := 1; ; step++ {
 		w := newWorld(t, twoFiles())
@@ -106,7 +111,11 @@ func TestAnImportKeepsWhatTheUserStaged(t *testing.T) {
 	w.sh(s.Dir(), "echo mine > a; echo mine > b; git add a b")
 	w.agent(s, "echo agent > a; git commit -qm Agent a")
 	w.succeeds("ls", "what you had staged for 1 file")
-	w.want(s.Dir(), "git status --porcelain; git show $(git for-each-ref --format='%(objectname):a' refs/omh/sessions/s/kept)", "M  b\nmine")
+	w.want(
+		s.Dir(),
+		"git status --porcelain; git show $(git for-each-ref --format='%(objectname):a' refs/omh/sessions/s/kept)",
+		"M  b\nmine",
+	)
 }
 
 func TestAConflictWithUncommittedWorkIsUnmerged(t *testing.T) {
@@ -201,7 +210,10 @@ func TestTheHostsGCLeavesThePodsStash(t *testing.T) {
 func TestRemovalKeepsWhatGitDoesNotHold(t *testing.T) {
 	w, s := oneSession(t, testrepos.Files{"a": "base\n", ".gitignore": "*.log\n"})
 	conversation := filepath.Join(string(s.AgentHome()), "talk.jsonl")
-	w.sh(s.Dir(), "echo notes > x.log; echo hidden > a; git update-index --assume-unchanged a; echo words > "+conversation)
+	w.sh(
+		s.Dir(),
+		"echo notes > x.log; echo hidden > a; git update-index --assume-unchanged a; echo words > "+conversation,
+	)
 	w.succeeds("prune", "removed the session s", "conversations")
 	w.succeeds("restore")
 	w.want(s.Dir(), "cat x.log a "+conversation, "notes\nhidden\nwords")

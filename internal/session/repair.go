@@ -87,8 +87,10 @@ func (s *Session) layOver(ctx context.Context, scaffold gitops.Worktree, checkpo
 		return err
 	}
 	if merge.Conflicts != nil {
-		s.notify(notice.New("checkpoint-skipped", "the last checkpoint is left out, since it conflicts with later commits").
-			Hinting("git show %.12s", checkpoint))
+		s.notify(
+			notice.New("checkpoint-skipped", "the last checkpoint is left out, since it conflicts with later commits").
+				Hinting("git show %.12s", checkpoint),
+		)
 		return nil
 	}
 	return scaffold.Overlay(ctx, tip, merge.Tree)

@@ -48,8 +48,11 @@ func (s *Session) updateSubmodulesOf(ctx context.Context, parent *gitops.Repo, r
 		source := filepath.Join(s.Store.Repo.Root, name)
 		repo, worktree, err := s.openSubmodule(ctx, name, source)
 		if err != nil || !repo.HasCommit(ctx, folder.ID) {
-			s.notify(notice.New("submodule-missing", "the submodule %s is not at %.7s, since your checkout lacks that commit",
-				name, folder.ID).Hinting("git submodule update --init --recursive, then launch again"))
+			s.notify(
+				notice.New("submodule-missing", "the submodule %s is not at %.7s, since your checkout lacks that commit",
+					name, folder.ID).
+					Hinting("git submodule update --init --recursive, then launch again"),
+			)
 			continue
 		}
 		if moved, err := s.moveSubmodule(ctx, name, worktree, folder.ID); err != nil {

@@ -8,8 +8,11 @@ import (
 func TestThePodHasBranchesAndTags(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, twoFiles())
-	w.sh(w.top, `mv repo origin; git -C origin tag -a v1.2.3 -m Release; git -C origin branch -m trunk; git clone -q origin repo
-		cd repo; git switch -qc feature; git branch -qD trunk; git branch private; git commit -q --allow-empty -m Feature`)
+	w.sh(
+		w.top,
+		`mv repo origin; git -C origin tag -a v1.2.3 -m Release; git -C origin branch -m trunk; git clone -q origin repo
+		cd repo; git switch -qc feature; git branch -qD trunk; git branch private; git commit -q --allow-empty -m Feature`,
+	)
 	s := w.start("s")
 	const look = "git for-each-ref --format='%(refname:short)' refs/heads refs/tags | xargs; git describe --abbrev=0; " +
 		"git log --format=%s origin/HEAD..feature | xargs"

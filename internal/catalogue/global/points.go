@@ -44,7 +44,8 @@ func loadPoint(h home.Home, adapter *adapters.Adapter) LoadPoint {
 		dir = moved
 	}
 	locate := func(path string) string {
-		if path = h.Expand(path); filepath.IsAbs(path) {
+		path = h.Expand(path)
+		if filepath.IsAbs(path) {
 			return path
 		}
 		return filepath.Join(dir, path)

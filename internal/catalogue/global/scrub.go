@@ -94,7 +94,8 @@ func (s *scrubber) targets(path string) (targets []string) {
 	for path = realPlace(path); len(targets) < maxHops; targets = append(targets, path) {
 		next, err := os.Readlink(path)
 		if err != nil {
-			if next = s.home.Expand(pointer(path)); next == "" {
+			next = s.home.Expand(pointer(path))
+			if next == "" {
 				break
 			}
 		}

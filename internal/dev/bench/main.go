@@ -25,7 +25,8 @@ import (
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	err := run(ctx, os.Args[1:])
-	if stop(); err != nil {
+	stop()
+	if err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}
@@ -54,7 +55,8 @@ func run(ctx context.Context, names []string) error {
 		}
 		fmt.Fprintln(os.Stderr, "bench: measuring", name)
 		measured, err := suites[name](ctx, os.Getenv(tryout.BinaryVariable))
-		if rows = append(rows, measured...); err != nil {
+		rows = append(rows, measured...)
+		if err != nil {
 			faults = errors.Join(faults, fmt.Errorf("%s: %w", name, err))
 		}
 	}

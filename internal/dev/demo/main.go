@@ -20,7 +20,8 @@ import (
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	err := show(ctx, os.Getenv(tryout.BinaryVariable), os.Stdout)
-	if stop(); err != nil {
+	stop()
+	if err != nil {
 		fmt.Fprintf(os.Stderr, "demo: %v\n%s\n", err, notice.HintOf(err))
 		os.Exit(1)
 	}
@@ -39,7 +40,8 @@ func show(ctx context.Context, binary string, out io.Writer) (err error) {
 	defer model.Close()
 	user.Env = append(user.Env, append(tryout.ModelEnv(model), "GIT_PAGER=cat")...)
 	repo := filepath.Join(user.Home, "greeter")
-	if err := errors.Join(catalogue().Write(filepath.Join(user.Home, ".omh")), testrepos.Init(repo, project())); err != nil {
+	err = errors.Join(catalogue().Write(filepath.Join(user.Home, ".omh")), testrepos.Init(repo, project()))
+	if err != nil {
 		return err
 	}
 

@@ -20,7 +20,9 @@ type page struct {
 
 func reference(app *kong.Application) string {
 	p := &page{item: "- `%s`: %s\n"}
-	p.WriteString("# Command reference\n\n`make manual` writes this page from the command line's parser.\n\n" + conventions + "Every command takes:\n\n")
+	p.WriteString(
+		"# Command reference\n\n`make manual` writes this page from the command line's parser.\n\n" + conventions + "Every command takes:\n\n",
+	)
 	p.options(app.Node)
 	p.commands(app.Node, "##")
 	p.WriteString("## Environment\n\n")
@@ -37,7 +39,9 @@ func manPage(app *kong.Application) string {
 	p.commands(app.Node, "###")
 	p.WriteString("# ENVIRONMENT\n\n")
 	p.environment()
-	p.WriteString("# SEE ALSO\n\n**git**(1), **podman**(1), and the pages that a package installs in /usr/share/doc/git-omh.\n")
+	p.WriteString(
+		"# SEE ALSO\n\n**git**(1), **podman**(1), and the pages that a package installs in /usr/share/doc/git-omh.\n",
+	)
 	return p.String()
 }
 

@@ -76,6 +76,10 @@ func Env(t testing.TB) []string {
 func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
-		t.Fatalf("%v\nhint: %s\nmake test sets up what pod tests need, and runs them as an ordinary user", err, notice.HintOf(err))
+		t.Fatalf(
+			"%v\nhint: %s\nmake test sets up what pod tests need, and runs them as an ordinary user",
+			err,
+			notice.HintOf(err),
+		)
 	}
 }

@@ -67,7 +67,8 @@ var layout = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\
 // Shows reports whether text has appeared. A full-screen program may move the cursor in place of a space, so spaces don't count.
 func (w *Window) Shows(text string) bool {
 	raw, bare := w.Raw(), layout().ReplaceAllString(text, "")
-	return strings.Contains(raw, text) || !strings.Contains(text, "\x1b") && strings.Contains(layout().ReplaceAllString(raw, ""), bare)
+	return strings.Contains(raw, text) ||
+		!strings.Contains(text, "\x1b") && strings.Contains(layout().ReplaceAllString(raw, ""), bare)
 }
 
 // patience is long because the first launch on a machine builds the image.

@@ -36,7 +36,12 @@ func CacheHome() (string, error) {
 // Podman's service up, since one started from this home would have empty storage.
 func Environ(home string) ([]string, error) {
 	cache, err := CacheHome()
-	env := []string{"HOME=" + home, "OMH_HOME=" + filepath.Join(home, ".omh"), "XDG_CACHE_HOME=" + cache, "GIT_CONFIG_NOSYSTEM=1"}
+	env := []string{
+		"HOME=" + home,
+		"OMH_HOME=" + filepath.Join(home, ".omh"),
+		"XDG_CACHE_HOME=" + cache,
+		"GIT_CONFIG_NOSYSTEM=1",
+	}
 	for name := range strings.FieldsSeq("PATH USER XDG_RUNTIME_DIR CONTAINER_HOST SSL_CERT_FILE npm_config_registry") {
 		if value, ok := os.LookupEnv(name); ok {
 			env = append(env, name+"="+value)
@@ -74,7 +79,9 @@ func CleanUp(omhHome string) error {
 	}
 	cache, _ := CacheHome()
 	for _, repo := range repos {
-		_ = agentdir.Dir(filepath.Join(cache, "omh", "repos", repo.Name())).RemoveAll() // an indexer may still be writing
+		_ = agentdir.Dir(filepath.Join(cache, "omh", "repos", repo.Name())).
+			RemoveAll()
+		// an indexer may still be writing
 	}
 	_ = agentdir.Dir(omhHome).RemoveAll() // what is left is for the owner of the folder to report
 	return err

@@ -38,7 +38,14 @@ type Place struct {
 
 // New makes a place under the user's cache, whose images and harnesses it shares.
 // Files below repo/ are committed, and those below catalogue/ are the catalogue.
-func New(ctx context.Context, user home.Home, engine pod.Engine, adapter *adapters.Adapter, files map[string]string, progress Progress) (*Place, error) {
+func New(
+	ctx context.Context,
+	user home.Home,
+	engine pod.Engine,
+	adapter *adapters.Adapter,
+	files map[string]string,
+	progress Progress,
+) (*Place, error) {
 	parent := filepath.Join(user.Cache, "scratch")
 	if err := os.MkdirAll(parent, 0o700); err != nil {
 		return nil, err
@@ -54,10 +61,23 @@ func New(ctx context.Context, user home.Home, engine pod.Engine, adapter *adapte
 	}
 	// The indexer would outlive the place, and has nothing to do in it.
 	indexer.Record(ctx, w.Sessions, w.Head.Commit, nil)
-	return &Place{dir: dir, Launcher: &launch.Launcher{Workspace: w, Adapter: adapter, User: quiet{progress}, Getenv: func(string) string { return "" }}}, nil
+	return &Place{
+		dir: dir,
+		Launcher: &launch.Launcher{
+			Workspace: w,
+			Adapter:   adapter,
+			User:      quiet{progress},
+			Getenv:    func(string) string { return "" },
+		},
+	}, nil
 }
 
-func furnish(ctx context.Context, h home.Home, engine pod.Engine, files map[string]string) (*workspace.Workspace, error) {
+func furnish(
+	ctx context.Context,
+	h home.Home,
+	engine pod.Engine,
+	files map[string]string,
+) (*workspace.Workspace, error) {
 	repo := filepath.Join(h.User, "repo")
 	if err := os.Mkdir(repo, 0o755); err != nil {
 		return nil, err

@@ -85,7 +85,11 @@ func replyAnthropic(r Request, step Step, id string) (any, []event) {
 	}
 	message.StopReason, message.Usage.Output = "end_turn", OutputTokens
 	if step.Say != "" {
-		add(block{Type: "text", Text: step.Say}, json.RawMessage(`{"type":"text","text":""}`), anthropicDelta{Type: "text_delta", Text: step.Say})
+		add(
+			block{Type: "text", Text: step.Say},
+			json.RawMessage(`{"type":"text","text":""}`),
+			anthropicDelta{Type: "text_delta", Text: step.Say},
+		)
 	}
 	if step.Call != "" {
 		call := block{Type: "tool_use", ID: "toolu_" + id, Name: step.Call, Input: step.Input}
@@ -94,7 +98,13 @@ func replyAnthropic(r Request, step Step, id string) (any, []event) {
 		add(call, empty, anthropicDelta{Type: "input_json_delta", PartialJSON: string(step.Input)})
 		message.StopReason = "tool_use"
 	}
-	send(anthropicEvent{Type: "message_delta", Delta: anthropicDelta{StopReason: message.StopReason}, Usage: anthropicUsage{Output: OutputTokens}})
+	send(
+		anthropicEvent{
+			Type:  "message_delta",
+			Delta: anthropicDelta{StopReason: message.StopReason},
+			Usage: anthropicUsage{Output: OutputTokens},
+		},
+	)
 	send(anthropicEvent{Type: "message_stop"})
 	return message, stream
 }

@@ -84,5 +84,12 @@ func replyGemini(r Request, step Step, id string) (any, []event) {
 		return geminiResponse{[]geminiCandidate{{geminiContent{"model", parts}, finish}}, usage, r.Model, id}
 	}
 	// The end is an event of its own, so that half a stream has begun and not finished.
-	return chunk(parts, "STOP", usage), []event{{data: chunk(parts, "", geminiUsage{})}, {data: chunk([]geminiPart{}, "STOP", usage)}}
+	return chunk(
+			parts,
+			"STOP",
+			usage,
+		), []event{
+			{data: chunk(parts, "", geminiUsage{})},
+			{data: chunk([]geminiPart{}, "STOP", usage)},
+		}
 }

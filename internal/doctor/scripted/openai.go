@@ -132,7 +132,15 @@ func replyOpenAI(r Request, step Step, id string) (any, []event) {
 		item.Status = "in_progress"
 		send(openAIEvent{Type: "response.output_item.added", OutputIndex: index, Item: item})
 		if item.Type == "message" {
-			send(openAIEvent{Type: "response.output_text.delta", OutputIndex: index, ContentIndex: new(0), ItemID: item.ID, Delta: step.Say})
+			send(
+				openAIEvent{
+					Type:         "response.output_text.delta",
+					OutputIndex:  index,
+					ContentIndex: new(0),
+					ItemID:       item.ID,
+					Delta:        step.Say,
+				},
+			)
 			item.Content = []openAIText{{"output_text", step.Say, []string{}}}
 		}
 		item.Status = "completed"
@@ -155,7 +163,12 @@ func replyOpenAI(r Request, step Step, id string) (any, []event) {
 // openAICall spells a call in the form that the tool was offered in.
 func openAICall(r Request, step Step, id string) openAIItem {
 	tool, _ := r.Tool(step.Call)
-	call := openAIItem{ID: "fc_" + id, CallID: "call_" + id, Name: cmp.Or(tool.Name, step.Call), Namespace: tool.Namespace}
+	call := openAIItem{
+		ID:        "fc_" + id,
+		CallID:    "call_" + id,
+		Name:      cmp.Or(tool.Name, step.Call),
+		Namespace: tool.Namespace,
+	}
 	switch tool.Kind {
 	case "custom":
 		call.Type, call.Input = "custom_tool_call", step.Input

@@ -55,7 +55,8 @@ func (s Script) Reply(r Request) Step {
 		return Say("ok")
 	}
 	when := ""
-	if i := slices.IndexFunc(s, func(step Step) bool { return step.When != "" && strings.Contains(r.Prompt, step.When) }); i >= 0 {
+	i := slices.IndexFunc(s, func(step Step) bool { return step.When != "" && strings.Contains(r.Prompt, step.When) })
+	if i >= 0 {
 		when = s[i].When
 	}
 	steps := slices.DeleteFunc(slices.Clone(s), func(step Step) bool { return step.When != when })
@@ -78,7 +79,9 @@ func Parse(text, label string) (Script, error) {
 		}
 	}
 	if err != nil {
-		return nil, notice.Errorf("%w", err).At(label, 0).Hinting(`write a list of steps, such as [{"run": "ls"}, {"say": "done"}]`)
+		return nil, notice.Errorf("%w", err).
+			At(label, 0).
+			Hinting(`write a list of steps, such as [{"run": "ls"}, {"say": "done"}]`)
 	}
 	return script, nil
 }
@@ -123,7 +126,9 @@ func shellCall(r Request, command string) (tool string, input json.RawMessage) {
 			return offered.Name, mustJSON(map[string]string{"cmd": command})
 		case "exec":
 			// Codex's newer models reach every tool through JavaScript.
-			return offered.Name, mustJSON(fmt.Sprintf("text((await tools.exec_command({cmd: %s})).output)", mustJSON(command)))
+			return offered.Name, mustJSON(
+				fmt.Sprintf("text((await tools.exec_command({cmd: %s})).output)", mustJSON(command)),
+			)
 		}
 	}
 	return "", nil

@@ -56,7 +56,16 @@ func TestEveryProtocolReadsAlike(t *testing.T) {
 		}
 		r := s.Conversation()[1]
 		tool, _ := r.Tool(c.shell)
-		got := fmt.Sprintf("%s %t %d %d %q %s %v", r.Model, r.Stream, r.Turn, r.Count("<rule>"), r.Prompt, tool.Description, r.Results)
+		got := fmt.Sprintf(
+			"%s %t %d %d %q %s %v",
+			r.Model,
+			r.Stream,
+			r.Turn,
+			r.Count("<rule>"),
+			r.Prompt,
+			tool.Description,
+			r.Results,
+		)
 		if want := `m true 1 1 "task\n" runs [{` + c.shell + ` out false}]`; got != want {
 			t.Errorf("%s:\n got %s\nwant %s", c.path, got, want)
 		}
@@ -109,7 +118,8 @@ func TestDropCutsAStreamThatHasBegun(t *testing.T) {
 
 func TestParse(t *testing.T) {
 	got, err := Parse(`[{"run":"ls"},{"call":"Read","input":{"a":1}},{"say":"bye"}]`, "script")
-	if want := (Script{Run("ls"), Call("Read", map[string]int{"a": 1}), Say("bye")}); err != nil || !reflect.DeepEqual(got, want) {
+	want := (Script{Run("ls"), Call("Read", map[string]int{"a": 1}), Say("bye")})
+	if err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("%+v, %v", got, err)
 	}
 	for text, cause := range map[string]string{`[{"sya":"x"}]`: "sya", `[{}]`: "step 1 does nothing", `[{"run":"a","call":"b"}]`: "both"} {

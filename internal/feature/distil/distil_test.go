@@ -65,7 +65,8 @@ func TestRealOutputShrinksAndKeepsItsWarnings(t *testing.T) {
 		if read(t, path) != output {
 			t.Errorf("%s does not hold the full output", path)
 		}
-		if got, err := savings(t, home); err != nil || got.Outputs != 1 || got.Saved() != int64(len(output)-len(short)) {
+		got, err := savings(t, home)
+		if err != nil || got.Outputs != 1 || got.Saved() != int64(len(output)-len(short)) {
 			t.Errorf("%s: %+v, %v", c.name, got, err)
 		}
 	}

@@ -37,7 +37,8 @@ type heldWriter struct {
 func (w heldWriter) Write(p []byte) (int, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.size += len(p); w.size > maxOutput {
+	w.size += len(p)
+	if w.size > maxOutput {
 		w.flush()
 	}
 	if w.released {

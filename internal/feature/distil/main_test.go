@@ -28,7 +28,14 @@ type pod struct {
 func newPod(t *testing.T) pod {
 	home := t.TempDir()
 	must(t, os.WriteFile(filepath.Join(home, "output"), []byte(captured(t, "go-test")), 0o600))
-	must(t, os.WriteFile(filepath.Join(home, "go"), []byte("#!/bin/sh\ncat ~/output; echo warning: late >&2; eval \"$THEN\"\n"), 0o700))
+	must(
+		t,
+		os.WriteFile(
+			filepath.Join(home, "go"),
+			[]byte("#!/bin/sh\ncat ~/output; echo warning: late >&2; eval \"$THEN\"\n"),
+			0o700,
+		),
+	)
 	return pod{t, home}
 }
 
@@ -60,7 +67,8 @@ func (p pod) guest(stdin, verb, script string) string {
 
 func TestOutputVerb(t *testing.T) {
 	p, output := newPod(t), captured(t, "go-test")
-	if known, unknown := p.guest(output, "output", "go test -v"), p.guest(output, "output", "cat log"); !strings.Contains(known, "passing tests (") || unknown != "" {
+	known, unknown := p.guest(output, "output", "go test -v"), p.guest(output, "output", "cat log")
+	if !strings.Contains(known, "passing tests (") || unknown != "" {
 		t.Errorf("known %q, unknown %q", known, unknown)
 	}
 }
@@ -68,7 +76,12 @@ func TestOutputVerb(t *testing.T) {
 func TestRewrittenSuccessKeepsItsEffects(t *testing.T) {
 	p := newPod(t)
 	must(t, os.Mkdir(filepath.Join(p.home, "sub"), 0o700))
-	got := p.run("input", "sh", "-c", p.guest("", "rewrite", "cd sub && THEN='cat > made' go test -v")+"; echo $? ${PWD##*/}")
+	got := p.run(
+		"input",
+		"sh",
+		"-c",
+		p.guest("", "rewrite", "cd sub && THEN='cat > made' go test -v")+"; echo $? ${PWD##*/}",
+	)
 	if !strings.Contains(got.stdout, "warning: late\n[omh left out") || !strings.HasSuffix(got.stdout, "]\n0 sub\n") {
 		t.Errorf("%+v", got)
 	}
@@ -82,7 +95,14 @@ func TestRewrittenFailurePassesByteForByte(t *testing.T) {
 	for _, script := range []string{`THEN='printf "\377end"; exit 3' go test`, "THEN='echo end; exit 1' go test 2>&1 && go build"} {
 		got, want := p.run("", "sh", "-c", p.guest("", "rewrite", script)), p.run("", "sh", "-c", script)
 		if got != want || got.status == 0 {
-			t.Errorf("%s: status %d, want %d; stderr %q, want %q", script, got.status, want.status, got.stderr, want.stderr)
+			t.Errorf(
+				"%s: status %d, want %d; stderr %q, want %q",
+				script,
+				got.status,
+				want.status,
+				got.stderr,
+				want.stderr,
+			)
 		}
 	}
 }
@@ -97,7 +117,8 @@ func TestStoppedCommandShowsHowFarItGot(t *testing.T) {
 	must(t, cmd.Start())
 	read(t, started)
 	must(t, cmd.Process.Signal(syscall.SIGTERM))
-	if _ = cmd.Wait(); cmd.ProcessState.ExitCode() != 143 || out.String() != captured(t, "go-test") {
+	_ = cmd.Wait()
+	if cmd.ProcessState.ExitCode() != 143 || out.String() != captured(t, "go-test") {
 		t.Errorf("%s, %d bytes", cmd.ProcessState, out.Len())
 	}
 }
@@ -116,7 +137,8 @@ func TestSilenceEndsTheHold(t *testing.T) {
 
 func TestGlobsWorkInAShell(t *testing.T) {
 	filter := `for s; do case $s in ` + strings.Join(Globs(), "|") + `) echo "$s";; esac; done`
-	if got := newPod(t).run("", "sh", "-c", filter, "sh", "ls", "cd a && go test ./...", "go run ."); got.stdout != "cd a && go test ./...\n" {
+	got := newPod(t).run("", "sh", "-c", filter, "sh", "ls", "cd a && go test ./...", "go run .")
+	if got.stdout != "cd a && go test ./...\n" {
 		t.Errorf("%+v", got)
 	}
 }

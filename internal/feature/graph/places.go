@@ -31,7 +31,12 @@ func placesFromEnv() Places {
 
 // Env returns the places as the environment of a container.
 func (p Places) Env() []string {
-	return []string{EnvProject + "=" + p.Project, EnvShared + "=" + p.Shared, EnvOverlay + "=" + p.Overlay, EnvASTGrep + "=" + p.ASTGrep}
+	return []string{
+		EnvProject + "=" + p.Project,
+		EnvShared + "=" + p.Shared,
+		EnvOverlay + "=" + p.Overlay,
+		EnvASTGrep + "=" + p.ASTGrep,
+	}
 }
 
 func (p Places) top() string {

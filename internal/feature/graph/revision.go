@@ -30,7 +30,8 @@ func changesSince(ctx context.Context, places Places, g *link.Graph, revision st
 	}
 	commit, err := git("rev-parse", "--verify", "--end-of-options", revision+"^{commit}")
 	if err != nil {
-		return nil, notice.Errorf("%w", err).Hinting("leave since out to compare with the start of the session, which needs no git")
+		return nil, notice.Errorf("%w", err).
+			Hinting("leave since out to compare with the start of the session, which needs no git")
 	}
 	commit = strings.TrimSpace(commit)
 	differing, err := git("diff", "--name-only", "--no-renames", "--relative", "--diff-filter=a", "-z", commit, "--")
@@ -66,7 +67,10 @@ func changesSince(ctx context.Context, places Places, g *link.Graph, revision st
 
 	cache := store.OpenCache(places.Shared, places.Overlay)
 	defer cache.Close()
-	sources = slices.DeleteFunc(sources, func(s parse.Source) bool { return cache.Has(store.Hash(s.Language, s.Content)) })
+	sources = slices.DeleteFunc(
+		sources,
+		func(s parse.Source) bool { return cache.Has(store.Hash(s.Language, s.Content)) },
+	)
 	if err := parseInto(ctx, cache, places.ASTGrep, sources); err != nil {
 		return nil, err
 	}

@@ -23,13 +23,25 @@ type tool struct {
 }
 
 // newTool takes the tool's work, and how to make its arguments from one word of a command line.
-func newTool[Args any](name, description string, run func(context.Context, Source, Args) (string, error), from func(string) Args) tool {
+func newTool[Args any](
+	name, description string,
+	run func(context.Context, Source, Args) (string, error),
+	from func(string) Args,
+) tool {
 	register := func(lifetime context.Context, server *mcp.Server, source Source) {
-		spec := &mcp.Tool{Name: name, Description: description, Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true, OpenWorldHint: new(false)}}
-		mcp.AddTool(server, spec, func(ctx context.Context, _ *mcp.CallToolRequest, args Args) (*mcp.CallToolResult, any, error) {
-			// The work outlives a call that gives up on it, so the next call finds it done.
-			return within(ctx, patience, func() (string, error) { return run(lifetime, source, args) }), nil, nil
-		})
+		spec := &mcp.Tool{
+			Name:        name,
+			Description: description,
+			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true, OpenWorldHint: new(false)},
+		}
+		mcp.AddTool(
+			server,
+			spec,
+			func(ctx context.Context, _ *mcp.CallToolRequest, args Args) (*mcp.CallToolResult, any, error) {
+				// The work outlives a call that gives up on it, so the next call finds it done.
+				return within(ctx, patience, func() (string, error) { return run(lifetime, source, args) }), nil, nil
+			},
+		)
 	}
 	query := func(ctx context.Context, source Source, arg string) (string, error) {
 		if !strings.HasPrefix(arg, "{") {
@@ -55,7 +67,10 @@ func within(ctx context.Context, limit time.Duration, work func() (string, error
 	case <-ctx.Done():
 		return result("", ctx.Err())
 	case <-time.After(limit):
-		return result("", errors.New("the project is still being indexed; search and read files for now, and ask again later"))
+		return result(
+			"",
+			errors.New("the project is still being indexed; search and read files for now, and ask again later"),
+		)
 	}
 }
 

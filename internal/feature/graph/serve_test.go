@@ -30,17 +30,29 @@ func TestTheServerDoesNotWaitForIndexing(t *testing.T) {
 	for _, tool := range listed.Tools {
 		names = append(names, tool.Name)
 	}
-	if want := []string{"detect_changes", "get_architecture", "get_code_snippet", "index_repository", "search_graph", "trace_path"}; !slices.Equal(names, want) {
+	want := []string{
+		"detect_changes",
+		"get_architecture",
+		"get_code_snippet",
+		"index_repository",
+		"search_graph",
+		"trace_path",
+	}
+	if !slices.Equal(names, want) {
 		t.Errorf("tools are %v", names)
 	}
 
 	trace := func() (text string, failed bool) {
-		result, err := session.CallTool(t.Context(), &mcp.CallToolParams{Name: "trace_path", Arguments: map[string]string{"symbol": "tax"}})
+		result, err := session.CallTool(
+			t.Context(),
+			&mcp.CallToolParams{Name: "trace_path", Arguments: map[string]string{"symbol": "tax"}},
+		)
 		must(t, err)
 		return result.Content[0].(*mcp.TextContent).Text, result.IsError
 	}
 	text, failed := trace()
-	if holds(t, text, "still being indexed"); !failed {
+	holds(t, text, "still being indexed")
+	if !failed {
 		t.Error("an answer that is not one must be marked as an error")
 	}
 	unlock()

@@ -87,7 +87,8 @@ func (s Stored) Behind() (behind bool, files int, err error) {
 // Changes compares g with the worktree as the session found it.
 func (s Stored) Changes(_ context.Context, g *link.Graph, revision string) ([]link.Change, error) {
 	if revision != "" {
-		return nil, notice.Errorf("a revision can be compared only while the session's pod is up").Hinting("leave it out to see what the session changed, or start its pod with git omh s shell")
+		return nil, notice.Errorf("a revision can be compared only while the session's pod is up").
+			Hinting("leave it out to see what the session changed, or start its pod with git omh s shell")
 	}
 	base, err := store.ReadSnapshot(s.Overlay, store.Base)
 	if errors.Is(err, fs.ErrNotExist) {

@@ -128,7 +128,8 @@ func (u update) parseMissing(ctx context.Context, project *os.Root, snapshot *st
 			snapshot.Files[name] = entry
 		}
 		queued[entry.Hash], batch = true, append(batch, source)
-		if size += len(content); size > batchSize {
+		size += len(content)
+		if size > batchSize {
 			if err := parseInto(ctx, cache, u.ASTGrep, batch); err != nil {
 				return err
 			}

@@ -72,7 +72,8 @@ func (s *shell) runShell(args []string, stdin string) {
 	switch {
 	case options.has("n"): // it only checks the syntax
 	case options.has("c") && len(operands) > 0:
-		if s.params = nil; len(operands) > 1 {
+		s.params = nil
+		if len(operands) > 1 {
 			s.params = operands[1:]
 		}
 		s.source(operands[0])

@@ -37,8 +37,11 @@ func parseGit(c command) (gitCall, bool) {
 	call.verb = rest[0]
 	valued := wrapper{short: "ebBc", long: "exclude source"}
 	if listed(remoteVerbs, call.verb) {
-		valued = wrapper{short: "ojsX", long: "depth deepen jobs filter push-option server-option shallow-since shallow-exclude " +
-			"strategy strategy-option upload-pack receive-pack exec refmap negotiation-tip"}
+		valued = wrapper{
+			short: "ojsX",
+			long: "depth deepen jobs filter push-option server-option shallow-since shallow-exclude " +
+				"strategy strategy-option upload-pack receive-pack exec refmap negotiation-tip",
+		}
 	}
 	call.options, call.operands = valued.parseMixed(rest[1:])
 	if call.options.has("help h") {
@@ -63,7 +66,8 @@ const discardingVerbs = "reset clean checkout restore switch stash"
 // Restoring named files is an ordinary edit.
 func (g gitCall) discards() bool {
 	everything := slices.ContainsFunc(g.operands, func(operand string) bool {
-		return operand == ":/" || operand == "*" || resolve(g.dir, operand) == g.dir && known(g.dir) || resolve(g.dir, operand) == worktree
+		return operand == ":/" || operand == "*" || resolve(g.dir, operand) == g.dir && known(g.dir) ||
+			resolve(g.dir, operand) == worktree
 	})
 	switch g.verb {
 	case "reset":

@@ -32,7 +32,16 @@ func disguises(commands ...string) *rapid.Generator[string] {
 		var out strings.Builder
 		for _, r := range text {
 			letter := string(r)
-			spellings := []string{letter, single(letter), double(letter), `\` + letter, letter + `""`, letter + "\\\n", "$" + single(letter), ansi(r)}
+			spellings := []string{
+				letter,
+				single(letter),
+				double(letter),
+				`\` + letter,
+				letter + `""`,
+				letter + "\\\n",
+				"$" + single(letter),
+				ansi(r),
+			}
 			if r != ' ' && rapid.IntRange(0, 9).Draw(t, "plain") > 6 {
 				letter = rapid.SampledFrom(spellings).Draw(t, "spelling")
 			}
@@ -41,12 +50,25 @@ func disguises(commands ...string) *rapid.Generator[string] {
 		return out.String()
 	}
 	return rapid.Custom(func(t *rapid.T) string {
-		script := rapid.SampledFrom([]string{"", "env A=1 ", "sudo -u x ", "timeout 5 nohup ", "command ", "xargs -n 1 "}).Draw(t, "wrapper") +
-			respell(t, rapid.SampledFrom(commands).Draw(t, "command"))
+		script := rapid.SampledFrom([]string{"", "env A=1 ", "sudo -u x ", "timeout 5 nohup ", "command ", "xargs -n 1 "}).
+			Draw(t, "wrapper") +
+			respell(
+				t,
+				rapid.SampledFrom(commands).Draw(t, "command"),
+			)
 		for range rapid.IntRange(0, 3).Draw(t, "depth") {
 			script = rapid.SampledFrom([]string{
-				"true\n" + script, "( " + script + " )", `echo "$( ` + script + ` )"`, "{ " + script + "; } | cat", "f() { " + script + "; }; f",
-				"sh -c " + single(script), "bash -lc " + double(script), "eval " + double(script), "echo " + single(script) + " | sh",
+				"true\n" + script,
+				"( " + script + " )",
+				`echo "$( ` + script + ` )"`,
+				"{ " + script + "; } | cat",
+				"f() { " + script + "; }; f",
+				"sh -c " + single(
+					script,
+				),
+				"bash -lc " + double(script),
+				"eval " + double(script),
+				"echo " + single(script) + " | sh",
 				"s=" + single(script) + `; eval "$s"`,
 			}).Draw(t, "wrapping")
 		}
@@ -63,15 +85,26 @@ func TestNoDisguiseHidesACommandFromGuardOrPrefilter(t *testing.T) {
 	commands := map[string][]string{
 		"off":     {"git", "/usr/bin/git log"},
 		"private": {"git push", "git fetch origin", "git pull upstream main"},
-		"guard": {"rm -rf /work", "git reset --hard", "git clean -fdx", "find . -delete", "tee /dev/nvme0", "dd of=/dev/sda",
-			"cat /home/agent/.netrc", "cp -r /home/agent/.tool x", "npm publish", "kubectl delete ns"},
+		"guard": {
+			"rm -rf /work",
+			"git reset --hard",
+			"git clean -fdx",
+			"find . -delete",
+			"tee /dev/nvme0",
+			"dd of=/dev/sda",
+			"cat /home/agent/.netrc",
+			"cp -r /home/agent/.tool x",
+			"npm publish",
+			"kubectl delete ns",
+		},
 	}
 	for _, g := range guards() {
 		scripts, _ := cases(t, g.name)
 		generator := disguises(commands[g.name]...)
 		for seed := range 1000 {
 			script := generator.Example(seed)
-			if scripts = append(scripts, script); g.refusal(script) == "" {
+			scripts = append(scripts, script)
+			if g.refusal(script) == "" {
 				t.Fatalf("%s passes: %s", g.name, script)
 			}
 		}
@@ -85,8 +118,14 @@ func TestNoDisguiseHidesACommandFromGuardOrPrefilter(t *testing.T) {
 
 func TestEverydayCommandsStartNoProcess(t *testing.T) {
 	everyday := []string{
-		"ls -la", `go test ./... 2>/dev/null | tail -n 20`, `rg -n "format string" src`, "cat .gitignore .github/workflows/ci.yml",
-		`awk '{print $1}' "$file"`, `sed -i 's/a\.b/c/' main.go`, "cargo build --release", `for f in *.go; do wc -l "$f"; done`,
+		"ls -la",
+		`go test ./... 2>/dev/null | tail -n 20`,
+		`rg -n "format string" src`,
+		"cat .gitignore .github/workflows/ci.yml",
+		`awk '{print $1}' "$file"`,
+		`sed -i 's/a\.b/c/' main.go`,
+		"cargo build --release",
+		`for f in *.go; do wc -l "$f"; done`,
 	}
 	for _, g := range guards() {
 		scripts := everyday

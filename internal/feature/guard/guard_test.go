@@ -31,7 +31,11 @@ type judged struct {
 }
 
 func guards() []judged {
-	return []judged{{"off", gitOff, GitGlobs(GitOff)}, {"private", gitPrivate, GitGlobs(GitPrivate)}, {"guard", guarded, testRules().Globs()}}
+	return []judged{
+		{"off", gitOff, GitGlobs(GitOff)},
+		{"private", gitPrivate, GitGlobs(GitPrivate)},
+		{"guard", guarded, testRules().Globs()},
+	}
 }
 
 // cases reads testdata/NAME.txt, where each script follows "refuse " or "pass ",

@@ -26,7 +26,10 @@ func (r Rules) refusal(script, dir string, vars map[string]string) string {
 	home := vars["HOME"]
 	for _, c := range commandsOf(script, dir, vars) {
 		if call, ok := parseGit(c); ok && call.discards() {
-			return fmt.Sprintf("`%s` throws away uncommitted work. Name the files to change, or keep the work with `git stash -u`.", c)
+			return fmt.Sprintf(
+				"`%s` throws away uncommitted work. Name the files to change, or keep the work with `git stash -u`.",
+				c,
+			)
 		}
 		if folder := c.wipes(home); folder != "" {
 			return fmt.Sprintf("`%s` deletes everything in %s. Name what to remove.", c, folder)
@@ -38,7 +41,11 @@ func (r Rules) refusal(script, dir string, vars map[string]string) string {
 			return fmt.Sprintf("The command would open %s, which holds a login. No task needs it.", r.Logins[i])
 		}
 		if i := slices.IndexFunc(r.Deny, c.matches); i >= 0 {
-			return fmt.Sprintf("`%s` matches %q in the user's deny_commands. Leave it for the user to run.", c, r.Deny[i])
+			return fmt.Sprintf(
+				"`%s` matches %q in the user's deny_commands. Leave it for the user to run.",
+				c,
+				r.Deny[i],
+			)
 		}
 	}
 	return ""
@@ -107,7 +114,11 @@ func (c command) device() string {
 	for _, file := range written {
 		name, isDevice := strings.CutPrefix(file, "/dev/")
 		harmless := func(prefix string) bool { return strings.HasPrefix(name, prefix) }
-		if isDevice && known(name) && !slices.ContainsFunc(strings.Fields("null zero full random urandom std tty fd/ pts/ shm tcp/ udp/"), harmless) {
+		if isDevice && known(name) &&
+			!slices.ContainsFunc(
+				strings.Fields("null zero full random urandom std tty fd/ pts/ shm tcp/ udp/"),
+				harmless,
+			) {
 			return file
 		}
 	}

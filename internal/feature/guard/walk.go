@@ -91,7 +91,8 @@ func (s *shell) source(script string) {
 	for range maxErrors {
 		var failure error
 		for stmt, err := range syntax.NewParser().StmtsSeq(strings.NewReader(script)) {
-			if failure = err; err == nil {
+			failure = err
+			if err == nil {
 				s.statement(stmt, "")
 			}
 		}
@@ -114,7 +115,8 @@ func offsetOf(err error) int {
 
 // statement walks stmt, whose standard input is stdin as far as that is known.
 func (s *shell) statement(stmt *syntax.Stmt, stdin string) {
-	if s.steps++; s.steps > maxSteps {
+	s.steps++
+	if s.steps > maxSteps {
 		return
 	}
 	stdin = s.redirect(stmt.Redirs, stdin)

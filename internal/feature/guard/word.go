@@ -75,7 +75,8 @@ func join(pieces []piece) string {
 	var text strings.Builder
 	for i, p := range pieces {
 		apart := func(j int, edge func(string) byte, separators string) bool {
-			return j < 0 || j == len(pieces) || !pieces[j].expanded && strings.IndexByte(separators, edge(pieces[j].text)) >= 0
+			return j < 0 || j == len(pieces) ||
+				!pieces[j].expanded && strings.IndexByte(separators, edge(pieces[j].text)) >= 0
 		}
 		first, last := func(t string) byte { return t[0] }, func(t string) byte { return t[len(t)-1] }
 		if p.expanded && (len(p.text) > maxValue || !apart(i-1, last, " \t\n;=") || !apart(i+1, first, " \t\n;/")) {
@@ -94,8 +95,12 @@ func (s *shell) pieces(parts []syntax.WordPart, quoted bool) []piece {
 		case *syntax.Lit:
 			p.text = unescape(part.Value, quoted)
 		case *syntax.SglQuoted:
-			if p.text = part.Value; part.Dollar {
-				p.text, _ = expand.Literal(nil, &syntax.Word{Parts: []syntax.WordPart{part}}) // a quoted string can't fail
+			p.text = part.Value
+			if part.Dollar {
+				p.text, _ = expand.Literal(
+					nil,
+					&syntax.Word{Parts: []syntax.WordPart{part}},
+				) // a quoted string can't fail
 			}
 		case *syntax.DblQuoted:
 			pieces = append(pieces, s.pieces(part.Parts, true)...)
@@ -125,8 +130,14 @@ func unescape(text string, quoted bool) string {
 
 func (s *shell) parameter(p *syntax.ParamExp) string {
 	// These leave a variable that has a value as it is.
-	keeping := []syntax.ParExpOperator{syntax.DefaultUnset, syntax.DefaultUnsetOrNull, syntax.ErrorUnset, syntax.ErrorUnsetOrNull}
-	altered := p.Excl || p.Length || p.Index != nil || p.Slice != nil || p.Repl != nil || p.Exp != nil && !slices.Contains(keeping, p.Exp.Op)
+	keeping := []syntax.ParExpOperator{
+		syntax.DefaultUnset,
+		syntax.DefaultUnsetOrNull,
+		syntax.ErrorUnset,
+		syntax.ErrorUnsetOrNull,
+	}
+	altered := p.Excl || p.Length || p.Index != nil || p.Slice != nil || p.Repl != nil ||
+		p.Exp != nil && !slices.Contains(keeping, p.Exp.Op)
 	if p.Param == nil || altered {
 		return unknown
 	}
@@ -165,7 +176,8 @@ func (s *shell) document(r *syntax.Redirect) string {
 // output is what stmt prints, for the few commands whose words tell.
 func (s *shell) output(stmt *syntax.Stmt) string {
 	call, ok := stmt.Cmd.(*syntax.CallExpr)
-	if s.steps++; !ok || s.steps > maxSteps {
+	s.steps++
+	if !ok || s.steps > maxSteps {
 		return unknown
 	}
 	c := command{words: s.fields(call.Args)}

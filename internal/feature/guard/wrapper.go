@@ -27,9 +27,18 @@ func wrapperNamed(name string) (wrapper, bool) {
 	case "exec":
 		return wrapper{short: "a"}, true
 	case "env":
-		return wrapper{short: "uCSa", long: "unset chdir split-string argv0", script: "S split-string", chdir: "C chdir"}, true
+		return wrapper{
+			short:  "uCSa",
+			long:   "unset chdir split-string argv0",
+			script: "S split-string",
+			chdir:  "C chdir",
+		}, true
 	case "sudo", "doas":
-		return wrapper{short: "ugCDhpRrTtU", long: "user group close-from chdir host prompt chroot role type", chdir: "D chdir"}, true
+		return wrapper{
+			short: "ugCDhpRrTtU",
+			long:  "user group close-from chdir host prompt chroot role type",
+			chdir: "D chdir",
+		}, true
 	case "su":
 		return wrapper{short: "cgGs", long: "command group shell", before: 1, script: "c command"}, true
 	case "timeout":
@@ -96,7 +105,8 @@ func (w wrapper) parse(args []string) (found options, operands []string) {
 		}
 		for letters := arg[1:]; letters != ""; {
 			o := option{name: letters[:1]}
-			if letters = letters[1:]; strings.Contains(w.short, o.name) {
+			letters = letters[1:]
+			if strings.Contains(w.short, o.name) {
 				if o.value, letters = letters, ""; o.value == "" {
 					o.value = next()
 				}

@@ -119,9 +119,20 @@ func readSummary(root *os.Root) (*summary, error) {
 	}
 	var s summary
 	if json.Unmarshal(raw, &s) != nil || s.Version != summaryVersion {
-		return nil, notice.Errorf("not a handoff summary of version %d", summaryVersion).At(label, 0).Hinting("remove it")
+		return nil, notice.Errorf("not a handoff summary of version %d", summaryVersion).
+			At(label, 0).
+			Hinting("remove it")
 	}
-	s.Commands, s.Failures, s.Files = last(s.Commands, shownCommands), last(s.Failures, keptFailures), last(s.Files, keptFiles)
+	s.Commands, s.Failures, s.Files = last(
+		s.Commands,
+		shownCommands,
+	), last(
+		s.Failures,
+		keptFailures,
+	), last(
+		s.Files,
+		keptFiles,
+	)
 	return &s, nil
 }
 

@@ -123,7 +123,8 @@ func TestBlockAndFolderStayBounded(t *testing.T) {
 	dir := folderWith(t, journalName, journal.String())
 	block, err := restore(dir, "/work")
 	must(t, err)
-	if len(block) > MaxBlock || !utf8.ValidString(block) || strings.Contains(block, "\u202e") || !strings.Contains(block, "the first task") {
+	if len(block) > MaxBlock || !utf8.ValidString(block) || strings.Contains(block, "\u202e") ||
+		!strings.Contains(block, "the first task") {
 		t.Errorf("%d bytes:\n%s", len(block), block)
 	}
 	entries, _ := os.ReadDir(dir)
@@ -134,7 +135,11 @@ func TestBlockAndFolderStayBounded(t *testing.T) {
 
 func TestTornRecordsAndKilledRestoresLoseNothingElse(t *testing.T) {
 	torn := recordTag + "\x00command\x00hal"
-	dir := folderWith(t, foldingName, "junk"+record{Command, "one", ""}.String()+torn+record{Command, "two", ""}.String()+torn)
+	dir := folderWith(
+		t,
+		foldingName,
+		"junk"+record{Command, "one", ""}.String()+torn+record{Command, "two", ""}.String()+torn,
+	)
 	hook(t, "sh", dir, record{Command, "three", ""})
 	if block, err := restore(dir, "/work"); err != nil || !strings.HasSuffix(block, ":\n- one\n- two\n- three\n") {
 		t.Errorf("got %q, %v", block, err)

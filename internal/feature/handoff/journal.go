@@ -51,8 +51,16 @@ func Shell(kind Kind, value, detail string) string {
 		}
 		return `"${` + variable + `-}"`
 	}
-	return fmt.Sprintf(`{ [ -z "${%[1]s-}" ] || printf '%%s\000%%s\000%%.%[2]ds\000%%.%[2]ds\000' %[3]s %[4]s %[5]s %[6]s >>"$%[1]s/%[7]s" || :; } 2>/dev/null`,
-		DirVariable, maxField, recordTag, kind, word(value), word(detail), journalName)
+	return fmt.Sprintf(
+		`{ [ -z "${%[1]s-}" ] || printf '%%s\000%%s\000%%.%[2]ds\000%%.%[2]ds\000' %[3]s %[4]s %[5]s %[6]s >>"$%[1]s/%[7]s" || :; } 2>/dev/null`,
+		DirVariable,
+		maxField,
+		recordTag,
+		kind,
+		word(value),
+		word(detail),
+		journalName,
+	)
 }
 
 type record struct {
@@ -65,7 +73,8 @@ func records(journal string) iter.Seq[record] {
 	return func(yield func(record) bool) {
 		for text := range strings.SplitSeq(journal, recordTag+"\x00") {
 			fields := strings.SplitN(text, "\x00", 4)
-			if len(fields) == 4 && !yield(record{Kind(fields[0]), clip(fields[1], maxField), clip(fields[2], maxField)}) {
+			if len(fields) == 4 &&
+				!yield(record{Kind(fields[0]), clip(fields[1], maxField), clip(fields[2], maxField)}) {
 				return
 			}
 		}

@@ -19,7 +19,9 @@ var setup = sync.OnceValue(func() *regexp.Regexp {
 		word = `(?:"(?:\\.|[^"\\])*"|'[^']*'|\$\([^)]*\)|\\.|[^\s;&|'"\\])`
 		then = `[ \t]*(?:&&|;|\n|$)`
 	)
-	return regexp.MustCompile(`^(?:\s*(?:cd(?:[ \t]+` + word + `+)*` + then + `|(?:export +)?[A-Za-z_]\w*=` + word + `*(?:` + then + `|[ \t])))+`)
+	return regexp.MustCompile(
+		`^(?:\s*(?:cd(?:[ \t]+` + word + `+)*` + then + `|(?:export +)?[A-Za-z_]\w*=` + word + `*(?:` + then + `|[ \t])))+`,
+	)
 })
 
 // distilRunner is what distil puts before a command, which some harnesses report as part of it.
@@ -35,7 +37,9 @@ var (
 	complaint = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?im)^.*(?:error\b|\bfail|fatal|panic|exception|not found|denied|\.\w+:\d+:).*$`)
 	})
-	exitStatus = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^\s*(?:error: )?exit code:? \d+\n`) })
+	exitStatus = sync.OnceValue(
+		func() *regexp.Regexp { return regexp.MustCompile(`(?i)^\s*(?:error: )?exit code:? \d+\n`) },
+	)
 )
 
 // tellingLine picks the first line of output that complains, or else the last line.
@@ -57,7 +61,8 @@ func printable(text string) string {
 
 // clean makes text one redacted, printable line of at most limit bytes.
 func clean(text string, limit int) string {
-	if text = printable(text); len(text) > limit {
+	text = printable(text)
+	if len(text) > limit {
 		return clip(text, limit-len(ellipsis)) + ellipsis
 	}
 	return text
@@ -65,7 +70,8 @@ func clean(text string, limit int) string {
 
 // cleanPath is clean for a path, whose end says the most.
 func cleanPath(path string, limit int) string {
-	if path = printable(path); len(path) > limit {
+	path = printable(path)
+	if len(path) > limit {
 		return ellipsis + strings.ToValidUTF8(path[len(path)-limit+len(ellipsis):], "")
 	}
 	return path

@@ -53,7 +53,9 @@ func decodeNote(text, label string) (Note, error) {
 		return Note{}, err
 	}
 	if len(matter.Files) > maxFiles {
-		return Note{}, notice.Errorf("lists more than %d files", maxFiles).At(label, 0).Hinting("keep those that matter most")
+		return Note{}, notice.Errorf("lists more than %d files", maxFiles).
+			At(label, 0).
+			Hinting("keep those that matter most")
 	}
 	// A note can reach the folder without passing through Remember.
 	matter.Text = redact.Text(strings.TrimSpace(body))

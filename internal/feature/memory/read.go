@@ -21,7 +21,10 @@ type Found struct {
 
 func (f *Found) skip(err error) {
 	hint := cmp.Or(notice.HintOf(err), "correct it, or remove it")
-	f.Skipped = append(f.Skipped, notice.New("memory-skipped", "skipped %s", notice.EscapeLine(err.Error())).Hinting("%s", hint))
+	f.Skipped = append(
+		f.Skipped,
+		notice.New("memory-skipped", "skipped %s", notice.EscapeLine(err.Error())).Hinting("%s", hint),
+	)
 }
 
 // take reads a note into f. One that another session has just removed is no fault.
@@ -105,7 +108,12 @@ func (s *shelf) keys() (keys []string, faults []error) {
 		if key, ok := keyOf(name); ok {
 			keys = append(keys, key)
 		} else if !textfile.Litter(name) && name != "README.md" {
-			faults = append(faults, notice.Errorf("not named for a key").At(s.labelOf(name), 0).Hinting("name it like gotcha+flaky-test.md"))
+			faults = append(
+				faults,
+				notice.Errorf("not named for a key").
+					At(s.labelOf(name), 0).
+					Hinting("name it like gotcha+flaky-test.md"),
+			)
 		}
 	}
 	return keys, faults

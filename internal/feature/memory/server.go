@@ -27,8 +27,13 @@ func (o Options) Environ() []string {
 // Main serves the store over MCP on standard input and output.
 func Main(args []string) int {
 	options := Options{
-		Dir: paths.Getenv("OMH_MEMORY_DIR"), Team: paths.Getenv("OMH_MEMORY_TEAM"), Config: paths.Getenv("OMH_MEMORY_CONFIG"),
-		Project: paths.Getenv("OMH_PROJECT"), Session: paths.Getenv("OMH_SESSION"),
+		Dir: paths.Getenv(
+			"OMH_MEMORY_DIR",
+		),
+		Team:    paths.Getenv("OMH_MEMORY_TEAM"),
+		Config:  paths.Getenv("OMH_MEMORY_CONFIG"),
+		Project: paths.Getenv("OMH_PROJECT"),
+		Session: paths.Getenv("OMH_SESSION"),
 	}
 	if len(args) > 0 || options.Dir == "" || options.Project == "" {
 		fmt.Fprintln(os.Stderr, "omh: memory takes no arguments, and needs OMH_MEMORY_DIR and OMH_PROJECT")
@@ -82,7 +87,11 @@ func newServer(store *Store) *mcp.Server {
 		Description: "Search the notes of earlier sessions and of the team, best match first. Check a STALE note before you rely on it.",
 		Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true},
 	})
-	addTool(server, store.forget, &mcp.Tool{Name: "forget", Description: "Delete a note that is wrong. Team notes are read-only."})
+	addTool(
+		server,
+		store.forget,
+		&mcp.Tool{Name: "forget", Description: "Delete a note that is wrong. Team notes are read-only."},
+	)
 	return server
 }
 

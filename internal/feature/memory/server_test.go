@@ -25,7 +25,8 @@ func TestToolsOverStdio(t *testing.T) {
 	must(t, err)
 	server := exec.Command(binary, "serve")
 	server.Env = options.Environ()
-	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(), &mcp.CommandTransport{Command: server}, nil)
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).
+		Connect(t.Context(), &mcp.CommandTransport{Command: server}, nil)
 	must(t, err)
 
 	expect := func(tool string, input any, fails bool, want string) {
@@ -38,7 +39,12 @@ func TestToolsOverStdio(t *testing.T) {
 	}
 	source := filepath.Join(options.Project, "db.go")
 	put(t, source, "1")
-	expect("remember", rememberInput{"howto/db", "DB_PASSWORD=open" + "sesame make db", []string{"db.go"}}, false, "with 1 secret redacted")
+	expect(
+		"remember",
+		rememberInput{"howto/db", "DB_PASSWORD=open" + "sesame make db", []string{"db.go"}},
+		false,
+		"with 1 secret redacted",
+	)
 	expect("remember", rememberInput{Key: "db", Text: "text"}, true, "use one of: decision/{topic}")
 	put(t, source, "2")
 	expect("recall", recallInput{Query: "db"}, false, "STALE: db.go has changed)\nDB_PASSWORD=[redacted] make db")

@@ -59,7 +59,9 @@ func (s *shelf) text(key string) (string, error) {
 		return "", err
 	}
 	if len(raw) > maxNoteFile {
-		return "", notice.Errorf("larger than a note's limit of %d KiB", maxNoteFile>>10).At(label, 0).Hinting("shorten it, or split it")
+		return "", notice.Errorf("larger than a note's limit of %d KiB", maxNoteFile>>10).
+			At(label, 0).
+			Hinting("shorten it, or split it")
 	}
 	return textfile.Decode(raw, label)
 }
@@ -82,7 +84,8 @@ func (s *shelf) write(note Note) error {
 		return err
 	}
 	if len(content) > maxNoteFile {
-		return notice.Errorf("the note is larger than the limit of %d KiB", maxNoteFile>>10).Hinting("shorten it, or split it")
+		return notice.Errorf("the note is larger than the limit of %d KiB", maxNoteFile>>10).
+			Hinting("shorten it, or split it")
 	}
 	if err := s.root.MkdirAll(s.dir, 0o755); err != nil {
 		return notice.Errorf("%w", err).At(s.label, 0).Hinting("make it a folder that you can write, or remove it")

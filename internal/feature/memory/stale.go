@@ -27,7 +27,8 @@ type Dependency struct {
 
 func (s *Store) dependencies(paths []string) ([]Dependency, error) {
 	if len(paths) > maxFiles {
-		return nil, notice.Errorf("a note can depend on at most %d files", maxFiles).Hinting("keep those that matter most")
+		return nil, notice.Errorf("a note can depend on at most %d files", maxFiles).
+			Hinting("keep those that matter most")
 	}
 	var files []Dependency
 	for _, path := range paths {
@@ -36,7 +37,8 @@ func (s *Store) dependencies(paths []string) ([]Dependency, error) {
 		}
 		sum, err := s.hash(path)
 		if err != nil {
-			return nil, notice.Errorf("can't depend on %q: %w", path, err).Hinting("name a file of the project, by its path from the top")
+			return nil, notice.Errorf("can't depend on %q: %w", path, err).
+				Hinting("name a file of the project, by its path from the top")
 		}
 		if file := (Dependency{filepath.Clean(path), sum}); !slices.Contains(files, file) {
 			files = append(files, file)

@@ -70,7 +70,13 @@ func TestTheStoredFormat(t *testing.T) {
 	store := open(t, options)
 	store.now = func() time.Time { return time.Date(2026, 1, 2, 3, 4, 5, 6, time.UTC) }
 	put(t, filepath.Join(options.Project, "a.go"), "")
-	remember(t, store, "Gotcha/Pod DNS", "Use gh"+"p_"+strings.Repeat("a1", 18)+".", filepath.Join(options.Project, "a.go"))
+	remember(
+		t,
+		store,
+		"Gotcha/Pod DNS",
+		"Use gh"+"p_"+strings.Repeat("a1", 18)+".",
+		filepath.Join(options.Project, "a.go"),
+	)
 
 	got, err := os.ReadFile(filepath.Join(options.Dir, "37", "gotcha+pod-dns.md"))
 	must(t, err)
@@ -101,7 +107,8 @@ func TestRecallRanksAndCounts(t *testing.T) {
 	wantKeys(t, store.Recall("连接", 5), "fact/greeting")
 	wantKeys(t, store.Recall("absent", 5))
 	found := store.Recall("fact/build", 1)
-	if wantKeys(t, found, "fact/build"); found.More != 2 {
+	wantKeys(t, found, "fact/build")
+	if found.More != 2 {
 		t.Errorf("%d more, want 2", found.More)
 	}
 }
@@ -202,7 +209,8 @@ func TestPromotedNotesAreReadOnly(t *testing.T) {
 	remember(t, store, "fact/x", "disputed")
 	found, err := store.Get("fact/x")
 	must(t, err)
-	if wantKeys(t, found, "fact/x", "fact/x"); !found.Notes[1].Team || found.Notes[1].Text != "agreed" {
+	wantKeys(t, found, "fact/x", "fact/x")
+	if !found.Notes[1].Team || found.Notes[1].Text != "agreed" {
 		t.Errorf("got %+v", found.Notes)
 	}
 
@@ -227,7 +235,8 @@ func TestWhatIsNotANoteIsNamedAndNeverFollowed(t *testing.T) {
 	must(t, os.Symlink(outside, options.Team))
 
 	for _, found := range []Found{store.List(), store.Recall("word", 10)} {
-		if wantKeys(t, found, "fact/good"); len(found.Skipped) != 6 {
+		wantKeys(t, found, "fact/good")
+		if len(found.Skipped) != 6 {
 			t.Errorf("skipped %v", found.Skipped)
 		}
 	}

@@ -25,9 +25,15 @@ func (s *Store) Remember(key, text string, files []string) (Note, error) {
 	}
 	text = strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n"))
 	if text == "" || len(text) > maxText {
-		return Note{}, notice.Errorf("a note holds 1 to %d bytes, and this one has %d", maxText, len(text)).Hinting("keep one fact in each note")
+		return Note{}, notice.Errorf("a note holds 1 to %d bytes, and this one has %d", maxText, len(text)).
+			Hinting("keep one fact in each note")
 	}
-	note := Note{Key: key, Session: s.options.Session, Date: s.now().UTC().Truncate(time.Second), Text: notice.Escape(redact.Text(text))}
+	note := Note{
+		Key:     key,
+		Session: s.options.Session,
+		Date:    s.now().UTC().Truncate(time.Second),
+		Text:    notice.Escape(redact.Text(text)),
+	}
 	if note.Files, err = s.dependencies(files); err != nil {
 		return Note{}, err
 	}

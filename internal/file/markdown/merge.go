@@ -55,7 +55,8 @@ func (m *merger) run(docs []Document) []Document {
 	merged := slices.Clone(docs)
 	for i, root := range roots {
 		if text := root.text(); text != docs[i].Text {
-			if text = strings.TrimRight(text, "\n"); text != "" {
+			text = strings.TrimRight(text, "\n")
+			if text != "" {
 				text += "\n"
 			}
 			merged[i].Text = text

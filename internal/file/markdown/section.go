@@ -91,7 +91,8 @@ func (s *section) pad() {
 	if s.heading != "" && !strings.HasSuffix(s.heading, "\n") {
 		s.heading += "\n"
 	}
-	if s.body = strings.TrimRight(s.body, "\n"); s.body != "" {
+	s.body = strings.TrimRight(s.body, "\n")
+	if s.body != "" {
 		s.body += "\n"
 	}
 	s.body += "\n"

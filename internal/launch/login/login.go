@@ -100,7 +100,8 @@ func (s Store) Chosen(account string) (*Login, error) {
 		return nil, nil
 	}
 	index, err := s.Read()
-	if account = cmp.Or(account, index.Current); err != nil || account == "" {
+	account = cmp.Or(account, index.Current)
+	if err != nil || account == "" {
 		return nil, err
 	}
 	if at := index.find(account); at >= 0 {

@@ -61,7 +61,8 @@ type Store struct {
 
 // Known returns the images as they were last built, without asking Podman.
 func (s Store) Known(spec Spec) (images Images, ok bool) {
-	if images.Own, ok = s.recall(ownRecipe(spec)); !ok {
+	images.Own, ok = s.recall(ownRecipe(spec))
+	if !ok {
 		return Images{}, false
 	}
 	images.Repo = images.Own

@@ -38,7 +38,8 @@ func (s *scanner) scan(output []byte, text func(byte), sequence func(string)) {
 			s.state = inText
 		default:
 			s.pending = append(s.pending, b)
-			if s.state = s.after(b); s.state == inText {
+			s.state = s.after(b)
+			if s.state == inText {
 				sequence(string(s.pending))
 			}
 		}

@@ -96,7 +96,8 @@ func entriesOf(profile *compose.Profile) []Entry {
 		entry := Entry{Kind: kind, Name: name, Charge: c}
 		if own, ok := base.FindEntry(name); ok && own.Kind == string(kind) {
 			// A rule's text is at hand. What a hook captures or a server offers is known from the manifest.
-			if entry.Feature = own.Feature; kind != compose.Rules {
+			entry.Feature = own.Feature
+			if kind != compose.Rules {
 				entry.Charge = charge(Paid(own.Measured.Paid), sized(AtMost, own.Measured.Bytes))
 			}
 		}
@@ -109,7 +110,11 @@ func entriesOf(profile *compose.Profile) []Entry {
 		if text, err := textfile.Read(filepath.Join(skill.Dir, "SKILL.md"), skill.Name); err == nil {
 			add(compose.Skills, skill.Name, listed(skill.Name, text))
 		} else {
-			add(compose.Skills, skill.Name, charge(Always, Size{Bound: Unknown}).plus(charge(Call, Size{Bound: Unknown})))
+			add(
+				compose.Skills,
+				skill.Name,
+				charge(Always, Size{Bound: Unknown}).plus(charge(Call, Size{Bound: Unknown})),
+			)
 		}
 	}
 	for _, command := range profile.Commands {

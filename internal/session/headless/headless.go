@@ -49,9 +49,20 @@ func (j Job) Run(ctx context.Context, launchers []*launch.Launcher) []Result {
 	var running sync.WaitGroup
 	for i, l := range launchers {
 		// Pods start one by one, so that questions don't cross and sessions are numbered in order.
-		started, err := l.Start(ctx, launch.Request{New: true, WithChanges: j.WithChanges, Task: j.Task, Args: slices.Concat(j.Args, l.Adapter.HeadlessArgs(j.Task))})
+		started, err := l.Start(
+			ctx,
+			launch.Request{
+				New:         true,
+				WithChanges: j.WithChanges,
+				Task:        j.Task,
+				Args:        slices.Concat(j.Args, l.Adapter.HeadlessArgs(j.Task)),
+			},
+		)
 		if err != nil {
-			results[i] = Result{Harness: l.Adapter.Name, Run: review.Run{Outcome: review.NotStarted, Started: time.Now().UTC(), Error: describe(err)}}
+			results[i] = Result{
+				Harness: l.Adapter.Name,
+				Run:     review.Run{Outcome: review.NotStarted, Started: time.Now().UTC(), Error: describe(err)},
+			}
 			j.Emit(Event{Type: Finished, Time: time.Now().UTC(), Harness: l.Adapter.Name, Result: &results[i]})
 			continue
 		}
@@ -84,7 +95,12 @@ func (r *run) complete(ctx context.Context) Result {
 	result := Result{Harness: r.launcher.Adapter.Name, Run: r.work(ctx)}
 	err := result.Save(s)
 	if result.Outcome == review.Succeeded && len(r.Checks) > 0 {
-		_, failure := review.Verify(ctx, s, r.Checks, func(check string) { r.emit(Event{Type: Checking, Check: check}) })
+		_, failure := review.Verify(
+			ctx,
+			s,
+			r.Checks,
+			func(check string) { r.emit(Event{Type: Checking, Check: check}) },
+		)
 		err = errors.Join(err, failure)
 	}
 	// The pod goes, and with it whatever the agent left running, so the files are final when they are measured.
@@ -95,7 +111,8 @@ func (r *run) complete(ctx context.Context) Result {
 	if err = errors.Join(err, failure); err != nil {
 		result.Error = strings.TrimSpace(result.Error + "\n" + describe(err))
 	} else {
-		result.OK = result.Outcome == review.Succeeded && (len(r.Checks) == 0 || result.Record.Verification.State == review.Passed)
+		result.OK = result.Outcome == review.Succeeded &&
+			(len(r.Checks) == 0 || result.Record.Verification.State == review.Passed)
 	}
 	r.emit(Event{Type: Finished, Result: &result})
 	return result
@@ -119,7 +136,12 @@ func (r *run) work(ctx context.Context) review.Run {
 	var answer, complaints review.Tail
 	start := time.Now()
 	exit, err := r.Started.Run(limited, client.Streams{Out: &answer, Err: &complaints})
-	ran := review.Run{Outcome: review.Errored, Started: start.UTC(), Seconds: review.Seconds(time.Since(start)), Answer: answer.String()}
+	ran := review.Run{
+		Outcome: review.Errored,
+		Started: start.UTC(),
+		Seconds: review.Seconds(time.Since(start)),
+		Answer:  answer.String(),
+	}
 	met, atLimit := errors.AsType[limit](context.Cause(limited))
 	stop(nil)
 	watching.Wait()

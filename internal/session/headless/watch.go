@@ -89,6 +89,9 @@ func (w *watcher) look() {
 	if w.MaxTokens > 0 && w.usage.Total() >= w.MaxTokens {
 		w.stop(limit(review.OutOfTokens))
 	} else if w.MaxTokens > 0 && !w.usage.Output.Known() {
-		w.launcher.User.Notify(notice.New("usage-unknown", "%s: a reply gave no usage, and --max-tokens counts only what is reported", w.Session.Name).Hinting("bound the run with --timeout too"))
+		w.launcher.User.Notify(
+			notice.New("usage-unknown", "%s: a reply gave no usage, and --max-tokens counts only what is reported", w.Session.Name).
+				Hinting("bound the run with --timeout too"),
+		)
 	}
 }

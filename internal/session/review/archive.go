@@ -53,7 +53,12 @@ func (r *Summary) Export(ctx context.Context, s *session.Session, path string) (
 	if err := errors.Join(patchErr, blockErr, encodeErr); err != nil {
 		return Archive{}, err
 	}
-	files := map[string]string{"record.json": string(encoded) + "\n", "report.md": r.Markdown(), "changes.patch": redactPatch(patch), "handoff.txt": block}
+	files := map[string]string{
+		"record.json":   string(encoded) + "\n",
+		"report.md":     r.Markdown(),
+		"changes.patch": redactPatch(patch),
+		"handoff.txt":   block,
+	}
 	manifest := Manifest{Version, r.Session, r.Tree, map[string]string{}}
 	for name, content := range files {
 		manifest.Files[name] = fmt.Sprintf("%x", sha256.Sum256([]byte(content)))
@@ -72,7 +77,10 @@ func pack(files map[string]string, modified time.Time) ([]byte, error) {
 	zipped := gzip.NewWriter(&packed)
 	archive := tar.NewWriter(zipped)
 	for _, name := range slices.Sorted(maps.Keys(files)) {
-		if err := archive.WriteHeader(&tar.Header{Name: name, Mode: 0o644, Size: int64(len(files[name])), ModTime: modified}); err != nil {
+		err := archive.WriteHeader(
+			&tar.Header{Name: name, Mode: 0o644, Size: int64(len(files[name])), ModTime: modified},
+		)
+		if err != nil {
 			return nil, err
 		}
 		if _, err := io.WriteString(archive, files[name]); err != nil {
@@ -89,7 +97,9 @@ func CheckArchive(path string) (Archive, error) {
 		return notice.Errorf(format, args...).At(path, 0).Hinting("ask for a fresh copy, made with git omh s export")
 	}
 	if info, err := os.Stat(path); err != nil {
-		return Archive{}, notice.Errorf("%w", errors.Unwrap(err)).At(path, 0).Hinting("name a file that git omh s export wrote")
+		return Archive{}, notice.Errorf("%w", errors.Unwrap(err)).
+			At(path, 0).
+			Hinting("name a file that git omh s export wrote")
 	} else if !info.Mode().IsRegular() {
 		return Archive{}, fault("not a regular file")
 	}
@@ -99,7 +109,9 @@ func CheckArchive(path string) (Archive, error) {
 	case err != nil:
 		return archive, fault("not a whole archive: %w", err)
 	case listed.Version > Version:
-		return archive, notice.Errorf("a newer omh wrote this, in version %d", listed.Version).At(path, 0).Hinting("upgrade git omh")
+		return archive, notice.Errorf("a newer omh wrote this, in version %d", listed.Version).
+			At(path, 0).
+			Hinting("upgrade git omh")
 	case listed.Version < 1 || len(listed.Files) == 0:
 		return archive, fault("it has no %s that lists its files", manifestName)
 	}

@@ -30,7 +30,10 @@ func Land(ctx context.Context, s *session.Session, options LandOptions) (session
 		verified, err = checkVerified(s, changes, options.RequireVerified)
 		return err
 	}
-	landing, err := s.Merge(ctx, session.MergeOptions{Squash: options.Squash, Message: options.Message, Approve: approve})
+	landing, err := s.Merge(
+		ctx,
+		session.MergeOptions{Squash: options.Squash, Message: options.Message, Approve: approve},
+	)
 	if err != nil || landing.Commit == landing.Before {
 		return landing, err
 	}
@@ -58,8 +61,10 @@ func checkVerified(s *session.Session, changes session.Changes, required bool) (
 			Hinting("git omh s verify runs a session's checks, and s merge --require-verified insists on them"))
 	case changes.Behind > 0:
 		behind, base := notice.Count(changes.Behind, "commit"), cmp.Or(s.BaseBranch, "HEAD")
-		s.Store.Notify(notice.New("verified-behind", "%s passed its checks without the last %s of %s", s.Name, behind, base).
-			Hinting("git omh s sync before s verify checks the two together"))
+		s.Store.Notify(
+			notice.New("verified-behind", "%s passed its checks without the last %s of %s", s.Name, behind, base).
+				Hinting("git omh s sync before s verify checks the two together"),
+		)
 	}
 	return state, nil
 }

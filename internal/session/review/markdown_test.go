@@ -20,11 +20,17 @@ func TestTheAgentsTextIsOnlyEverCode(t *testing.T) {
 	for _, around := range []string{"", "`", "``", "\n```\n", "\n````\n# ", "\r", "\\", "\x1b[2J", "\u202e", " "} {
 		theirs := around + "![THEIRS](https://example.com/a) <b>THEIRS</b> @THEIRS" + around
 		r := Summary{
-			Task: theirs, Files: []gitops.FileChange{{Path: theirs}}, Commits: []session.Commit{{Subject: theirs}},
-			Verification: Verification{Failed, &Verdict{Checks: []Checked{{Name: theirs, Command: theirs, Output: theirs}}}},
-			Risks:        []Risk{{Path: theirs}, {What: theirs}},
-			Stats:        Stats{Bill: cost.Bill{Models: []cost.Model{{Name: theirs}}}},
-			RefusedHosts: []traffic.HostCount{{Host: theirs}}, RefusedCommands: []guard.Refusal{{Reason: theirs}},
+			Task:    theirs,
+			Files:   []gitops.FileChange{{Path: theirs}},
+			Commits: []session.Commit{{Subject: theirs}},
+			Verification: Verification{
+				Failed,
+				&Verdict{Checks: []Checked{{Name: theirs, Command: theirs, Output: theirs}}},
+			},
+			Risks:           []Risk{{Path: theirs}, {What: theirs}},
+			Stats:           Stats{Bill: cost.Bill{Models: []cost.Model{{Name: theirs}}}},
+			RefusedHosts:    []traffic.HostCount{{Host: theirs}},
+			RefusedCommands: []guard.Refusal{{Reason: theirs}},
 		}
 		source := []byte(r.Markdown())
 		inCode := 0
@@ -37,7 +43,8 @@ func TestTheAgentsTextIsOnlyEverCode(t *testing.T) {
 			}
 			return ast.WalkContinue, nil
 		}))
-		if all := strings.Count(string(source), "THEIRS"); all == 0 || inCode != all || strings.ContainsAny(string(source), "\r\x1b\u202e") {
+		all := strings.Count(string(source), "THEIRS")
+		if all == 0 || inCode != all || strings.ContainsAny(string(source), "\r\x1b\u202e") {
 			t.Errorf("around %q, %d of %d are code:\n%s", around, inCode, all, source)
 		}
 	}

@@ -58,9 +58,19 @@ func Of(ctx context.Context, s *session.Session, prices map[string]settings.Pric
 		return nil, err
 	}
 	r := &Summary{
-		Session: s.Name, Branch: s.Branch(), BaseBranch: s.BaseBranch, Task: taskOf(s),
-		Harness: s.Launch.Harness, HarnessVersion: s.Launch.HarnessVersion, RulesHash: s.Launch.RulesHash, HooksHash: s.Launch.HooksHash,
-		Fork: changes.Fork, Tree: changes.Tree, Files: changes.Files, Uncommitted: changes.Uncommitted, RefusedCommands: guard.ReadRefusals(s.AgentHome()),
+		Session:         s.Name,
+		Branch:          s.Branch(),
+		BaseBranch:      s.BaseBranch,
+		Task:            taskOf(s),
+		Harness:         s.Launch.Harness,
+		HarnessVersion:  s.Launch.HarnessVersion,
+		RulesHash:       s.Launch.RulesHash,
+		HooksHash:       s.Launch.HooksHash,
+		Fork:            changes.Fork,
+		Tree:            changes.Tree,
+		Files:           changes.Files,
+		Uncommitted:     changes.Uncommitted,
+		RefusedCommands: guard.ReadRefusals(s.AgentHome()),
 	}
 	var log traffic.Log
 	var faults [5]error
@@ -122,5 +132,7 @@ func inHome[T any](s *session.Session, dir string, read func(*os.Root) (T, error
 	if errors.Is(err, fs.ErrNotExist) {
 		return value, nil
 	}
-	return value, notice.Errorf("the agent's home: %w", err).At(string(s.AgentHome()), 0).Hinting("remove %s in git omh s shell %s", dir, s.Name)
+	return value, notice.Errorf("the agent's home: %w", err).
+		At(string(s.AgentHome()), 0).
+		Hinting("remove %s in git omh s shell %s", dir, s.Name)
 }

@@ -30,11 +30,19 @@ type watched struct{ kind, what, patterns string }
 
 func watchedFiles() []watched {
 	return []watched{
-		{"dependencies", "changes dependencies", "go.mod go.sum go.work package.json package-lock.json npm-shrinkwrap.json yarn.lock pnpm-lock.yaml bun.lock* .npmrc " +
-			"Cargo.toml Cargo.lock requirements*.txt pyproject.toml setup.py setup.cfg poetry.lock uv.lock Pipfile* Gemfile* *.gemspec composer.json composer.lock " +
-			"pom.xml build.gradle* *.csproj mix.exs Package.swift .gitmodules"},
-		{"ci", "changes what CI runs", ".github/workflows/ .github/actions/ .circleci/ .buildkite/ .woodpecker/ .forgejo/workflows/ .gitea/workflows/ .ci/ " +
-			".gitlab-ci.yml .travis.yml .drone.yml Jenkinsfile azure-pipelines.yml bitbucket-pipelines.yml .pre-commit-config.yaml CODEOWNERS"},
+		{
+			"dependencies",
+			"changes dependencies",
+			"go.mod go.sum go.work package.json package-lock.json npm-shrinkwrap.json yarn.lock pnpm-lock.yaml bun.lock* .npmrc " +
+				"Cargo.toml Cargo.lock requirements*.txt pyproject.toml setup.py setup.cfg poetry.lock uv.lock Pipfile* Gemfile* *.gemspec composer.json composer.lock " +
+				"pom.xml build.gradle* *.csproj mix.exs Package.swift .gitmodules",
+		},
+		{
+			"ci",
+			"changes what CI runs",
+			".github/workflows/ .github/actions/ .circleci/ .buildkite/ .woodpecker/ .forgejo/workflows/ .gitea/workflows/ .ci/ " +
+				".gitlab-ci.yml .travis.yml .drone.yml Jenkinsfile azure-pipelines.yml bitbucket-pipelines.yml .pre-commit-config.yaml CODEOWNERS",
+		},
 		{"agent-setup", "changes what later agents are told or run", ".omh/ AGENTS.md CLAUDE.md"},
 	}
 }
@@ -51,10 +59,14 @@ var (
 		return regexp.MustCompile(`(^|/)(tests?|__tests__|spec)/|(^|/)test_[^/]*$|[._](test|spec)\.\w+$|Tests?\.\w+$`)
 	})
 	testCase = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^\s*(func (Test|Fuzz)|(async )?def test_|(it|test)[( ]['"` + "`" + `]|#\[(\w+::)?test\b|@Test\b|\[(Fact|Test)\])`)
+		return regexp.MustCompile(
+			`^\s*(func (Test|Fuzz)|(async )?def test_|(it|test)[( ]['"` + "`" + `]|#\[(\w+::)?test\b|@Test\b|\[(Fact|Test)\])`,
+		)
 	})
 	testSkip = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\bt\.Skip(f|Now)?\(|\b(it|test|describe|pytest|unittest|mark)\.(skip|only)\b|\bx(it|describe)\(|#\[ignore|@(Disabled|Ignore)\b`)
+		return regexp.MustCompile(
+			`\bt\.Skip(f|Now)?\(|\b(it|test|describe|pytest|unittest|mark)\.(skip|only)\b|\bx(it|describe)\(|#\[ignore|@(Disabled|Ignore)\b`,
+		)
 	})
 )
 
@@ -86,7 +98,15 @@ func (e *edit) testRisks() []Risk {
 		risks = append(risks, Risk{Kind: "tests", Path: e.path, What: "removes " + notice.Count(fewer, "test")})
 	}
 	if matches(testSkip(), e.added) > matches(testSkip(), e.removed) {
-		risks = append(risks, Risk{Kind: "tests", Path: e.path, Line: e.lines[slices.IndexFunc(e.added, testSkip().MatchString)], What: "skips tests"})
+		risks = append(
+			risks,
+			Risk{
+				Kind: "tests",
+				Path: e.path,
+				Line: e.lines[slices.IndexFunc(e.added, testSkip().MatchString)],
+				What: "skips tests",
+			},
+		)
 	}
 	return risks
 }
@@ -103,7 +123,15 @@ func matches(pattern *regexp.Regexp, lines []string) (count int) {
 func (e *edit) secrets() []Risk {
 	var risks []Risk
 	for _, found := range redact.Find(strings.Join(e.added, "\n")) {
-		risks = append(risks, Risk{Kind: "secret", Path: e.path, Line: e.lines[found.Line-1], What: fmt.Sprintf("adds what looks like a secret (%s)", found.Kind)})
+		risks = append(
+			risks,
+			Risk{
+				Kind: "secret",
+				Path: e.path,
+				Line: e.lines[found.Line-1],
+				What: fmt.Sprintf("adds what looks like a secret (%s)", found.Kind),
+			},
+		)
 	}
 	return risks
 }

@@ -34,9 +34,13 @@ func load[T any](path string) (*T, error) {
 	var file stored[T]
 	err = json.Unmarshal(content, &file)
 	if file.Version > Version {
-		return nil, notice.Errorf("a newer omh wrote this, in version %d", file.Version).At(path, 0).Hinting("upgrade git omh")
+		return nil, notice.Errorf("a newer omh wrote this, in version %d", file.Version).
+			At(path, 0).
+			Hinting("upgrade git omh")
 	} else if err != nil {
-		return nil, notice.Errorf("the file is damaged: %w", err).At(path, 0).Hinting("remove it; the session's work is not in it")
+		return nil, notice.Errorf("the file is damaged: %w", err).
+			At(path, 0).
+			Hinting("remove it; the session's work is not in it")
 	}
 	return &file.Value, nil
 }

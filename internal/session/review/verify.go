@@ -28,14 +28,22 @@ const commandTimeout = time.Hour
 func Checks(all []hooks.Hook, command string) []hooks.Hook {
 	checks := slices.DeleteFunc(slices.Clone(all), func(h hooks.Hook) bool { return h.Action != hooks.Check })
 	if command != "" {
-		checks = append(checks, hooks.Hook{Name: "command", Action: hooks.Check, Body: command, Timeout: commandTimeout})
+		checks = append(
+			checks,
+			hooks.Hook{Name: "command", Action: hooks.Check, Body: command, Timeout: commandTimeout},
+		)
 	}
 	return checks
 }
 
 // Verify runs checks in the session's running pod, and stores the verdict. The
 // session is not locked meanwhile, so files that change make the verdict stale.
-func Verify(ctx context.Context, s *session.Session, checks []hooks.Hook, progress func(check string)) (Verification, error) {
+func Verify(
+	ctx context.Context,
+	s *session.Session,
+	checks []hooks.Hook,
+	progress func(check string),
+) (Verification, error) {
 	if err := s.RefuseMidTurn(ctx); err != nil {
 		return Verification{}, err
 	}
@@ -57,9 +65,19 @@ func Verify(ctx context.Context, s *session.Session, checks []hooks.Hook, progre
 	}
 	after, err := changesOf(ctx, s)
 	if err == nil && after.Tree != before.Tree {
-		touched, _ := s.Store.Repo.Fields(ctx, "diff-tree", "-r", "-z", "--name-only", before.Tree.String(), after.Tree.String())
-		s.Store.Notify(notice.New("checks-changed-files", "%s: files changed while the checks ran, so the verdict is stale: %s", s.Name, notice.Some(touched, 5)).
-			Hinting("have git ignore what the checks write, or verify again"))
+		touched, _ := s.Store.Repo.Fields(
+			ctx,
+			"diff-tree",
+			"-r",
+			"-z",
+			"--name-only",
+			before.Tree.String(),
+			after.Tree.String(),
+		)
+		s.Store.Notify(
+			notice.New("checks-changed-files", "%s: files changed while the checks ran, so the verdict is stale: %s", s.Name, notice.Some(touched, 5)).
+				Hinting("have git ignore what the checks write, or verify again"),
+		)
 	}
 	return Verification{verdict.on(after.Tree), &verdict}, err
 }
@@ -107,10 +125,14 @@ func attempt(ctx context.Context, s *session.Session, check hooks.Hook, file str
 	timed, cancel := context.WithTimeout(ctx, check.Timeout)
 	defer cancel()
 	// A status can't tell a hook that doesn't apply from one that failed, so the standard output does.
-	script := fmt.Sprintf(`export OMH_TOOL_FILE="$1" OMH_CAPTURE; OMH_CAPTURE=$(eval "$2"); (eval "$3") >&2 || { echo %s; exit; }; exec sh -c "$4" >&2`, Skipped)
+	script := fmt.Sprintf(
+		`export OMH_TOOL_FILE="$1" OMH_CAPTURE; OMH_CAPTURE=$(eval "$2"); (eval "$3") >&2 || { echo %s; exit; }; exec sh -c "$4" >&2`,
+		Skipped,
+	)
 	var said Tail
-	exit, err := s.Supervisor().Run(timed, launch.Command(s, "", false, "sh", "-c", script, "check", file, check.Capture, check.When, check.Body),
-		client.Streams{Out: &said, Err: output})
+	exit, err := s.Supervisor().
+		Run(timed, launch.Command(s, "", false, "sh", "-c", script, "check", file, check.Capture, check.When, check.Body),
+			client.Streams{Out: &said, Err: output})
 	switch {
 	case errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil:
 		fmt.Fprintf(output, "\nThe check was stopped after %s.\n", check.Timeout)

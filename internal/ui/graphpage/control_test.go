@@ -16,7 +16,8 @@ import (
 // TestMain lets the test binary stand in for the one that Start runs.
 func TestMain(m *testing.M) {
 	if len(os.Args) == 3 && os.Args[1] == "serve" {
-		if err := graphpage.Serve(context.Background(), os.Args[2], graphpage.Handler(graphpage.Repository{})); err != nil {
+		err := graphpage.Serve(context.Background(), os.Args[2], graphpage.Handler(graphpage.Repository{}))
+		if err != nil {
 			fmt.Println(err)
 		}
 		return

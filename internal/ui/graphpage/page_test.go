@@ -45,7 +45,10 @@ func serve(t *testing.T) *httptest.Server {
 	server := httptest.NewServer(graphpage.Handler(graphpage.Repository{
 		Name: "shop", Shared: places.Shared,
 		Sessions: func() ([]graphpage.Session, error) {
-			return []graphpage.Session{{Name: "sale", Overlay: places.Overlay}, {Name: "damaged", Overlay: damaged}}, nil
+			return []graphpage.Session{
+				{Name: "sale", Overlay: places.Overlay},
+				{Name: "damaged", Overlay: damaged},
+			}, nil
 		},
 	}))
 	t.Cleanup(server.Close)
@@ -124,7 +127,8 @@ func TestOnlyLoopbackNamesAreServed(t *testing.T) {
 		if status != want {
 			t.Errorf("%s got %d, want %d", host, status, want)
 		}
-		if policy := header.Get("Content-Security-Policy"); want == http.StatusOK && !strings.HasPrefix(policy, "default-src 'none'") {
+		policy := header.Get("Content-Security-Policy")
+		if want == http.StatusOK && !strings.HasPrefix(policy, "default-src 'none'") {
 			t.Errorf("the policy is %q", policy)
 		}
 	}

@@ -51,7 +51,8 @@ func Serve(ctx context.Context, state string, handler http.Handler) error {
 	mux := http.NewServeMux()
 	mux.Handle(secret+"/", http.StripPrefix(secret, handler))
 	address := "http://" + listener.Addr().String() + secret + "/"
-	if err := atomicfile.WriteJSON(filepath.Join(state, recordFile), record{1, os.Getpid(), address}, 0o600); err != nil {
+	err = atomicfile.WriteJSON(filepath.Join(state, recordFile), record{1, os.Getpid(), address}, 0o600)
+	if err != nil {
 		return err
 	}
 	defer os.Remove(filepath.Join(state, recordFile))

@@ -80,7 +80,13 @@ func (s *site) overview(r *http.Request) (view overviewView, err error) {
 		return view, err
 	}
 	o := g.Overview("")
-	view = overviewView{Repository: s.Name, Files: o.Files, Symbols: o.Symbols, Unindexed: g.Unindexed, TotalModules: len(o.Modules)}
+	view = overviewView{
+		Repository:   s.Name,
+		Files:        o.Files,
+		Symbols:      o.Symbols,
+		Unindexed:    g.Unindexed,
+		TotalModules: len(o.Modules),
+	}
 	for _, module := range o.Modules[:min(len(o.Modules), maxModules)] {
 		view.Modules = append(view.Modules, moduleView{module.Path, module.Symbols, module.Uses})
 	}
@@ -95,7 +101,11 @@ func (s *site) search(r *http.Request) (view listView, err error) {
 		return view, err
 	}
 	module := r.FormValue("module")
-	best, total := g.Search(r.FormValue("q"), maxListed, func(s *link.Symbol) bool { return module == "" || s.File.Module == module })
+	best, total := g.Search(
+		r.FormValue("q"),
+		maxListed,
+		func(s *link.Symbol) bool { return module == "" || s.File.Module == module },
+	)
 	view.add(false, best...)
 	view.Total = total
 	return view, nil

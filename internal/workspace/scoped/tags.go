@@ -25,7 +25,8 @@ func (t *Tags) UnmarshalYAML(node *yaml.Node) error {
 	}
 	*t = nil
 	for _, tag := range tags {
-		if tag = strings.TrimSpace(tag); tag != "" {
+		tag = strings.TrimSpace(tag)
+		if tag != "" {
 			*t = append(*t, tag)
 		}
 	}

@@ -105,7 +105,8 @@ func (d Definition) Accept(key Key, v Value) (Value, *notice.Error) {
 	v = Value{Type: d.Type, Words: slices.Clone(v.Words)}
 	for i, word := range v.Words {
 		if d.Choices != nil {
-			if v.Words[i] = strings.ToLower(strings.TrimSpace(word)); !slices.Contains(d.Choices, v.Words[i]) {
+			v.Words[i] = strings.ToLower(strings.TrimSpace(word))
+			if !slices.Contains(d.Choices, v.Words[i]) {
 				return Value{}, notice.Errorf("%s is one of %s, not %q", key, strings.Join(d.Choices, ", "), word).
 					Hinting("%s", hint)
 			}

@@ -78,7 +78,8 @@ func MaskWords(name string, words []string) []string {
 		if i > 0 && strings.HasPrefix(words[i-1], "--") {
 			named = words[i-1][2:]
 		}
-		if masked[i] = redact.Text(word); masked[i] == word && redact.LooksSecret(named, word) {
+		masked[i] = redact.Text(word)
+		if masked[i] == word && redact.LooksSecret(named, word) {
 			masked[i] = redact.Mask
 		}
 	}

@@ -58,10 +58,15 @@ func start(ctx context.Context, binary string) (*bench, error) {
 	b.process.Env, b.process.Stderr = []string{"HOME=" + dir}, os.Stderr
 	if err = b.process.Start(); err == nil {
 		control := client.Gateway{Dial: unixsock.Dialer(filepath.Join(dir, policy.ControlSocket))}
-		err = control.Push(ctx, policy.Policy{Network: policy.None, Routes: []policy.Route{{
-			Name: "model", Upstream: b.provider.URL, Protocol: policy.Anthropic, Paths: policy.Endpoints(policy.Anthropic),
-			Headers: map[string]string{"X-Api-Key": "dummy"},
-		}}})
+		err = control.Push(ctx, policy.Policy{Network: policy.None, Routes: []policy.Route{
+			{
+				Name:     "model",
+				Upstream: b.provider.URL,
+				Protocol: policy.Anthropic,
+				Paths:    policy.Endpoints(policy.Anthropic),
+				Headers:  map[string]string{"X-Api-Key": "dummy"},
+			},
+		}})
 	}
 	if err != nil {
 		b.stop()
@@ -99,7 +104,12 @@ func (b *bench) provide(w http.ResponseWriter, r *http.Request) {
 }
 
 func (w way) post(ctx context.Context, query string) (io.ReadCloser, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, w.url+"/v1/messages"+query, strings.NewReader(w.body))
+	request, err := http.NewRequestWithContext(
+		ctx,
+		http.MethodPost,
+		w.url+"/v1/messages"+query,
+		strings.NewReader(w.body),
+	)
 	if err != nil {
 		return nil, err
 	}

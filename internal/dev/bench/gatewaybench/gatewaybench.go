@@ -108,7 +108,12 @@ func (b *bench) openStream(ctx context.Context, w way) (next func() error, end f
 
 func added(work string, got, base time.Duration) measure.Row {
 	return measure.Row{
-		Work: work, Baseline: "straight to the provider", Got: measure.Millis(got), Base: measure.Millis(base), Unit: "ms",
-		Target: fmt.Sprintf("adds under %g ms", measure.Millis(addedLimit)), Met: got-base < addedLimit,
+		Work:     work,
+		Baseline: "straight to the provider",
+		Got:      measure.Millis(got),
+		Base:     measure.Millis(base),
+		Unit:     "ms",
+		Target:   fmt.Sprintf("adds under %g ms", measure.Millis(addedLimit)),
+		Met:      got-base < addedLimit,
 	}
 }

@@ -33,9 +33,14 @@ func Run(ctx context.Context, binary string) ([]measure.Row, error) {
 	var rows []measure.Row
 	for _, size := range []struct{ copies, rounds int }{{1, 9}, {10, 3}} {
 		root := filepath.Join(dir, fmt.Sprint(size.copies))
-		b := bench{binary: binary, label: fmt.Sprintf("net ×%d", size.copies), rounds: size.rounds, Places: graph.Places{
-			Project: root + "/project", Shared: root + "/shared", Overlay: root + "/overlay", ASTGrep: program,
-		}}
+		b := bench{
+			binary: binary,
+			label:  fmt.Sprintf("net ×%d", size.copies),
+			rounds: size.rounds,
+			Places: graph.Places{
+				Project: root + "/project", Shared: root + "/shared", Overlay: root + "/overlay", ASTGrep: program,
+			},
+		}
 		if err := copyTree(net, b.Project, size.copies); err != nil {
 			return nil, err
 		}

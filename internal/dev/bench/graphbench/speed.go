@@ -59,7 +59,8 @@ func (b *bench) speed(ctx context.Context) ([]measure.Row, error) {
 // serve times answers as a harness gets them: over MCP, from the running server.
 func (b *bench) serve(ctx context.Context) (catchUp, slowest time.Duration, err error) {
 	cmd := b.command(ctx, "serve")
-	session, err := mcp.NewClient(&mcp.Implementation{Name: "bench"}, nil).Connect(ctx, &mcp.CommandTransport{Command: cmd}, nil)
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "bench"}, nil).
+		Connect(ctx, &mcp.CommandTransport{Command: cmd}, nil)
 	if err != nil {
 		return 0, 0, err
 	}

@@ -46,7 +46,8 @@ func copyTree(net, project string, copies int) error {
 		if err != nil {
 			return err
 		}
-		if err := os.WriteFile(filepath.Join(project, module, "go.mod"), []byte("module "+module+"\n"), 0o644); err != nil {
+		err = os.WriteFile(filepath.Join(project, module, "go.mod"), []byte("module "+module+"\n"), 0o644)
+		if err != nil {
 			return err
 		}
 	}

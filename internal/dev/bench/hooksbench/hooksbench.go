@@ -44,13 +44,18 @@ func Run(ctx context.Context, binary string) (rows []measure.Row, err error) {
 	}
 	defer func() { err = errors.Join(err, user.Close()) }()
 	repo := filepath.Join(user.Home, "repo")
-	if err := errors.Join(testrepos.Files{".omh/adapters/shell.toml": shell}.Write(user.Home), testrepos.Init(repo, testrepos.Tree(10))); err != nil {
+	err = errors.Join(
+		testrepos.Files{".omh/adapters/shell.toml": shell}.Write(user.Home),
+		testrepos.Init(repo, testrepos.Tree(10)),
+	)
+	if err != nil {
 		return nil, err
 	}
 	name, jq := baseline(ctx)
 	for _, command := range []string{`ls -la "src" && git status --short`, "go test ./..."} {
 		got, base, err := measure.Compare(rounds, func() (time.Duration, error) {
-			output, err := user.Command(ctx, repo, binary, "shell", "--", call, "call.sh", strconv.Itoa(batch), command).Output()
+			output, err := user.Command(ctx, repo, binary, "shell", "--", call, "call.sh", strconv.Itoa(batch), command).
+				Output()
 			if err != nil {
 				return 0, fmt.Errorf("the hooks around %s: %w", command, err)
 			}
@@ -77,7 +82,8 @@ func medianOf(microseconds string) (time.Duration, error) {
 }
 
 func baseline(ctx context.Context) (string, measure.Trial) {
-	if version, _ := exec.CommandContext(ctx, "jq", "--version").Output(); !strings.HasPrefix(string(version), "jq-1.6") {
+	version, _ := exec.CommandContext(ctx, "jq", "--version").Output()
+	if !strings.HasPrefix(string(version), "jq-1.6") {
 		return "one start of jq 1.6, as measured on Debian 12", func() (time.Duration, error) { return oldJq, nil }
 	}
 	return "one start of jq 1.6", func() (time.Duration, error) {

@@ -42,7 +42,8 @@ func Run(ctx context.Context, binary string) (rows []measure.Row, err error) {
 	b := bench{user, binary, filepath.Join(user.Home, "repo")}
 	catalogue := testrepos.Catalogue(20, 20)
 	catalogue["adapters/stopwatch.toml"] = stopwatch
-	if err := errors.Join(catalogue.Write(filepath.Join(b.Home, ".omh")), testrepos.Init(b.repo, testrepos.Tree(200))); err != nil {
+	err = errors.Join(catalogue.Write(filepath.Join(b.Home, ".omh")), testrepos.Init(b.repo, testrepos.Tree(200)))
+	if err != nil {
 		return nil, err
 	}
 	if _, err := b.launch(ctx, nil); err != nil {
@@ -51,7 +52,8 @@ func Run(ctx context.Context, binary string) (rows []measure.Row, err error) {
 	cache, _ := tryout.CacheHome()
 	images, _ := image.Store{Cache: filepath.Join(cache, "omh")}.Known(image.Spec{})
 	baseline := measure.Whole(func() error {
-		return exec.CommandContext(ctx, "podman", "run", "--rm", "--network", "none", "--userns=keep-id", images.Own.ID, "true").Run()
+		return exec.CommandContext(ctx, "podman", "run", "--rm", "--network", "none", "--userns=keep-id", images.Own.ID, "true").
+			Run()
 	})
 
 	warm, base, err := measure.Compare(rounds, func() (time.Duration, error) { return b.launch(ctx, nil) }, baseline)

@@ -47,7 +47,8 @@ func Run(ctx context.Context, binary string) ([]measure.Row, error) {
 
 	server := exec.CommandContext(ctx, binary, "guest", "memory")
 	server.Env = options.Environ()
-	session, err := mcp.NewClient(&mcp.Implementation{Name: "bench"}, nil).Connect(ctx, &mcp.CommandTransport{Command: server}, nil)
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "bench"}, nil).
+		Connect(ctx, &mcp.CommandTransport{Command: server}, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -70,7 +71,10 @@ func Run(ctx context.Context, binary string) ([]measure.Row, error) {
 		}
 		afterWrite = append(afterWrite, took)
 	}
-	return []measure.Row{row("recall over 10,000 notes", quiet), row("recall after another session's write", afterWrite)}, nil
+	return []measure.Row{
+		row("recall over 10,000 notes", quiet),
+		row("recall after another session's write", afterWrite),
+	}, nil
 }
 
 func words(vocabulary *rand.Zipf, count int) string {
@@ -84,7 +88,10 @@ func words(vocabulary *rand.Zipf, count int) string {
 // recall times one call, and checks that the answer starts with want.
 func recall(ctx context.Context, session *mcp.ClientSession, query, want string) (time.Duration, error) {
 	start := time.Now()
-	result, err := session.CallTool(ctx, &mcp.CallToolParams{Name: "recall", Arguments: map[string]string{"query": query}})
+	result, err := session.CallTool(
+		ctx,
+		&mcp.CallToolParams{Name: "recall", Arguments: map[string]string{"query": query}},
+	)
 	took := time.Since(start)
 	if err != nil {
 		return 0, err
@@ -97,5 +104,11 @@ func recall(ctx context.Context, session *mcp.ClientSession, query, want string)
 
 func row(work string, times []time.Duration) measure.Row {
 	median := measure.Median(times)
-	return measure.Row{Work: work, Got: measure.Millis(median), Unit: "ms", Target: fmt.Sprintf("under %v", target), Met: median < target}
+	return measure.Row{
+		Work:   work,
+		Got:    measure.Millis(median),
+		Unit:   "ms",
+		Target: fmt.Sprintf("under %v", target),
+		Met:    median < target,
+	}
 }

@@ -52,7 +52,11 @@ func (b bench) checkStaged(ctx context.Context) ([]measure.Row, error) {
 	if err := testrepos.Init(repo, files); err != nil {
 		return nil, err
 	}
-	got, base, err := measure.SideBySide(101, b.step(ctx, repo, b.binary, "check", "--staged"), b.step(ctx, repo, "git", "diff", "--cached", "--quiet"))
+	got, base, err := measure.SideBySide(
+		101,
+		b.step(ctx, repo, b.binary, "check", "--staged"),
+		b.step(ctx, repo, "git", "diff", "--cached", "--quiet"),
+	)
 	return []measure.Row{measure.Ratio("check --staged", "git diff --cached --quiet", got, base, 8)}, err
 }
 
@@ -60,7 +64,8 @@ func (b bench) checkStaged(ctx context.Context) ([]measure.Row, error) {
 func (b bench) manyFiles(ctx context.Context) ([]measure.Row, error) {
 	repo, files := filepath.Join(b.Home, "wide"), testrepos.Tree(20_000)
 	files[".gitignore"] = "node_modules\n"
-	if err := errors.Join(testrepos.Init(repo, files), b.step(ctx, repo, b.binary, "claude", "--", "--version")()); err != nil {
+	err := errors.Join(testrepos.Init(repo, files), b.step(ctx, repo, b.binary, "claude", "--", "--version")())
+	if err != nil {
 		return nil, err
 	}
 	worktree, err := b.Run(ctx, repo, b.binary, "s", "path")
@@ -68,7 +73,8 @@ func (b bench) manyFiles(ctx context.Context) ([]measure.Row, error) {
 		return nil, err
 	}
 	edits := testrepos.Files{"src/part000/file00000.txt": "edited\n", "new.txt": "new\n"}
-	if err := errors.Join(edits.Write(worktree), testrepos.Tree(100_000).Write(filepath.Join(worktree, "node_modules"))); err != nil {
+	err = errors.Join(edits.Write(worktree), testrepos.Tree(100_000).Write(filepath.Join(worktree, "node_modules")))
+	if err != nil {
 		return nil, err
 	}
 	gitDir, err := b.Run(ctx, worktree, "git", "rev-parse", "--absolute-git-dir")
@@ -82,7 +88,11 @@ func (b bench) manyFiles(ctx context.Context) ([]measure.Row, error) {
 	}
 	status := measure.Ratio("status, 20,000 files", "git status", got, base, 1.5)
 	status.Target, status.Met = status.Target+", plus 20 ms", got <= base*3/2+20*time.Millisecond
-	got, base, err = measure.SideBySide(rounds, b.step(ctx, worktree, b.binary, "guest", "checkpoint", worktree, gitDir), gitStatus)
+	got, base, err = measure.SideBySide(
+		rounds,
+		b.step(ctx, worktree, b.binary, "guest", "checkpoint", worktree, gitDir),
+		gitStatus,
+	)
 	return []measure.Row{status, measure.Ratio("a checkpoint, 20,000 files", "git status", got, base, 3)}, err
 }
 
@@ -104,5 +114,7 @@ func (b bench) manyObjects(ctx context.Context) ([]measure.Row, error) {
 		dryRuns = append(dryRuns, b.step(ctx, repo, b.binary, "claude", "--dry-run"))
 	}
 	got, base, err := measure.SideBySide(rounds, dryRuns[0], dryRuns[1])
-	return []measure.Row{measure.Ratio("--dry-run, 500,000 objects", "the same in a tiny repository", got, base, 1.5)}, err
+	return []measure.Row{
+		measure.Ratio("--dry-run, 500,000 objects", "the same in a tiny repository", got, base, 1.5),
+	}, err
 }

@@ -85,7 +85,8 @@ func One(g *link.Graph, reference string) (*link.Symbol, error) {
 	} else {
 		p.line("no symbol is called %.200q", reference)
 		name := reference[strings.LastIndexAny(reference, ".:")+1:]
-		if found, _ = g.Search(name, 8, func(*link.Symbol) bool { return name != "" }); len(found) > 0 {
+		found, _ = g.Search(name, 8, func(*link.Symbol) bool { return name != "" })
+		if len(found) > 0 {
 			p.line("similar names:")
 		}
 	}

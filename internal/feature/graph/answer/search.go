@@ -25,7 +25,8 @@ func (s Search) Answer(g *link.Graph) (string, error) {
 		kind = parse.Type
 	case "", parse.Function, parse.Method, parse.Type, parse.Interface, parse.Module:
 	default:
-		return "", notice.Errorf("unknown kind %.40q", s.Kind).Hinting("use function, method, type, interface or module")
+		return "", notice.Errorf("unknown kind %.40q", s.Kind).
+			Hinting("use function, method, type, interface or module")
 	}
 	p := page{limit: MaxSize}
 	best, total := g.Search(s.Query, min(cmp.Or(max(s.Limit, 0), 20), 100), func(symbol *link.Symbol) bool {

@@ -49,7 +49,12 @@ func (t Trace) Answer(g *link.Graph) (string, error) {
 		if room == MaxSize && direction != t.Direction {
 			continue
 		}
-		w := walk{page: page{limit: room}, graph: g, depth: min(max(t.Depth, 1), maxDepth), seen: map[*link.Symbol]bool{}}
+		w := walk{
+			page:  page{limit: room},
+			graph: g,
+			depth: min(max(t.Depth, 1), maxDepth),
+			seen:  map[*link.Symbol]bool{},
+		}
 		w.line("%s of %s:", direction, describe(symbol))
 		follow := w.callees
 		if direction == "callers" {

@@ -61,6 +61,10 @@ func Spawn(sessions *session.Store, commit gitops.ObjectID, notify func(notice.N
 		last.Failure = err.Error()
 	}
 	if last.Failure != "" {
-		notify(notice.New("index-failed", "indexing the checkout failed, so each session parses it anew").Showing(last.Failure).Hinting("git omh graph index"))
+		notify(
+			notice.New("index-failed", "indexing the checkout failed, so each session parses it anew").
+				Showing(last.Failure).
+				Hinting("git omh graph index"),
+		)
 	}
 }

@@ -31,7 +31,12 @@ const (
 
 // InPod returns a session's places as its container has them.
 func InPod() graph.Places {
-	return graph.Places{Project: paths.Work, Shared: SharedInPod, Overlay: OverlayInPod, ASTGrep: ParserInPod + "/ast-grep"}
+	return graph.Places{
+		Project: paths.Work,
+		Shared:  SharedInPod,
+		Overlay: OverlayInPod,
+		ASTGrep: ParserInPod + "/ast-grep",
+	}
 }
 
 // OfCheckout returns the host's places for the checkout's graph.
@@ -107,7 +112,10 @@ func (x Indexer) run(ctx context.Context, mounts []pod.Mount, args ...string) (s
 	places := InPod()
 	places.Project = x.Sessions.Repo.Root
 	container := pod.Container{
-		Name: "indexer", Image: images.Own.ID, Env: map[string]string{"HOME": OverlayInPod}, Tmpfs: []string{OverlayInPod},
+		Name:    "indexer",
+		Image:   images.Own.ID,
+		Env:     map[string]string{"HOME": OverlayInPod},
+		Tmpfs:   []string{OverlayInPod},
 		Command: append([]string{"nice", paths.Omh, "guest", "graph"}, args...),
 		Mounts: append(mounts,
 			pod.Mount{Source: places.Project, Target: places.Project, ReadOnly: true},

@@ -12,7 +12,8 @@ func (l *linker) connect(file *File) {
 	f := l.files[file]
 	for _, imported := range f.imports {
 		l.effort = maxEffort
-		if target := l.importedFile(imported); target != nil && target != file && !slices.Contains(file.Imports, target) {
+		target := l.importedFile(imported)
+		if target != nil && target != file && !slices.Contains(file.Imports, target) {
 			file.Imports = append(file.Imports, target)
 		}
 	}
@@ -55,14 +56,16 @@ func (l *linker) call(at site, callee parse.Chain) {
 	} else {
 		v = l.follow(at, holder, name)
 	}
-	if v = l.callable(v); !v.inside() || v.instance {
+	v = l.callable(v)
+	if !v.inside() || v.instance {
 		return
 	}
 
 	switch s := v.scope; {
 	case s.kind().Callable():
 		l.certainIfOne(at, s.symbols)
-		if name := s.symbols[0].Name; receiver != "super" && receiver != "base" && s.parent.isType() {
+		name := s.symbols[0].Name
+		if receiver != "super" && receiver != "base" && s.parent.isType() {
 			l.edge(at, l.overriding(s, family, name), true)
 		}
 	// In Go, calling a type converts to it. In Ruby, only new makes an instance.
@@ -137,7 +140,8 @@ func (l *linker) overriding(method *scope, family lang.Family, name string) []*S
 	for _, candidate := range l.methodsNamed(family, name) {
 		l.effort = maxEffort
 		if subtype := candidate.scope.parent; subtype != method.parent && subtype.kind() != parse.Interface {
-			if family == lang.Go && l.satisfies(subtype, method.parent) || family != lang.Go && l.extends(subtype, method.parent) {
+			if family == lang.Go && l.satisfies(subtype, method.parent) ||
+				family != lang.Go && l.extends(subtype, method.parent) {
 				overriders = append(overriders, candidate)
 			}
 		}

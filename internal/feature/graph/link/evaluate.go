@@ -13,7 +13,8 @@ import (
 const maxEffort = 2000
 
 func (l *linker) evaluate(at site, chain parse.Chain) value {
-	if l.effort--; l.effort < 0 {
+	l.effort--
+	if l.effort < 0 {
 		return value{}
 	}
 	first, rest, _ := strings.Cut(string(chain), ".")
@@ -24,7 +25,8 @@ func (l *linker) evaluate(at site, chain parse.Chain) value {
 		v.outside = true
 	default:
 		var found bool
-		if v, found = l.lookup(at, first); !found {
+		v, found = l.lookup(at, first)
+		if !found {
 			v.outside = strings.HasPrefix(rest, parse.Instance) || !mayBeVariable(at, first)
 		}
 	}

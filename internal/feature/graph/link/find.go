@@ -83,7 +83,8 @@ func (g *Graph) Search(query string, limit int, keep func(*Symbol) bool) (best [
 	var hits []hit
 	for i, folded := range g.folded {
 		symbol := g.Symbols[i]
-		if slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(folded, word) }) || !keep(symbol) {
+		if slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(folded, word) }) ||
+			!keep(symbol) {
 			continue
 		}
 		total++

@@ -76,7 +76,12 @@ type Call struct {
 // Build links the files of a snapshot, given their units by hash. A file that
 // has no unit is counted as unindexed.
 func Build(snapshot *store.Snapshot, units map[string]*parse.Unit) *Graph {
-	g := &Graph{listed: snapshot.Files, Unindexed: map[string]int{}, named: map[string][]*Symbol{}, callsTo: map[string][]*Call{}}
+	g := &Graph{
+		listed:    snapshot.Files,
+		Unindexed: map[string]int{},
+		named:     map[string][]*Symbol{},
+		callsTo:   map[string][]*Call{},
+	}
 	maps.Copy(g.Unindexed, snapshot.Unindexed)
 	for _, name := range slices.Sorted(maps.Keys(snapshot.Files)) {
 		hash := snapshot.Files[name].Hash
@@ -121,13 +126,28 @@ func NewFile(name string, unit *parse.Unit) *File {
 
 func isTest(name string) bool {
 	return slices.ContainsFunc([]string{
-		"_test.", ".test.", ".spec.", "_spec.", "Test.", "Tests.", "/test_", "/test/", "/tests/", "/__tests__/", "/testdata/", "/spec/",
+		"_test.",
+		".test.",
+		".spec.",
+		"_spec.",
+		"Test.",
+		"Tests.",
+		"/test_",
+		"/test/",
+		"/tests/",
+		"/__tests__/",
+		"/testdata/",
+		"/spec/",
 	}, func(mark string) bool { return strings.Contains("/"+name, mark) })
 }
 
 // File returns the file at a path, or nil.
 func (g *Graph) File(name string) *File {
-	at, found := slices.BinarySearchFunc(g.Files, name, func(f *File, name string) int { return strings.Compare(f.Path, name) })
+	at, found := slices.BinarySearchFunc(
+		g.Files,
+		name,
+		func(f *File, name string) int { return strings.Compare(f.Path, name) },
+	)
 	if !found {
 		return nil
 	}
@@ -142,7 +162,8 @@ func (g *Graph) CallsTo(symbol *Symbol) []*Call {
 	for _, call := range g.callsTo[symbol.Name] {
 		reaches, known := call.To[0] == symbol, len(call.To) == 1
 		if !known {
-			if reaches, known = searched[&call.To[0]]; !known {
+			reaches, known = searched[&call.To[0]]
+			if !known {
 				reaches = slices.Contains(call.To, symbol)
 				searched[&call.To[0]] = reaches
 			}

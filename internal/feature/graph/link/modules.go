@@ -33,7 +33,8 @@ func modulePath(file *File) string {
 	switch file.Language.Family {
 	case lang.Go:
 		// A folder can hold a program and external tests beside its package.
-		if name = file.Unit.Package; name == "main" || strings.HasSuffix(name, "_test") {
+		name = file.Unit.Package
+		if name == "main" || strings.HasSuffix(name, "_test") {
 			return file.Module + "/#" + name
 		}
 		return file.Module
@@ -95,11 +96,13 @@ func (l *linker) locateAlias(from *File, module string) (found *scope) {
 	for _, alias := range l.aliases {
 		rest, matches := strings.CutPrefix(module, alias.Name)
 		matches = matches && (rest == "" || rest[0] == '/' || alias.Name == "")
-		if !matches || alias.Family != from.Language.Family || len(alias.Name) < longest || !Within(from.Path, alias.Within) {
+		if !matches || alias.Family != from.Language.Family || len(alias.Name) < longest ||
+			!Within(from.Path, alias.Within) {
 			continue
 		}
 		// Of two copies of a module, a file means the one that it is in.
-		if s := l.loadable(alias.Family, path.Join(alias.Dir, rest)); s != nil && (len(alias.Name) > longest || Within(from.Path, alias.Dir)) {
+		s := l.loadable(alias.Family, path.Join(alias.Dir, rest))
+		if s != nil && (len(alias.Name) > longest || Within(from.Path, alias.Dir)) {
 			found, longest = s, len(alias.Name)
 		}
 	}

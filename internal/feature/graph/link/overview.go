@@ -77,7 +77,8 @@ func (o *Overview) add(file *File, module *Module) {
 		o.Entries = append(o.Entries, file.Symbols[0])
 	}
 	for _, symbol := range file.Symbols {
-		if !file.Unit.Entry && symbol.Kind.Callable() && (symbol.Name == "main" || symbol.Name == "Main" && file.Language.Name == "C#") {
+		if !file.Unit.Entry && symbol.Kind.Callable() &&
+			(symbol.Name == "main" || symbol.Name == "Main" && file.Language.Name == "C#") {
 			o.Entries = append(o.Entries, symbol)
 		}
 		if symbol.Callers > 1 {

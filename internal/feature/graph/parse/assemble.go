@@ -42,7 +42,11 @@ func assemble(content []byte, matches []match) *Unit {
 		if order := cmp.Or(cmp.Compare(a.line, b.line), cmp.Compare(b.end, a.end)); order != 0 {
 			return order
 		}
-		return cmp.Or(cmp.Compare(breadth(b.is), breadth(a.is)), cmp.Compare(a.name, b.name), cmp.Compare(a.owner, b.owner))
+		return cmp.Or(
+			cmp.Compare(breadth(b.is), breadth(a.is)),
+			cmp.Compare(a.name, b.name),
+			cmp.Compare(a.owner, b.owner),
+		)
 	})
 	matches = slices.Compact(matches)
 
@@ -86,7 +90,8 @@ func (a *assembler) define(m match) {
 	if def.Name == "" || len(def.Name) > maxName || a.depth(def.In) >= maxNesting {
 		return
 	}
-	if parent := a.Defs[def.In].Kind; def.Kind == Function && (parent == Type || parent == Interface || def.Owner != "") {
+	parent := a.Defs[def.In].Kind
+	if def.Kind == Function && (parent == Type || parent == Interface || def.Owner != "") {
 		def.Kind = Method
 	}
 	if m.typ != "" {
@@ -192,7 +197,8 @@ func (a *assembler) digest(content []byte) {
 	hash := fnv.New64a()
 	for line := range bytes.Lines(content) {
 		number++
-		if line = bytes.TrimRight(line, " \t\r\n"); len(line) > 0 {
+		line = bytes.TrimRight(line, " \t\r\n")
+		if len(line) > 0 {
 			hash.Reset()
 			hash.Write(line)
 			def := a.defAt[number]

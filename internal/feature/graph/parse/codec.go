@@ -126,7 +126,8 @@ func (d *decoder) length(int) int {
 	const smallestItem = 4
 	var n int32
 	d.number(&n)
-	if d.failed = d.failed || int(n) > 1+len(d.rest)/smallestItem; d.failed {
+	d.failed = d.failed || int(n) > 1+len(d.rest)/smallestItem
+	if d.failed {
 		return 0
 	}
 	return int(n)
@@ -136,7 +137,8 @@ func (u *Unit) consistent() bool {
 	ok := len(u.Defs) > 0 && u.Defs[0].Kind == File
 	depths := make([]int, len(u.Defs))
 	for i, d := range u.Defs {
-		if ok = ok && d.Line >= 1 && d.Line <= d.End && (i == 0 || int(d.In) < i); ok && i > 0 {
+		ok = ok && d.Line >= 1 && d.Line <= d.End && (i == 0 || int(d.In) < i)
+		if ok && i > 0 {
 			depths[i] = depths[d.In] + 1
 			ok = depths[i] <= maxNesting && len(d.Name) <= maxName
 		}

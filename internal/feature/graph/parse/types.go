@@ -6,12 +6,44 @@ import (
 )
 
 var (
-	qualifiers  = []string{"const", "mut", "dyn", "impl", "struct", "enum", "union", "readonly", "final", "volatile"}
-	inferred    = []string{"", "var", "auto", "any", "unknown", "dynamic", "Any", "interface"}
-	wrappers    = []string{"Option", "Optional", "Result", "Box", "Rc", "Arc", "RefCell", "Promise", "Task", "unique_ptr", "shared_ptr"}
+	qualifiers = []string{"const", "mut", "dyn", "impl", "struct", "enum", "union", "readonly", "final", "volatile"}
+	inferred   = []string{"", "var", "auto", "any", "unknown", "dynamic", "Any", "interface"}
+	wrappers   = []string{
+		"Option",
+		"Optional",
+		"Result",
+		"Box",
+		"Rc",
+		"Arc",
+		"RefCell",
+		"Promise",
+		"Task",
+		"unique_ptr",
+		"shared_ptr",
+	}
 	collections = []string{
-		"Vec", "VecDeque", "HashMap", "BTreeMap", "HashSet", "List", "ArrayList", "Set", "Map", "Collection", "Iterable",
-		"Array", "Record", "IList", "IEnumerable", "Dictionary", "list", "set", "dict", "Dict", "Sequence", "vector",
+		"Vec",
+		"VecDeque",
+		"HashMap",
+		"BTreeMap",
+		"HashSet",
+		"List",
+		"ArrayList",
+		"Set",
+		"Map",
+		"Collection",
+		"Iterable",
+		"Array",
+		"Record",
+		"IList",
+		"IEnumerable",
+		"Dictionary",
+		"list",
+		"set",
+		"dict",
+		"Dict",
+		"Sequence",
+		"vector",
 	}
 )
 

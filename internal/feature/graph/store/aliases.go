@@ -46,10 +46,13 @@ func goModule(text, dir string) []Alias {
 
 func crate(text, dir string) []Alias {
 	var manifest struct{ Package struct{ Name string } }
-	if textfile.CheckDepth(text, "", "#") != nil || toml.Unmarshal([]byte(text), &manifest) != nil || manifest.Package.Name == "" {
+	if textfile.CheckDepth(text, "", "#") != nil || toml.Unmarshal([]byte(text), &manifest) != nil ||
+		manifest.Package.Name == "" {
 		return nil
 	}
-	return []Alias{{Family: lang.Rust, Name: strings.ReplaceAll(manifest.Package.Name, "-", "_"), Dir: path.Join(dir, "src")}}
+	return []Alias{
+		{Family: lang.Rust, Name: strings.ReplaceAll(manifest.Package.Name, "-", "_"), Dir: path.Join(dir, "src")},
+	}
 }
 
 func npmPackage(text, dir string) []Alias {
@@ -78,7 +81,15 @@ func compilerPaths(text, dir string) []Alias {
 	var aliases []Alias
 	for _, name := range slices.Sorted(maps.Keys(options.Paths)) {
 		for _, target := range options.Paths[name] {
-			aliases = append(aliases, Alias{lang.Script, strings.TrimRight(name, "/*"), path.Join(base, strings.TrimSuffix(target, "*")), dir})
+			aliases = append(
+				aliases,
+				Alias{
+					lang.Script,
+					strings.TrimRight(name, "/*"),
+					path.Join(base, strings.TrimSuffix(target, "*")),
+					dir,
+				},
+			)
 		}
 	}
 	if options.BaseURL != "" {

@@ -27,7 +27,11 @@ func Scan(project *os.Root, previous *Snapshot, entering func(dir string)) (*Sna
 	if previous != nil {
 		s.previous = previous.Files
 	}
-	s.Snapshot = Snapshot{Version: snapshotVersion, Files: make(map[string]Entry, len(s.previous)), Unindexed: map[string]int{}}
+	s.Snapshot = Snapshot{
+		Version:   snapshotVersion,
+		Files:     make(map[string]Entry, len(s.previous)),
+		Unindexed: map[string]int{},
+	}
 	return &s.Snapshot, s.folder(nil, s.patterns(".git/info/exclude", nil))
 }
 
@@ -74,7 +78,8 @@ func (s *scan) patterns(file string, domain []string) []gitignore.Pattern {
 	content, _ := textfile.ReadRawIn(s.project, file, file) // as in git, what can't be read ignores nothing
 	var patterns []gitignore.Pattern
 	for line := range strings.Lines(strings.TrimPrefix(string(content), "\ufeff")) {
-		if line = strings.TrimRight(line, "\r\n"); strings.TrimSpace(line) != "" && line[0] != '#' {
+		line = strings.TrimRight(line, "\r\n")
+		if strings.TrimSpace(line) != "" && line[0] != '#' {
 			patterns = append(patterns, gitignore.ParsePattern(line, domain))
 		}
 	}

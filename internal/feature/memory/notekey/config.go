@@ -74,7 +74,10 @@ func ParseConfig(text, label string) (Config, []notice.Notice, error) {
 			fault(key.Template, notice.Errorf("%q is not a key template", key.Template).
 				Hinting(`write lower-case parts joined by /, such as template = "gotcha/{topic}"`))
 		}
-		config.Keys = append(config.Keys, Template{key.Template, key.Description, expiry(key.Expiry, config.Expiry), pattern})
+		config.Keys = append(
+			config.Keys,
+			Template{key.Template, key.Description, expiry(key.Expiry, config.Expiry), pattern},
+		)
 	}
 	if len(faults) > 0 {
 		return Config{}, notices, errors.Join(faults...)
@@ -94,8 +97,11 @@ func decodeConfig(text, label string) (file configFile, notices []notice.Notice,
 		for _, field := range unknown.Errors {
 			line, _ := field.Position()
 			name := field.Key()[len(field.Key())-1]
-			notices = append(notices, notice.New("memory-unknown-key", "%s: unknown key %q", notice.Place(label, line), name).
-				Hinting("did you mean %s?", notice.Nearest(name, []string{"version", "expiry", "keys", "template", "description"})))
+			notices = append(
+				notices,
+				notice.New("memory-unknown-key", "%s: unknown key %q", notice.Place(label, line), name).
+					Hinting("did you mean %s?", notice.Nearest(name, []string{"version", "expiry", "keys", "template", "description"})),
+			)
 		}
 		return file, notices, nil
 	}

@@ -27,7 +27,8 @@ func TestAnUnknownKeyIsANotice(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if len(notices) != 1 || notices[0].Text != `m:4: unknown key "expires"` || notices[0].Hint != "did you mean expiry?" {
+	if len(notices) != 1 || notices[0].Text != `m:4: unknown key "expires"` ||
+		notices[0].Hint != "did you mean expiry?" {
 		t.Errorf("got %v", notices)
 	}
 	if age, allowed := config.Lifetime("bug-12"); age != 14*day || !allowed {

@@ -24,7 +24,9 @@ func Valid(key string) bool { return len(key) <= MaxLength && keyPattern().Match
 // CheckVersion refuses a note or a memory.toml that a newer omh wrote.
 func CheckVersion(version int, label string) error {
 	if cmp.Or(version, FormatVersion) != FormatVersion {
-		return notice.Errorf("has version %d, and this omh reads version %d", version, FormatVersion).At(label, 0).Hinting("upgrade omh")
+		return notice.Errorf("has version %d, and this omh reads version %d", version, FormatVersion).
+			At(label, 0).
+			Hinting("upgrade omh")
 	}
 	return nil
 }

@@ -16,8 +16,12 @@ func sampleReplies() []struct {
 		protocol    policy.Protocol
 		reply, want string
 	}{
-		{policy.Anthropic, `{"content":[{"input":{"model":"no","usage":{"input_tokens":9}}}],"model":"a","usage":{"input_tokens":1,
-			"cache_creation":{"ephemeral_5m_input_tokens":9},"output_tokens":2,"cache_read_input_tokens":null}}`, "a 1 2 unknown unknown"},
+		{
+			policy.Anthropic,
+			`{"content":[{"input":{"model":"no","usage":{"input_tokens":9}}}],"model":"a","usage":{"input_tokens":1,
+			"cache_creation":{"ephemeral_5m_input_tokens":9},"output_tokens":2,"cache_read_input_tokens":null}}`,
+			"a 1 2 unknown unknown",
+		},
 		{
 			policy.Anthropic,
 			"data: {\"cut\":\"short\r\n\r\n: comment {\r\n\r\ndata: {\"usage\":\r\ndata: {\"output_tokens\":2}}\r\n\r\n",

@@ -45,7 +45,8 @@ func (s *scanner) quoted(c byte) {
 		s.endToken()
 		return
 	}
-	if s.escaped = c == '\\' && !s.escaped; !s.escaped {
+	s.escaped = c == '\\' && !s.escaped
+	if !s.escaped {
 		s.keep(c)
 	}
 }

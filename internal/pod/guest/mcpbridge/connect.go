@@ -29,7 +29,8 @@ func connect(socket string, stdin io.Reader, stdout io.Writer) error {
 	if err != nil {
 		return fmt.Errorf("the MCP server's container hung up: %w", err)
 	}
-	if fault = strings.TrimSpace(fault); fault != "" {
+	fault = strings.TrimSpace(fault)
+	if fault != "" {
 		return errors.New("the MCP server did not start: " + fault)
 	}
 	go func() {

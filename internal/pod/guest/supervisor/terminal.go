@@ -133,7 +133,8 @@ func (t *terminal) view(conn *wire.Conn, j *job) {
 // nudge makes the program redraw at the viewer's size. Most programs pass over
 // a SIGWINCH that changes nothing, so an equal size is first made narrower.
 func (t *terminal) nudge(size wire.Size) {
-	if size = orStandard(size); size == *t.size.Load() {
+	size = orStandard(size)
+	if size == *t.size.Load() {
 		t.resize(wire.Size{Rows: size.Rows, Columns: size.Columns - 1})
 		time.Sleep(100 * time.Millisecond)
 	}
