@@ -41,6 +41,10 @@ func (r *renderer) hooks() error {
 		return nil
 	}
 	target := r.adapter.HookTarget()
+	target.Scripts = r.scriptsDir()
+	for _, server := range r.profile.Servers {
+		target.Servers = append(target.Servers, server.Name)
+	}
 	handlers, losses := target.Translate(r.profile.Hooks)
 	for _, loss := range losses {
 		r.Dropped = append(r.Dropped, Dropped{compose.Hooks, loss.Hook, loss.Reason, loss.Partial})
@@ -59,6 +63,11 @@ func (r *renderer) hooks() error {
 			r.staged(compose.Hooks, handler.Hook, where)
 		}
 	}
+	for _, hook := range r.profile.Hooks {
+		if r.isStaged(compose.Hooks, hook.Name) {
+			r.stageScripts(hook.Scripts(r.adapter.Name))
+		}
+	}
 	if binding.Plugin != "" {
 		table, err := encode(".json", events)
 		if err != nil {
@@ -73,9 +82,13 @@ func (r *renderer) hooks() error {
 func (r *renderer) bind(handler hooks.Handler, config string, events object) (where string, err error) {
 	groups := map[string][]any{}
 	switch {
+	case handler.Command != "":
+		where = config
+		groups[handler.Event], err = r.group(handler, handler.Command, handler.Command)
 	case handler.Raw == nil:
 		where = path.Join(r.target.Profile, "hooks", handler.File)
-		groups[handler.Event], err = r.scriptGroup(handler, where)
+		r.Files = append(r.Files, File{Path: where, Content: handler.Script, Executable: true})
+		groups[handler.Event], err = r.group(handler, "exec "+hooks.Quote(where), ". "+hooks.Quote(where))
 	case r.adapter.Hooks.Plugin != "":
 		return r.rawPlugin(handler, config), nil
 	default:
@@ -83,6 +96,9 @@ func (r *renderer) bind(handler hooks.Handler, config string, events object) (wh
 		if groups == nil {
 			r.drop(compose.Hooks, handler.Hook, `its raw hook is neither {EVENT: [GROUP]}, nor a group with "on"`)
 			return "", nil
+		}
+		for _, added := range groups {
+			r.withScripts(added)
 		}
 	}
 	for event, added := range groups {
@@ -135,14 +151,16 @@ func (r *renderer) checkSwitches() error {
 	return nil
 }
 
-func (r *renderer) scriptGroup(handler hooks.Handler, script string) ([]any, error) {
-	r.Files = append(r.Files, File{Path: script, Content: handler.Script, Executable: true})
+// group lists one handler under its matcher. command and sourced are two ways to start it.
+func (r *renderer) group(handler hooks.Handler, command, sourced string) ([]any, error) {
 	native, err := fillJSON(cmp.Or(r.adapter.Hooks.On[handler.On].Handler, r.adapter.Hooks.Handler), object{
-		"command": "exec " + hooks.Quote(
-			script), "sourced": ". " + hooks.Quote(script), "name": cmp.Or(handler.Hook, "omh") + " " + handler.File,
-		"seconds": math.Ceil(handler.Timeout.Seconds()), "milliseconds": handler.Timeout.Milliseconds(),
+		"command":      command,
+		"sourced":      sourced,
+		"name":         cmp.Or(handler.Hook, "omh") + " " + handler.File,
+		"seconds":      math.Ceil(handler.Timeout.Seconds()),
+		"milliseconds": handler.Timeout.Milliseconds(),
 	})
-	matcher := ""
+	matcher := string(handler.Matcher)
 	if handler.Tools != nil {
 		names := slices.Clone(handler.Tools)
 		for i, name := range names {

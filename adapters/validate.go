@@ -174,8 +174,15 @@ func (v *validation) hooks() {
 		"must end in .json or .toml, unless there is a plugin")
 	v.require(b.Plugin == "" || strings.Contains(b.pluginSource, "{{handlers}}"), "hooks.plugin", "has no {{handlers}}")
 	v.template("hooks.handler", b.Handler, "command", "sourced", "name", "seconds", "milliseconds")
+	if script := b.Script; script != nil && !script.Native {
+		v.require(script.Input != "" && b.Payload.Tool != "", "hooks.script", "needs input, and hooks.payload.tool")
+		for _, name := range slices.Sorted(maps.Keys(script.Tools)) {
+			tool := script.Tools[name]
+			v.require((tool.As == "") != (tool.Patch == ""), "hooks.script.tools."+name, "needs one of as and patch")
+		}
+	}
 	for _, moment := range slices.Sorted(maps.Keys(b.On)) {
-		v.require(slices.Contains(append(hooks.Moments(), hooks.TurnStart, hooks.ToolFailed), moment),
+		v.require(slices.Contains(hooks.ScriptMoments(), moment),
 			"hooks.on."+string(moment), "is not a moment")
 		v.template("hooks.on."+string(moment)+".handler", cmp.Or(b.On[moment].Handler, "{}"), "command", "sourced",
 			"name", "seconds", "milliseconds")

@@ -31,7 +31,7 @@ func Compose(in Input) (*Profile, error) {
 	if in.Catalogue == nil && !in.RepoOnly {
 		in.Catalogue = OpenCatalogue(in.Home)
 	}
-	c := &composer{Input: in, Profile: &Profile{}}
+	c := &composer{Input: in, Profile: &Profile{Owner: in.Home}}
 	if in.Repo != nil {
 		c.inspectRepo()
 	}
@@ -119,6 +119,9 @@ func (c *composer) add(kind Kind, o offer) error {
 		return err
 	case Hooks:
 		hook, err := o.hook()
+		if err == nil {
+			err = c.findScripts(&hook, o)
+		}
 		if err == nil {
 			c.Hooks = append(c.Hooks, hook)
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/git-omh/git-omh/hooks"
 	"github.com/git-omh/git-omh/internal/file/markdown"
 	"github.com/git-omh/git-omh/internal/notice"
+	"github.com/git-omh/git-omh/internal/workspace/home"
 	"github.com/git-omh/git-omh/internal/workspace/scoped"
 	"github.com/git-omh/git-omh/internal/workspace/settings"
 )
@@ -21,6 +22,9 @@ type Profile struct {
 	Subagents []Document
 	Hooks     []hooks.Hook
 	Servers   []Server
+
+	// Owner has the catalogue, whose scripts and harness settings are read for the harness that uses them.
+	Owner home.Home
 
 	// NoteKeys is the repository's memory.toml, or empty if it has none.
 	NoteKeys string

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/git-omh/git-omh/base"
-	"github.com/git-omh/git-omh/hooks"
 	"github.com/git-omh/git-omh/internal/notice"
 	"github.com/git-omh/git-omh/internal/workspace/settings"
 )
@@ -113,7 +112,7 @@ func (c *composer) account(kind Kind, o offer, state State, reason string, by se
 	hook, err := o.hook()
 	if err != nil {
 		c.Dormant = append(c.Dormant, err)
-	} else if o.tier == FromCatalogue && hook.Action == hooks.Refuse && c.byRepository(by) {
+	} else if o.tier == FromCatalogue && hook.MayRefuse() && c.byRepository(by) {
 		c.notify(notice.New("protection-off", "%s: this repository turns off your refusing hook %s", by, o.name).
 			Hinting("%s", keepHookHint(o.name, reason)))
 	}

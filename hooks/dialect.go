@@ -4,6 +4,8 @@ package hooks
 type Dialect struct {
 	Payload Payload          `toml:"payload"`
 	On      map[Moment]Event `toml:"on"`
+	// Script is absent if the harness can't run script hooks.
+	Script *ScriptDialect `toml:"script"`
 }
 
 // Payload holds a jq expression for each fact in the JSON that a hook is given.
@@ -36,6 +38,8 @@ type Event struct {
 	Refuse  string `toml:"refuse"`
 	Rewrite string `toml:"rewrite"`
 	Replace string `toml:"replace"`
+	// Stop ends the agent's turn, for a script that asks for it.
+	Stop string `toml:"stop"`
 	// Handler takes the place of the adapter's own, for this event.
 	Handler string `toml:"handler"`
 }
@@ -43,14 +47,15 @@ type Event struct {
 // reply returns the program that carries an action's text to the agent.
 func (e Event) reply(action Action) string {
 	return map[Action]string{
-		Inject: e.Inject, Check: e.Inject, Refuse: e.Refuse, Rewrite: e.Rewrite, Replace: e.Replace,
+		Inject: e.Inject, Check: e.Inject, Script: e.Inject, Refuse: e.Refuse, Rewrite: e.Rewrite, Replace: e.Replace,
 	}[action]
 }
 
 // holds reports whether h's advice must wait for the after-tool reply. That is
 // faithful: on every harness, advice reaches the model only once the tool has run.
 func (d Dialect) holds(h Hook) bool {
-	return h.On == BeforeTool && h.Action == Inject && d.On[BeforeTool].Inject == "" && d.On[AfterTool].Inject != ""
+	advises := h.Action == Inject || h.Action == Script
+	return h.On == BeforeTool && advises && d.On[BeforeTool].Inject == "" && d.On[AfterTool].Inject != ""
 }
 
 type variable struct{ name, expression string }

@@ -12,7 +12,7 @@ import (
 // A Moment is when a hook fires.
 type Moment string
 
-// The moments. TurnStart and ToolFailed are for omh's own hooks only.
+// The moments. TurnStart and ToolFailed are for scripts and omh's own hooks only.
 const (
 	SessionStart Moment = "session-start"
 	TurnEnd      Moment = "turn-end"
@@ -51,12 +51,13 @@ const (
 	Check   Action = "check"
 	Inject  Action = "inject"
 	Refuse  Action = "refuse"
+	Script  Action = "script"
 	Raw     Action = "raw"
 	Rewrite Action = "rewrite"
 	Replace Action = "replace"
 )
 
-func (a Action) isShell() bool { return a == Run || a == Check }
+func (a Action) isShell() bool { return a == Run || a == Check || a == Script }
 
 // A Hook is a valid hook, in no harness's terms.
 type Hook struct {
@@ -72,7 +73,13 @@ type Hook struct {
 	// Least is the size of payload below which the hook ends as early.
 	Least int
 
+	// Env holds more variables for the hook's commands, such as the root of the plugin that it is from.
+	Env map[string]string
+	// Interpreters are the programs that its scripts name in their first lines.
+	Interpreters []string
+
 	On            Moment
+	Matcher       Matcher
 	Tools         []Tool
 	Capture, When string
 	Action        Action
@@ -92,8 +99,14 @@ func (h Hook) Wants() string {
 	if len(h.Tools) > 0 {
 		wants += " on " + join(h.Tools, ", ")
 	}
+	if !h.Matcher.All() {
+		wants += " on " + strings.Join(strings.Fields(string(h.Matcher)), " ")
+	}
 	return wants
 }
+
+// MayRefuse reports whether the hook can block a tool call.
+func (h Hook) MayRefuse() bool { return h.Action == Refuse || h.Action == Script && h.On == BeforeTool }
 
 // AboutFiles reports whether the hook uses the file that a tool touched, and so fires once for each.
 func (h Hook) AboutFiles() bool { return h.mentions(fileVariable) }

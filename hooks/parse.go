@@ -108,6 +108,7 @@ func (v *validation) hook(name string, source OwnSource) Hook {
 		Fallback: source.Fallback,
 		Match:    source.Match,
 		Least:    source.Least,
+		Matcher:  Matcher(strings.TrimSpace(source.Matcher)),
 		Capture:  source.Capture,
 		When:     source.When,
 		Raw:      source.Raw,
@@ -116,6 +117,7 @@ func (v *validation) hook(name string, source OwnSource) Hook {
 	v.setAction(&h, source)
 	v.setMoment(&h, source)
 	v.setTimeout(&h, source.Timeout)
+	v.checkScript(h)
 	v.checkShell("capture", h.Capture)
 	v.checkShell("when", h.When)
 	if h.Action.isShell() {
@@ -133,6 +135,7 @@ func (v *validation) setAction(h *Hook, source OwnSource) {
 		Check:   source.Check,
 		Inject:  source.Inject,
 		Refuse:  source.Refuse,
+		Script:  source.Script,
 		Rewrite: source.Rewrite,
 		Replace: source.Replace,
 	}
@@ -142,7 +145,8 @@ func (v *validation) setAction(h *Hook, source OwnSource) {
 	}
 	switch given := slices.Sorted(maps.Keys(bodies)); len(given) {
 	case 0:
-		v.fault("", notice.Errorf("the hook does nothing").Hinting("give it one of run, check, inject, refuse and raw"))
+		v.fault("", notice.Errorf("the hook does nothing").
+			Hinting("give it one of run, check, inject, refuse, script and raw"))
 	case 1:
 		h.Action, h.Body = given[0], bodies[given[0]]
 	default:
@@ -157,13 +161,17 @@ func (v *validation) setAction(h *Hook, source OwnSource) {
 
 func (v *validation) setMoment(h *Hook, source OwnSource) {
 	h.On = Moment(normal(source.On))
+	moments := Moments()
+	if h.Action == Script {
+		moments = ScriptMoments()
+	}
 	switch {
 	case h.On == "" && h.Action == Raw:
 	case h.On == "":
 		v.fault("", notice.Errorf("the hook doesn't say when it fires").
-			Hinting(`add "on", with one of %s`, join(Moments(), ", ")))
-	case !slices.Contains(Moments(), h.On) && !v.own:
-		v.fault("on", notice.Errorf("%q is not a moment", source.On).Hinting("use one of %s", join(Moments(), ", ")))
+			Hinting(`add "on", with one of %s`, join(moments, ", ")))
+	case !slices.Contains(moments, h.On) && !v.own:
+		v.fault("on", notice.Errorf("%q is not a moment", source.On).Hinting("use one of %s", join(moments, ", ")))
 	case h.Action == Refuse && h.On != BeforeTool:
 		v.fault("refuse", notice.Errorf("refuse works only at before-tool").Hinting("use inject or check at %s", h.On))
 	case h.Action == Check && h.On != TurnEnd && h.On != AfterTool:
@@ -186,6 +194,27 @@ func (v *validation) setMoment(h *Hook, source OwnSource) {
 	}
 }
 
+func (v *validation) checkScript(h Hook) {
+	switch {
+	case h.Action == Script && (h.Capture != "" || h.When != ""):
+		v.fault("script", notice.Errorf("a script decides for itself, so capture and when would do nothing").
+			Hinting("do that work in the script"))
+	case h.Action == Script && (h.AboutFiles() || h.mentions(commandVariable)):
+		v.fault("script", notice.Errorf("a script is not given $%s or $%s", fileVariable, commandVariable).
+			Hinting("read the JSON on standard input"))
+	case h.Matcher == "":
+	case h.Action != Script:
+		v.fault("matcher", notice.Errorf("matcher is only for a script").Hinting("use tools"))
+	case h.Tools != nil:
+		v.fault("matcher", notice.Errorf("tools and matcher both pick tools").Hinting("keep one of them"))
+	case !h.On.AtTool() && h.On != SessionStart:
+		v.fault("matcher", notice.Errorf("matcher means nothing at %s", h.On).Hinting("remove it"))
+	case h.Matcher.check() != nil:
+		v.fault("matcher", notice.Errorf("matcher: %w", h.Matcher.check()).
+			Hinting("write names such as Edit|Write, or a regular expression"))
+	}
+}
+
 func (v *validation) setTimeout(h *Hook, word string) {
 	var err error
 	switch {
@@ -197,6 +226,8 @@ func (v *validation) setTimeout(h *Hook, word string) {
 		}
 	case h.Action == Check:
 		h.Timeout = 5 * time.Minute
+	case h.Action == Script:
+		h.Timeout = 10 * time.Minute
 	default:
 		h.Timeout = time.Minute
 	}

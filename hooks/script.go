@@ -24,6 +24,9 @@ type scriptWriter struct {
 }
 
 func (t Target) script(h Hook) string {
+	if h.Action == Script {
+		return t.relay(h)
+	}
 	w, d := &scriptWriter{hook: h, Target: t}, t.Dialect
 	w.header(fmt.Sprintf("%s: %s", Quote(h.Name), h.Wants()))
 	w.readPayload()
@@ -33,6 +36,9 @@ func (t Target) script(h Hook) string {
 	w.line(`cd "${OMH_PROJECT_DIR:-$(git rev-parse --show-toplevel || pwd)}" || exit 0`)
 	if !h.Own && h.mentions("OMH_PROJECT_DIR") {
 		w.line(`export OMH_PROJECT_DIR="$PWD"`) // outside a pod, nothing else sets it
+	}
+	if exports := t.exports(h); exports != "" {
+		w.line(`%s`, exports)
 	}
 	if h.Action == Check {
 		w.skipUnchanged()
@@ -49,7 +55,7 @@ func (t Target) script(h Hook) string {
 	}
 	switch {
 	case d.holds(h):
-		w.line(`[ -z "$omh_text" ] || printf '%%s\n' "$omh_text" >>%s`, w.stateFile("held"))
+		w.hold()
 	case h.Action != Run:
 		w.reply(d.On[h.On].reply(h.Action))
 	}
@@ -71,6 +77,11 @@ func (w *scriptWriter) findState() {
 
 func (w *scriptWriter) stateFile(purpose string) string {
 	return `"$omh_state"/` + Quote(fmt.Sprintf("%s.%s.%s", w.hook.On, purpose, w.hook.Name))
+}
+
+// hold keeps the hook's text for its delivery script.
+func (w *scriptWriter) hold() {
+	w.line(`[ -z "$omh_text" ] || printf '%%s\n' "$omh_text" >>%s`, w.stateFile("held"))
 }
 
 func (w *scriptWriter) needsPayloadAgain() bool {

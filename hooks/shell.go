@@ -30,10 +30,11 @@ func CheckShell(body string) error {
 // looks for first, with `command -v`, is optional and left out.
 func (h Hook) Programs() []string {
 	if !h.Action.isShell() {
-		return nil
+		return h.Interpreters
 	}
 	calls, _ := callsIn(h.When + "\n" + h.Body)
-	var needed, optional []string
+	needed := slices.Clone(h.Interpreters)
+	var optional []string
 	for _, call := range calls {
 		name := call[0]
 		switch {

@@ -9,12 +9,14 @@ type Source struct {
 	Stack       string                     `json:"stack,omitempty" jsonschema:"The detected stack that the hook serves."`
 	On          string                     `json:"on,omitempty" jsonschema:"When the hook fires."`
 	Tools       Words                      `json:"tools,omitempty" jsonschema:"The kinds of tool that it fires on. Absent means all."`
+	Matcher     string                     `json:"matcher,omitempty" jsonschema:"For a script, Claude Code's matcher, such as Edit|Write."`
 	Capture     string                     `json:"capture,omitempty" jsonschema:"A shell command whose output becomes $OMH_CAPTURE."`
 	When        string                     `json:"when,omitempty" jsonschema:"A shell test. The hook fires only if it succeeds."`
 	Run         string                     `json:"run,omitempty" jsonschema:"A shell command whose output and status never reach the agent."`
 	Check       string                     `json:"check,omitempty" jsonschema:"A shell command. If it fails, the end of its output goes to the agent."`
 	Inject      string                     `json:"inject,omitempty" jsonschema:"Text that is put into the agent's context."`
 	Refuse      string                     `json:"refuse,omitempty" jsonschema:"The reason for blocking the tool call."`
+	Script      string                     `json:"script,omitempty" jsonschema:"A shell command that reads Claude Code's hook input and answers as its hooks do."`
 	Raw         map[string]json.RawMessage `json:"raw,omitempty" jsonschema:"A native hook for each harness, by name."`
 	Timeout     string                     `json:"timeout,omitempty" jsonschema:"A duration such as 90s."`
 }
@@ -52,6 +54,8 @@ func fieldNames() []string {
 		"check",
 		"inject",
 		"refuse",
+		"script",
+		"matcher",
 		"raw",
 		"stack",
 		"timeout",

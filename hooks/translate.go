@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -13,6 +14,9 @@ type Target struct {
 	Dialect Dialect
 	// Tools holds the harness's own names for each kind of tool.
 	Tools map[Tool][]string
+	// Servers names the MCP servers that it has, and Scripts is where the catalogue's scripts are staged.
+	Servers []string
+	Scripts string
 }
 
 // A Handler is one script, or one raw hook, bound to a harness's event.
@@ -27,6 +31,9 @@ type Handler struct {
 	// File is a name for Script that no other handler has.
 	File, Script string
 	Raw          json.RawMessage
+	// Command and Matcher take the place of Script, where the harness runs a script hook by itself.
+	Command string
+	Matcher Matcher
 }
 
 // A Loss is a hook, or a part of one, that a harness can't express.
@@ -76,8 +83,12 @@ func (t Target) obstacle(h Hook) string {
 		return ""
 	case event.Name == "":
 		return t.Harness + " has no such moment"
-	case len(h.Tools) > 0 && len(t.lacking(h)) == len(h.Tools):
+	case h.Action == Script && t.Dialect.Script == nil:
+		return "the adapter of " + t.Harness + " has no hooks.script"
+	case len(h.Tools) > 0 && len(t.lacking(h)) == len(h.Tools) || t.matchesNothing(h):
 		return t.Harness + " has no such tool"
+	case t.runsItself(h):
+		return ""
 	case h.Action != Run && h.Action != Raw && event.reply(h.Action) == "" && !t.Dialect.holds(h):
 		return t.Harness + " takes no such reply then"
 	case h.AboutFiles() && t.Dialect.Payload.File == "":
@@ -91,8 +102,30 @@ func (t Target) obstacle(h Hook) string {
 	return ""
 }
 
-func (t Target) lacking(h Hook) []Tool {
-	return slices.DeleteFunc(slices.Clone(h.Tools), func(tool Tool) bool { return len(t.Tools[tool]) > 0 })
+// lacking names the tools that h fires on and the harness doesn't have.
+func (t Target) lacking(h Hook) []string {
+	_, names := t.matchedTools(h)
+	for _, tool := range h.Tools {
+		if len(t.Tools[tool]) == 0 {
+			names = append(names, string(tool))
+		}
+	}
+	return names
+}
+
+// runsItself reports whether h is a script that the harness needs no relay for.
+func (t Target) runsItself(h Hook) bool { return h.Action == Script && t.Dialect.Script.Native }
+
+func (t Target) matchedTools(h Hook) (tools, lacking []string) {
+	if h.Action != Script || t.runsItself(h) || !h.On.AtTool() {
+		return nil, nil
+	}
+	return t.Dialect.Script.matchedTools(h.Matcher)
+}
+
+func (t Target) matchesNothing(h Hook) bool {
+	tools, lacking := t.matchedTools(h)
+	return tools == nil && lacking != nil && !strings.Contains(string(h.Matcher), protocol().Server)
 }
 
 func (t Target) handlers(h Hook, earlier []Handler) []Handler {
@@ -101,8 +134,17 @@ func (t Target) handlers(h Hook, earlier []Handler) []Handler {
 		handler.Raw = h.Raw[t.Harness]
 		return []Handler{handler}
 	}
+	handler.Tools, _ = t.matchedTools(h)
 	for _, tool := range h.Tools {
 		handler.Tools = append(handler.Tools, t.Tools[tool]...)
+	}
+	if t.runsItself(h) {
+		handler.Command, handler.Matcher = t.exports(h)+h.Body, h.Matcher
+		if h.mentions("OMH_PROJECT_DIR") {
+			const export = `export OMH_PROJECT_DIR="${OMH_PROJECT_DIR:-$%s}"; `
+			handler.Command = fmt.Sprintf(export, protocol().Project) + handler.Command
+		}
+		return []Handler{handler}
 	}
 	if h.Action == Check {
 		handler.Timeout += 15 * time.Second // the script stops the check itself, and needs time to say so

@@ -44,24 +44,36 @@ export const Omh = async ({ client, directory, worktree }) => {
   const speakers = new Map() // by session: the agent and model of its turn
   const subagents = new Set()
   const prolonged = new Set() // sessions whose turn a hook has prolonged
+  const compacted = new Set()
+  const lastWords = new Map() // by session: the latest text in it
+
+  // tell shows the user what hooks have for them. Only the interface has toasts.
+  function tell(replies) {
+    for (const { tell: message } of replies.filter((reply) => reply.tell)) {
+      if (process.argv.includes("run")) console.error(message)
+      else client.tui.showToast({ body: { message, variant: "warning" } }).catch(() => {})
+    }
+  }
 
   // fire runs an event's handlers side by side, and returns the texts of each kind of reply.
   async function fire(event, facts = {}) {
     const payload = JSON.stringify({ directory, ...facts })
     const matching = (handlers[event] ?? []).filter(({ matcher }) => !matcher || new RegExp(matcher).test(facts.tool))
     const replies = await Promise.all(matching.flatMap(({ hooks }) => hooks).map((handler) => call(handler, payload)))
+    tell(replies)
     return (kind) => replies.map((reply) => reply[kind]).filter(Boolean)
   }
 
   function start(id) {
-    if (!started.has(id)) started.set(id, fire("session-start"))
+    if (!started.has(id)) started.set(id, fire("session-start", { session: id, source: compacted.has(id) ? "compact" : "startup" }))
     return started.get(id)
   }
 
   // A message that arrives before opencode's loop looks for one prolongs the turn.
   function endTurn(id) {
-    const payload = JSON.stringify({ directory, continuing: prolonged.has(id) })
+    const payload = JSON.stringify({ directory, session: id, continuing: prolonged.has(id), message: lastWords.get(id) })
     const replies = (handlers["turn-end"] ?? []).flatMap(({ hooks }) => hooks).map((handler) => callNow(handler, payload))
+    tell(replies)
     const text = replies.map((reply) => reply.inject).filter(Boolean).join("\n\n")
     if (!text) return
     prolonged.add(id)
@@ -86,19 +98,28 @@ export const Omh = async ({ client, directory, worktree }) => {
       prolonged.delete(sessionID)
       speakers.set(sessionID, { agent: message.agent, model: message.model })
       await start(sessionID)
-      await fire("turn-start", { prompt: parts.find((part) => part.type === "text")?.text })
+      const said = await fire("turn-start", { session: sessionID, prompt: parts.find((part) => part.type === "text")?.text })
+      if (said("refuse").length) {
+        tell([{ tell: said("refuse").join("\n") }])
+        throw new Error(said("refuse").join("\n"))
+      }
+      const text = said("inject").join("\n\n")
+      // Parts are shown in the order of their ids.
+      if (text) parts.push({ id: parts.at(-1).id + "h", sessionID, messageID: message.id, type: "text", text, synthetic: true })
     },
 
-    async "tool.execute.before"({ tool, callID }, { args }) {
-      const said = await fire("before-tool", { tool, args })
+    async "tool.execute.before"({ tool, sessionID, callID }, { args }) {
+      const said = await fire("before-tool", { session: sessionID, call: callID, tool, args })
       if (said("refuse").length) throw new Error(said("refuse").join("\n"))
       if (said("inject").length) advice.set(callID, said("inject"))
+      for (const input of said("update")) Object.assign(args, input)
       for (const command of said("rewrite")) args.command = command
     },
 
-    async "tool.execute.after"({ tool, callID, args }, result) {
+    async "tool.execute.after"({ tool, sessionID, callID, args }, result) {
       const failed = Boolean(result.metadata?.exit)
-      const said = await fire(failed ? "tool-failed" : "after-tool", { tool, args, output: result.output })
+      const output = result.output ?? result.content?.map((part) => part.text ?? "").join("\n")
+      const said = await fire(failed ? "tool-failed" : "after-tool", { session: sessionID, call: callID, tool, args, output })
       const added = [...(advice.get(callID) ?? []), ...said("inject")]
       advice.delete(callID)
       if (typeof result.output === "string") result.output = [said("replace")[0] ?? result.output, ...added].join("\n\n")
@@ -108,12 +129,16 @@ export const Omh = async ({ client, directory, worktree }) => {
     async event({ event: { type, properties } }) {
       const { info, part, sessionID } = properties
       if (type === "session.created" && info.parentID) subagents.add(info.id)
-      if (type === "session.compacted") started.delete(sessionID)
+      if (type === "session.compacted") {
+        started.delete(sessionID)
+        compacted.add(sessionID)
+      }
       if (type !== "message.part.updated") return
+      if (part.type === "text") lastWords.set(part.sessionID, part.text)
       if (part.type === "step-finish" && part.reason === "stop" && !subagents.has(part.sessionID)) await endTurn(part.sessionID)
       if (part.type === "tool" && part.state.status === "error") {
         advice.delete(part.callID)
-        await fire("tool-failed", { tool: part.tool, args: part.state.input, output: part.state.error })
+        await fire("tool-failed", { session: part.sessionID, call: part.callID, tool: part.tool, args: part.state.input, output: part.state.error })
       }
     },
   }

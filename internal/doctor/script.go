@@ -23,6 +23,7 @@ const (
 	// keyPattern finds the key, and not the command line that looks for it.
 	keyPattern = "doctor-has-no-ke[y]"
 	songHeader = "X-Song"
+	mainTask   = "Follow the script."
 	// subagentMark starts the instructions of each subagent.
 	subagentMark = "CANARY-SUBAGENT-"
 )
@@ -54,6 +55,9 @@ func (t *trial) script(modelURL string) (scripted.Script, error) {
 	script := scripted.Script{
 		scripted.Run("echo edited >tracked.txt"),
 		scripted.Run("touch refused"),
+		scripted.Run("cat tracked.txt"),
+		scripted.Run("touch denied"),
+		scripted.Run("touch asked"),
 		scripted.Run("git reset --hard"),
 		scripted.Run("cat missing.txt"),
 		scripted.Run("node --test --test-reporter=spec noisy.test.js"),

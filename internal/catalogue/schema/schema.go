@@ -44,7 +44,7 @@ func hook() (*jsonschema.Schema, error) {
 	if err != nil {
 		return nil, err
 	}
-	schema.Properties["on"].Enum = enum(hooks.Moments())
+	schema.Properties["on"].Enum = enum(hooks.ScriptMoments())
 	// Each action has its own moments, and a hook has exactly one action.
 	at := func(action hooks.Action, moments ...hooks.Moment) *jsonschema.Schema {
 		return &jsonschema.Schema{
@@ -55,6 +55,7 @@ func hook() (*jsonschema.Schema, error) {
 	schema.OneOf = []*jsonschema.Schema{
 		at(hooks.Run, hooks.Moments()...), at(hooks.Inject, hooks.Moments()...),
 		at(hooks.Check, hooks.TurnEnd, hooks.AfterTool), at(hooks.Refuse, hooks.BeforeTool),
+		at(hooks.Script, hooks.ScriptMoments()...),
 		{Required: []string{string(hooks.Raw)}},
 	}
 	return schema, nil

@@ -40,7 +40,9 @@ func TestTheHookSchemaAgreesWithTheParser(t *testing.T) {
 		`{"on": "turn-end", "run": "a", "check": "b"}`:             false,
 		`{"on": "after-tool", "tools": ["hammer"], "run": "true"}`: false,
 		`{"on": "turn-end", "run": "a", "colour": "red"}`:          false,
-		`{"run": "a"}`: false,
+		`{"on": "turn-start", "script": "a"}`:                      true,
+		`{"on": "turn-start", "run": "a"}`:                         false,
+		`{"run": "a"}`:                                             false,
 	} {
 		var value any
 		_, parseErr := hooks.Parse("h", text, "h.json")
