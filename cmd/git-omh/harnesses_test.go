@@ -23,7 +23,7 @@ var supportTable = flag.String(
 	"a file to write the docs' page on harnesses to, with a fresh support table",
 )
 
-func TestHarnesses(t *testing.T) { runScripts(t, "harnesses", nil) }
+func TestHarnesses(t *testing.T) { runScripts(t, "harnesses", credentialCommands()) }
 
 func TestDoctorProvesWhatTheDocsClaim(t *testing.T) {
 	u := userWithRepo(t, nil)

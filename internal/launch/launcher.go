@@ -90,7 +90,10 @@ func (l *Launcher) startIn(
 		return nil, err
 	}
 	for _, n := range append(preview.Notices, <-edits...) {
-		l.User.Notify(n)
+		// What this terminal lacks is nothing to an agent that has its keys already.
+		if !choice.rejoining || !preview.isAboutCredentials(n) {
+			l.User.Notify(n)
+		}
 	}
 	if err := l.disclose(ctx, preview, request.Interactive); err != nil {
 		return nil, err

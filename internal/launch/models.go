@@ -2,11 +2,9 @@ package launch
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/git-omh/git-omh/adapters"
-	"github.com/git-omh/git-omh/internal/launch/login"
 	"github.com/git-omh/git-omh/internal/notice"
 	"github.com/git-omh/git-omh/internal/pod"
 	"github.com/git-omh/git-omh/internal/pod/policy"
@@ -33,19 +31,12 @@ type models struct {
 // reachModels makes the routes for the user's login, or else for each provider that they have a key or an address for.
 func (l *Launcher) reachModels() (models, error) {
 	m := models{env: map[string]string{}}
-	store := login.For(l.Home, l.Adapter)
-	chosen, err := store.Chosen(l.Getenv(login.AccountVariable))
-	switch {
-	case err != nil:
-	case chosen == nil || l.Adapter.Login == nil:
-		l.useKeys(&m, l.Adapter.Providers, l.Getenv)
-	case l.Adapter.Login.Token != "":
-		err = l.useToken(&m, store.File(chosen))
-	default:
-		l.useLoginFile(&m, chosen.Account, store.File(chosen))
-	}
+	loggedIn, err := l.useLogin(&m)
 	if err != nil {
 		return m, err
+	}
+	if !loggedIn {
+		l.useKeys(&m, l.Adapter.Providers)
 	}
 	if err := (policy.Policy{Network: policy.None, Routes: m.routes}).Validate(); err != nil {
 		return m, notice.Errorf("%w", err).
@@ -54,36 +45,53 @@ func (l *Launcher) reachModels() (models, error) {
 	return m, nil
 }
 
-func (l *Launcher) useKeys(m *models, providers []adapters.Provider, secretOf func(variable string) string) {
+func (l *Launcher) useKeys(m *models, providers []adapters.Provider) {
 	for _, provider := range providers {
-		at := slices.IndexFunc(provider.Keys, func(key adapters.Key) bool { return secretOf(key.Env) != "" })
-		if at >= 0 || provider.Keys == nil || l.addressOf(provider) != "" {
-			l.addRoute(m, provider, max(at, 0), secretOf)
+		key, secret := l.keyFor(provider)
+		if secret != "" || provider.Keys == nil || l.addressOf(provider) != "" {
+			m.add(provider, cmp.Or(l.addressOf(provider), provider.Address), key, secret)
 		}
 	}
 	if m.routes == nil && providers != nil {
-		l.addRoute(m, providers[0], 0, secretOf)
+		m.add(providers[0], providers[0].Address, providers[0].Keys[0], "")
 		m.notices = append(m.notices, notice.New("no-credential", "%s has no key for its model", l.Adapter.Title).
 			Hinting("%s", l.Adapter.CredentialHint()))
 	}
+}
+
+// keyFor returns the first of the provider's keys that the user has, or else its first with no secret.
+func (l *Launcher) keyFor(provider adapters.Provider) (key adapters.Key, secret string) {
+	for _, key := range provider.Keys {
+		if l.Getenv(key.Env) != "" {
+			return key, l.Getenv(key.Env)
+		}
+	}
+	if provider.Keys != nil {
+		key = provider.Keys[0]
+	}
+	return key, ""
 }
 
 func (l *Launcher) addressOf(provider adapters.Provider) string {
 	return cmp.Or(l.Getenv(provider.AddressEnv), l.Settings.Providers[provider.Name])
 }
 
-// addRoute swaps the harness's credentials for the key at keyIndex. A provider that has no keys gets the harness's own.
-func (l *Launcher) addRoute(m *models, provider adapters.Provider, keyIndex int, secretOf func(string) string) {
+// add makes a route that swaps the harness's credentials for secret. A provider that has no keys gets the harness's own.
+func (m *models) add(provider adapters.Provider, address string, key adapters.Key, secret string) {
 	protocol := policy.Protocol(provider.Protocol)
-	route := policy.Route{Name: provider.Name, Protocol: protocol,
-		Upstream: cmp.Or(l.addressOf(provider), provider.Address),
-		Paths:    append(policy.Endpoints(protocol), provider.Endpoints...), KeepCredentials: provider.Keys == nil}
-	if keyIndex < len(provider.Keys) {
-		key := provider.Keys[keyIndex]
+	route := policy.Route{
+		Name:            provider.Name,
+		Protocol:        protocol,
+		Upstream:        address,
+		Paths:           append(policy.Endpoints(protocol), provider.Endpoints...),
+		KeepCredentials: provider.Keys == nil,
+	}
+	if key.Placeholder != "" {
 		m.env[key.Placeholder] = placeholderKey
-		if secret := strings.TrimSpace(secretOf(key.Env)); secret != "" {
-			route.Headers = map[string]string{key.Header: key.Prefix + secret}
-		}
+	}
+	secret = strings.TrimSpace(secret)
+	if secret != "" {
+		route.Headers = map[string]string{key.Header: key.Prefix + secret}
 	}
 	m.providers, m.routes = append(m.providers, provider), append(m.routes, route)
 }

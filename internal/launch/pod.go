@@ -102,6 +102,7 @@ func (p podSpec) apply(ctx context.Context, c *choice) error {
 			"the pod of %s is in use, so it keeps the profile and mounts that it started with", s.Name).
 			Hinting("git omh s down %s, then launch again", s.Name))
 		current = true
+		p.preview.servers.addNumberedRoutes()
 	}
 	if before.Git != s.Launch.Git {
 		s.PodTip = ""
@@ -116,6 +117,10 @@ func (p podSpec) apply(ctx context.Context, c *choice) error {
 	}
 	if !current {
 		return p.start(ctx)
+	}
+	if status.Running {
+		s.Launch = before
+		return p.rejoinPolicy(ctx, s, p.machine)
 	}
 	return p.pushPolicy(ctx, s, p.preview, p.machine)
 }

@@ -1,7 +1,6 @@
 package launch
 
 import (
-	"cmp"
 	"context"
 	"net"
 	"slices"
@@ -38,25 +37,27 @@ func (l *Launcher) bridges(m machine) []settings.Forward {
 
 // pushPolicy hands the gateway its rules and the secrets, which are on no disk and in no container's configuration.
 func (l *Launcher) pushPolicy(ctx context.Context, s *session.Session, preview *Preview, m machine) error {
-	next := policy.Policy{
-		Network:      policy.Network(l.Settings.Network),
-		AllowHosts:   l.Settings.AllowHosts,
-		TrustedHosts: m.registries.Hosts,
-		Routes:       slices.Concat(preview.models.routes, preview.servers.routes),
-		Proxy: policy.Proxy{
-			URL: cmp.Or(l.Getenv("HTTPS_PROXY"), l.Getenv("https_proxy"), l.Getenv("HTTP_PROXY"),
-				l.Getenv("http_proxy")),
-			NoProxy: cmp.Or(l.Getenv("NO_PROXY"), l.Getenv("no_proxy")),
-		},
-	}
-	next.Forwards = slices.Clone(preview.models.hosts) // a login must be refreshed whatever the network setting
-	for _, forward := range l.bridges(m) {
-		next.Forwards = append(next.Forwards, forward.Target)
-	}
+	next := l.networkPolicy(preview.models.hosts, m)
+	next.Routes = slices.Concat(preview.models.routes, preview.servers.routes)
 	if err := s.Gateway().Push(ctx, next); err != nil {
 		return err
 	}
 	return l.posture(s, preview.models, preview.servers, m.registries.Hosts).keep(s)
+}
+
+// networkPolicy is a policy with no routes. A login must reach its hosts whatever the network setting.
+func (l *Launcher) networkPolicy(loginHosts []string, m machine) policy.Policy {
+	next := policy.Policy{
+		Network:      policy.Network(l.Settings.Network),
+		AllowHosts:   l.Settings.AllowHosts,
+		TrustedHosts: m.registries.Hosts,
+		Forwards:     slices.Clone(loginHosts),
+		Proxy:        policy.ProxyFrom(l.Getenv),
+	}
+	for _, forward := range l.bridges(m) {
+		next.Forwards = append(next.Forwards, forward.Target)
+	}
+	return next
 }
 
 // GatewayLog is the file in which the session's gateway records hosts and usage.

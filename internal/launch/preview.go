@@ -62,6 +62,12 @@ func (l *Launcher) Preview(ctx context.Context, s *session.Session, args ...stri
 	return p, nil
 }
 
+func (p *Preview) isAboutCredentials(n notice.Notice) bool {
+	return slices.ContainsFunc(slices.Concat(p.models.notices, p.servers.notices), func(own notice.Notice) bool {
+		return own.Text == n.Text
+	})
+}
+
 const (
 	shimsDir = paths.Profile + "/bin"
 	podPath  = shimsDir + ":/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin:" +

@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"maps"
 	"path"
@@ -21,6 +22,8 @@ type servers struct {
 	forHarness []compose.Server
 	// routes carry the remote servers' headers.
 	routes []policy.Route
+	// numbered are the same routes, named by their place in the list, as an older omh staged them.
+	numbered []policy.Route
 	// apart are the local servers that are given secrets. Name is that of the container.
 	apart []compose.Server
 	// withheld names the secrets that both kinds keep from the agent.
@@ -32,7 +35,7 @@ func (l *Launcher) placeServers(selected []compose.Server) servers {
 	var placed servers
 	for i, written := range selected {
 		server, secret, unset := l.expandServer(written)
-		id := fmt.Sprintf("mcp%d-%.30s", i, strings.Map(plainRune, server.Name))
+		id := serverID(server.Name)
 		route := policy.Route{Name: id, Upstream: server.URL, Headers: server.Headers}
 		switch {
 		case unset != nil:
@@ -44,6 +47,8 @@ func (l *Launcher) placeServers(selected []compose.Server) servers {
 			placed.drop(server.Name, "its url or one of its headers is not valid", "git omh config edit mcp")
 		case server.URL != "":
 			placed.routes = append(placed.routes, route)
+			route.Name = fmt.Sprintf("mcp%d-%.30s", i, strings.Map(plainRune, server.Name))
+			placed.numbered = append(placed.numbered, route)
 			if secret || len(server.Headers) > 0 {
 				placed.withheld = append(placed.withheld, "the credentials of the server "+server.Name)
 			}
@@ -62,6 +67,20 @@ func (l *Launcher) placeServers(selected []compose.Server) servers {
 		}
 	}
 	return placed
+}
+
+// addNumberedRoutes is for a pod that keeps a profile which an older omh may have staged.
+func (s *servers) addNumberedRoutes() { s.routes = slices.Concat(s.routes, s.numbered) }
+
+// serverID names a server's route or container. It depends on the server's name alone, and
+// has a digest of that name unless it spells it in full.
+func serverID(name string) string {
+	plain := fmt.Sprintf("%.30s", strings.Map(plainRune, name))
+	if plain == name {
+		return "mcp-" + plain
+	}
+	digest := sha256.Sum256([]byte(name))
+	return fmt.Sprintf("mcp-%s.%x", plain, digest[:4])
 }
 
 func serverSocket(id string) string { return path.Join(paths.Servers, id, "mcp.sock") }

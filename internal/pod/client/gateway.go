@@ -26,27 +26,40 @@ func (g Gateway) Push(ctx context.Context, next policy.Policy) error {
 	if err := next.Validate(); err != nil {
 		return err
 	}
-	return g.send(ctx, policy.Update{Policy: next}, pushTimeout)
+	_, err := g.send(ctx, policy.Update{Policy: next}, pushTimeout)
+	return err
+}
+
+// PushKeepingRoutes replaces all of the policy but its routes and their keys. It
+// reports false if the gateway is too old for that, and so has changed nothing.
+func (g Gateway) PushKeepingRoutes(ctx context.Context, next policy.Policy) (bool, error) {
+	next.Routes = nil
+	if err := next.Validate(); err != nil {
+		return false, err
+	}
+	receipt, err := g.send(ctx, policy.Update{Policy: next, KeepRoutes: true, Allow: []string{}}, allowTimeout)
+	return receipt.Understood, err
 }
 
 // Allow adds patterns to the allowed hosts of a running gateway. The rest of its
 // policy stays, so the caller needs none of the keys that it holds.
 func (g Gateway) Allow(ctx context.Context, patterns []string) error {
-	return g.send(ctx, policy.Update{Allow: patterns}, allowTimeout)
+	_, err := g.send(ctx, policy.Update{Allow: append([]string{}, patterns...)}, allowTimeout)
+	return err
 }
 
-func (g Gateway) send(ctx context.Context, update policy.Update, timeout time.Duration) error {
+func (g Gateway) send(ctx context.Context, update policy.Update, timeout time.Duration) (policy.Receipt, error) {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	update.Version = policy.ControlVersion
 	receipt, err := g.exchange(ctx, update)
 	if err != nil {
-		return notice.Errorf("the gateway does not answer: %w", err).Hinting(restartHint)
+		return receipt, notice.Errorf("the gateway does not answer: %w", err).Hinting(restartHint)
 	}
 	if receipt.Error != "" {
-		return notice.Errorf("the gateway rejects its policy: %s", receipt.Error).Hinting(restartHint)
+		return receipt, notice.Errorf("the gateway rejects its policy: %s", receipt.Error).Hinting(restartHint)
 	}
-	return nil
+	return receipt, nil
 }
 
 func (g Gateway) exchange(ctx context.Context, update policy.Update) (policy.Receipt, error) {

@@ -7,11 +7,16 @@ const ControlVersion = 1
 type Update struct {
 	Version int    `json:"version"`
 	Policy  Policy `json:"policy,omitzero"`
-	// Allow, if set, is added to the policy in force, and Policy is not read.
-	Allow []string `json:"allow,omitempty"`
+	// Allow, unless it is nil, is added to the policy in force. An update of any newer kind sets it
+	// to an empty list, so that an older gateway, which reads only that, changes nothing.
+	Allow []string `json:"allow,omitzero"`
+	// KeepRoutes puts Policy in force with the routes, their keys and the proxy that the gateway already has.
+	KeepRoutes bool `json:"keep_routes,omitempty"`
 }
 
 // A Receipt is the gateway's answer to an Update.
 type Receipt struct {
 	Error string `json:"error,omitempty"`
+	// Understood is unset by an older gateway, which knows only Policy and Allow.
+	Understood bool `json:"understood,omitempty"`
 }

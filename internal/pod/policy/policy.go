@@ -3,6 +3,8 @@
 // gateway enforces it.
 package policy
 
+import "cmp"
+
 // Address is where the agent finds the gateway, on its own loopback.
 const Address = "127.0.0.1:7411"
 
@@ -59,6 +61,14 @@ type Policy struct {
 type Proxy struct {
 	URL     string `json:"url,omitempty"`
 	NoProxy string `json:"no_proxy,omitempty"`
+}
+
+// ProxyFrom reads the proxy from the user's environment.
+func ProxyFrom(getenv func(string) string) Proxy {
+	return Proxy{
+		URL:     cmp.Or(getenv("HTTPS_PROXY"), getenv("https_proxy"), getenv("HTTP_PROXY"), getenv("http_proxy")),
+		NoProxy: cmp.Or(getenv("NO_PROXY"), getenv("no_proxy")),
+	}
 }
 
 // A Route forwards RouteURL(Name) to one upstream, with that upstream's secrets.

@@ -18,7 +18,7 @@ func (g *gateway) serveControl(listener net.Listener) error {
 		if err != nil {
 			return err
 		}
-		var answer policy.Receipt
+		answer := policy.Receipt{Understood: true}
 		_ = conn.SetDeadline(time.Now().Add(5 * time.Second))
 		if err := g.receive(conn); err != nil {
 			answer.Error = err.Error()
@@ -44,6 +44,10 @@ func (g *gateway) receive(r io.Reader) error {
 	g.mu.Unlock()
 	if now == nil {
 		return errors.New("it has no policy to add to")
+	}
+	if message.KeepRoutes {
+		message.Policy.Routes, message.Policy.Proxy = now.pushed.Routes, now.pushed.Proxy
+		return g.enforce(message.Policy)
 	}
 	amended := now.pushed
 	amended.AllowHosts = slices.Concat(amended.AllowHosts, message.Allow)
