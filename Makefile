@@ -9,7 +9,7 @@ FUZZTIME ?= 30s
 AS_USER := -exec "'$(CURDIR)/scripts/as-user'"
 export OMH_TEST_BINARY := $(CURDIR)/bin/git-omh
 
-.PHONY: build build-race share install dist manual setup test test-latest test-race lint demo bench fuzz
+.PHONY: build build-race share install dist manual setup test test-quick test-latest test-race lint demo bench fuzz
 
 build:
 	go build -ldflags '-s -w' -o bin/git-omh ./cmd/git-omh
@@ -44,8 +44,12 @@ setup:
 
 # One test of one package: make test PKG=./podman ARGS='-run TestBuild -v'
 test: build
-	@scripts/setup jq npm chromium zsh fish
-	go test $(AS_USER) -timeout 15m $(PKG) $(ARGS)
+	@scripts/setup $$(scripts/needs $(PKG))
+	go test $(AS_USER) -timeout 25m $(PKG) $(ARGS)
+
+# All that needs no pod and no download. Root runs it as nobody, since some tests are about permissions.
+test-quick: build
+	OMH_TEST_USER=nobody go test $(AS_USER) -short -vet=off $(PKG) $(ARGS)
 
 # After make test, as root: what touches Podman or git, on their newest releases.
 test-latest: build

@@ -3,11 +3,13 @@ package main
 import (
 	"testing"
 
+	"github.com/git-omh/git-omh/internal/dev/podtest"
 	"github.com/git-omh/git-omh/internal/dev/ptytest"
 	"github.com/git-omh/git-omh/testrepos"
 )
 
 func TestCompletionWorksAfterGitOmh(t *testing.T) {
+	podtest.Slow(t, "needs zsh and fish")
 	u := userWithRepo(t, nil)
 	u.Run("claude", "-s", "fix-login", "--", "--version")
 	check(t, testrepos.Files{

@@ -16,7 +16,7 @@ func pages(t *testing.T) map[string]string {
 	paths, err := filepath.Glob("../../docs/*.md")
 	check(t, err)
 	texts := map[string]string{}
-	for _, path := range append(paths, "../../README.md", "../../AGENTS.md") {
+	for _, path := range append(paths, "../../README.md", "../../AGENTS.md", "../../CONTRIBUTING.md") {
 		content, err := os.ReadFile(path)
 		check(t, err)
 		texts[path] = string(content)
@@ -24,9 +24,9 @@ func pages(t *testing.T) map[string]string {
 	return texts
 }
 
-// shownCommands returns what a page's console blocks type: each line after a
-// prompt, with the lines that a backslash or a here-document adds to it.
-func shownCommands(page string) string {
+// shownCommands returns what a page's console blocks type: each line after a prompt, with
+// the lines that a backslash or a here-document adds to it. The other lines are its output.
+func shownCommands(page string) (commands string, output []string) {
 	var script strings.Builder
 	hereDocument := regexp.MustCompile(`<<-?'?(\w+)'?`)
 	inBlock, continued, terminator := false, false, ""
@@ -46,16 +46,31 @@ func shownCommands(page string) string {
 			if match := hereDocument.FindStringSubmatch(line); match != nil {
 				terminator = match[1]
 			}
+		case inBlock && bare != "":
+			output = append(output, bare)
 		}
 	}
-	return script.String()
+	return script.String(), output
+}
+
+// missingLine returns the first shown line that isn't printed in its turn. In a shown line … stands for any text.
+func missingLine(shown []string, printed string) string {
+	for _, line := range shown {
+		words := strings.Fields(strings.ReplaceAll(regexp.QuoteMeta(line), "…", ".*"))
+		at := regexp.MustCompile(`(?m)^ *` + strings.Join(words, " +") + ` *$`).FindStringIndex(printed)
+		if at == nil {
+			return line
+		}
+		printed = printed[at[1]:]
+	}
+	return ""
 }
 
 // Each page runs from top to bottom, as a new user in a small Go project.
 func TestTheManualsCommandsRun(t *testing.T) {
 	t.Parallel()
 	for path, page := range pages(t) {
-		script := shownCommands(page)
+		script, shown := shownCommands(page)
 		if script == "" {
 			continue
 		}
@@ -67,8 +82,12 @@ func TestTheManualsCommandsRun(t *testing.T) {
 			u.Model(scripted.Run("echo hello >> greeting.txt"))
 			shell := u.Command("sh", "-exc", script)
 			shell.Env = append(shell.Env, "EDITOR=true")
-			if output, err := shell.CombinedOutput(); err != nil {
-				t.Errorf("%v\n%s", err, output)
+			output, err := shell.CombinedOutput()
+			if err != nil {
+				t.Fatalf("%v\n%s", err, output)
+			}
+			if line := missingLine(shown, string(output)); line != "" {
+				t.Errorf("the page shows %q, and its commands print:\n%s", line, output)
 			}
 		})
 	}

@@ -20,7 +20,7 @@ func TestSharing(t *testing.T) { runScripts(t, "sharing", nil) }
 
 // userWith returns someone with a catalogue, in a repository of files.
 func userWith(t *testing.T, catalogue, files testrepos.Files) *podtest.User {
-	user := podtest.NewUser(t)
+	user := podtest.NewHostUser(t)
 	if err := catalogue.Write(filepath.Join(user.Home, ".omh")); err != nil {
 		t.Fatal(err)
 	}

@@ -26,6 +26,7 @@ type commands = map[string]func(ts *testscript.TestScript, negated bool, args []
 // runScripts runs each file in testdata/folder against the built binary. A script's
 // HOME is $WORK/home, so its catalogue is home/.omh. Beside testscript's own, it has:
 //
+//	pods               let omh reach Podman; a script that starts a pod begins with this
 //	repo DIR [FLAG…]   make DIR a repository of what it holds, and change to it
 //	commit MESSAGE     commit everything in the current folder
 //	write FILE TEXT    write TEXT and a newline, making folders; \n in it is a newline too
@@ -40,6 +41,7 @@ func runScripts(t *testing.T, folder string, extra commands) {
 	t.Parallel()
 	shared := append(podtest.Env(t), "PATH="+filepath.Dir(podtest.Binary(t))+":"+os.Getenv("PATH"))
 	all := commands{
+		"pods":    podsCommand,
 		"repo":    repoCommand,
 		"commit":  commitCommand,
 		"write":   writeCommand,
@@ -56,20 +58,26 @@ func runScripts(t *testing.T, folder string, extra commands) {
 		Dir: filepath.Join("testdata", folder), Cmds: all, RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
 			home := filepath.Join(env.WorkDir, "home")
-			env.Vars = append(
-				append(env.Vars, shared...),
-				"HOME="+home,
-				"OMH_HOME=",
-				"GIT_CEILING_DIRECTORIES="+env.WorkDir,
-			)
+			env.Vars = append(env.Vars, shared...)
+			env.Vars = append(env.Vars, "HOME="+home, "OMH_HOME=", "GIT_CEILING_DIRECTORIES="+env.WorkDir)
+			env.Values[testKey{}] = env.T()
 			env.Values[modelKey{}] = new(*scripted.Server)
-			env.Defer(func() { podtest.CleanUp(t, filepath.Join(home, ".omh")) })
 			if _, err := os.Stat(filepath.Join(home, ".gitconfig")); err == nil {
 				return nil
 			}
 			return testrepos.Files{".gitconfig": testrepos.GitConfig}.Write(home)
 		},
 	})
+}
+
+type testKey struct{}
+
+func podsCommand(ts *testscript.TestScript, _ bool, _ []string) {
+	t := ts.Value(testKey{}).(testing.TB)
+	podtest.Client(t)
+	ts.Setenv("CONTAINER_HOST", os.Getenv("CONTAINER_HOST"))
+	omhHome := filepath.Join(ts.Getenv("WORK"), "home", ".omh")
+	ts.Defer(func() { podtest.CleanUp(t, omhHome) })
 }
 
 func repoCommand(ts *testscript.TestScript, _ bool, args []string) {

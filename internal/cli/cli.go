@@ -29,6 +29,7 @@ func Main(args []string) int {
 	debug.SetGCPercent(300)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
+	context.AfterFunc(ctx, stop) // a second signal ends omh at once, whatever it is doing
 	if os.Getenv(trace.Variable) == "1" {
 		trace.Enable(os.Stderr)
 	}

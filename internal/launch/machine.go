@@ -72,7 +72,8 @@ func (l *Launcher) readyMachine(ctx context.Context) (machine, error) {
 // knownMachine spares a launch into a running pod every call to Podman.
 func (l *Launcher) knownMachine(ctx context.Context) (machine, error) {
 	images, known := l.imageStore().Known(l.imageSpec())
-	if l.prepared != nil || !known {
+	missing := slices.ContainsFunc(l.packages(), func(p pin.Package) bool { return !l.installer().Installed(p) })
+	if l.prepared != nil || !known || missing {
 		return l.readyMachine(ctx)
 	}
 	m := machine{images: images}

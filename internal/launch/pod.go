@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 
 	"github.com/git-omh/git-omh/compose"
 	"github.com/git-omh/git-omh/internal/file/agentdir"
@@ -135,12 +136,19 @@ func (p podSpec) recordLaunch() {
 
 func (p podSpec) digestFile() string { return p.session.RunPath(".pod-digest") }
 
-// digest also covers omh's binary, since a running pod holds on to the old file after an upgrade.
+// digest also covers omh's binary and the identity of each folder in the cache, since a
+// running pod holds on to the old ones after an upgrade, or after the cache is deleted.
 func (p podSpec) digest(ctx context.Context) string {
-	digest := sha256.New()
-	_ = json.NewEncoder(digest).Encode(p.pod(ctx))
+	digest, spec := sha256.New(), p.pod(ctx)
+	_ = json.NewEncoder(digest).Encode(spec)
 	if info, err := os.Stat(p.binary); err == nil {
 		fmt.Fprint(digest, info.Size(), info.ModTime().UnixNano())
+	}
+	for _, mount := range spec.Containers[0].Mounts {
+		var stat syscall.Stat_t
+		if strings.HasPrefix(mount.Source, p.Home.Cache+"/") && syscall.Stat(mount.Source, &stat) == nil {
+			fmt.Fprintln(digest, stat.Ino)
+		}
 	}
 	return fmt.Sprintf("%x", digest.Sum(nil))
 }

@@ -28,7 +28,11 @@ var (
 // Each write is a line that occurs nowhere else, so it can be looked for afterwards.
 func TestNoSequenceLosesWork(t *testing.T) {
 	t.Parallel()
-	for seed := *firstSeed; seed < *firstSeed+*sequences; seed++ {
+	count := *sequences
+	if testing.Short() {
+		count = 1
+	}
+	for seed := *firstSeed; seed < *firstSeed+count; seed++ {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			m := newModel(t)

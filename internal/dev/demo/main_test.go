@@ -8,6 +8,7 @@ import (
 )
 
 func TestTheDemoShowsTheNoticesAndTheAgentsChange(t *testing.T) {
+	podtest.Slow(t, "needs a pod")
 	var out strings.Builder
 	if err := show(t.Context(), podtest.Binary(t), &out); err != nil {
 		t.Fatalf("%v\n%s", err, &out)

@@ -15,9 +15,18 @@ import (
 	"github.com/git-omh/git-omh/podman"
 )
 
+// Slow leaves a test out of make test-quick, which has no pods and installs nothing. Everywhere else it runs.
+func Slow(t testing.TB, reason string) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip(reason)
+	}
+}
+
 // CacheHome returns the XDG_CACHE_HOME that tests share. It is apart from the user's own.
 func CacheHome(t testing.TB) string {
 	t.Helper()
+	Slow(t, "installs into the shared cache")
 	dir, err := tryout.CacheHome()
 	must(t, err)
 	return dir
@@ -48,6 +57,7 @@ func Binary(t testing.TB) string {
 // Client returns the user's Podman, and keeps its service up until the test has been cleaned up.
 func Client(t testing.TB) *podman.Client {
 	t.Helper()
+	Slow(t, "needs a pod")
 	client, err := podman.Connect(t.Context())
 	must(t, err)
 	t.Cleanup(client.KeepAlive(context.Background()))
@@ -64,10 +74,9 @@ func Image(t testing.TB) image.Image {
 }
 
 // Env returns an environment, as NAME=VALUE pairs, with an empty HOME and
-// OMH_HOME and none of the user's keys. omh reaches the user's Podman from it.
+// OMH_HOME and none of the user's keys. Podman is out of its reach.
 func Env(t testing.TB) []string {
 	t.Helper()
-	Client(t)
 	env, err := tryout.Environ(t.TempDir())
 	must(t, err)
 	return env
@@ -76,10 +85,7 @@ func Env(t testing.TB) []string {
 func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
-		t.Fatalf(
-			"%v\nhint: %s\nmake test sets up what pod tests need, and runs them as an ordinary user",
-			err,
-			notice.HintOf(err),
-		)
+		t.Fatalf("%v\nhint: %s\nmake test sets up what pod tests need, and runs them as an ordinary user",
+			err, notice.HintOf(err))
 	}
 }

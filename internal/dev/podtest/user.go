@@ -2,11 +2,9 @@ package podtest
 
 import (
 	"bytes"
+	"context"
 	"errors"
-	"os"
 	"os/exec"
-	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
@@ -15,22 +13,35 @@ import (
 	"github.com/git-omh/git-omh/testrepos"
 )
 
-// A User is someone with a home of their own, a git identity, and git-omh on the PATH.
+// A User is a throwaway user whose failures fail a test.
 type User struct {
-	t testing.TB
+	*tryout.User
 	// Dir is where commands run. It starts as an empty folder.
-	Dir, Home string
-	Env       []string
+	Dir string
+
+	t testing.TB
 }
 
-// NewUser makes one, and removes their pods and caches when the test ends.
+// NewUser makes a user who can run pods, and removes them when the test ends.
 func NewUser(t testing.TB) *User {
 	t.Helper()
-	u := &User{t: t, Dir: t.TempDir(), Env: Env(t)}
-	u.Home = strings.TrimPrefix(u.Env[0], "HOME=")
-	u.Env = append(u.Env, "PATH="+filepath.Dir(Binary(t))+":"+os.Getenv("PATH"))
-	must(t, testrepos.Files{".gitconfig": testrepos.GitConfig}.Write(u.Home))
-	t.Cleanup(func() { CleanUp(t, filepath.Join(u.Home, ".omh")) })
+	Slow(t, "needs a pod")
+	user, err := tryout.NewUser(context.Background(), Binary(t))
+	return adopt(t, user, err)
+}
+
+// NewHostUser makes a user for the commands that need no pod.
+func NewHostUser(t testing.TB) *User {
+	t.Helper()
+	user, err := tryout.NewHostUser(Binary(t))
+	return adopt(t, user, err)
+}
+
+func adopt(t testing.TB, user *tryout.User, err error) *User {
+	t.Helper()
+	must(t, err)
+	u := &User{User: user, Dir: t.TempDir(), t: t}
+	t.Cleanup(func() { must(t, user.Close()) })
 	return u
 }
 
@@ -55,9 +66,7 @@ func (u *User) Omh(args ...string) *exec.Cmd { return u.Command(Binary(u.t), arg
 
 // Command prepares any program, with an environment that the caller may add to.
 func (u *User) Command(program string, args ...string) *exec.Cmd {
-	cmd := exec.Command(program, args...)
-	cmd.Dir, cmd.Env = u.Dir, slices.Clone(u.Env)
-	return cmd
+	return u.User.Command(context.Background(), u.Dir, append([]string{program}, args...)...)
 }
 
 // A Result is how a command ended.

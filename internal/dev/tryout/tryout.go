@@ -7,9 +7,7 @@ package tryout
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 
@@ -17,7 +15,6 @@ import (
 	"github.com/git-omh/git-omh/internal/file/agentdir"
 	"github.com/git-omh/git-omh/internal/pod/image"
 	"github.com/git-omh/git-omh/podman"
-	"github.com/git-omh/git-omh/testrepos"
 )
 
 // BinaryVariable names the git-omh that make has built.
@@ -32,8 +29,10 @@ func CacheHome() (string, error) {
 	return filepath.Join(dir, "omh-test"), err
 }
 
-// Environ returns the environment of a user with that home. The caller keeps
-// Podman's service up, since one started from this home would have empty storage.
+// NoPodman is a CONTAINER_HOST at which nothing listens. Its name is what a test that needed a pod gets to read.
+const NoPodman = "unix:///this-test-has-not-asked-for-pods"
+
+// Environ returns the environment of a user with that home, who can't reach Podman.
 func Environ(home string) ([]string, error) {
 	cache, err := CacheHome()
 	env := []string{
@@ -41,8 +40,9 @@ func Environ(home string) ([]string, error) {
 		"OMH_HOME=" + filepath.Join(home, ".omh"),
 		"XDG_CACHE_HOME=" + cache,
 		"GIT_CONFIG_NOSYSTEM=1",
+		"CONTAINER_HOST=" + NoPodman,
 	}
-	for name := range strings.FieldsSeq("PATH USER XDG_RUNTIME_DIR CONTAINER_HOST SSL_CERT_FILE npm_config_registry") {
+	for name := range strings.FieldsSeq("PATH USER XDG_RUNTIME_DIR SSL_CERT_FILE npm_config_registry") {
 		if value, ok := os.LookupEnv(name); ok {
 			env = append(env, name+"="+value)
 		}
@@ -79,55 +79,9 @@ func CleanUp(omhHome string) error {
 	}
 	cache, _ := CacheHome()
 	for _, repo := range repos {
-		_ = agentdir.Dir(filepath.Join(cache, "omh", "repos", repo.Name())).
-			RemoveAll()
-		// an indexer may still be writing
+		// An indexer may still be writing.
+		_ = agentdir.Dir(filepath.Join(cache, "omh", "repos", repo.Name())).RemoveAll()
 	}
 	_ = agentdir.Dir(omhHome).RemoveAll() // what is left is for the owner of the folder to report
 	return err
-}
-
-// A User is one of a program that isn't a test.
-type User struct {
-	Home string
-	Env  []string
-
-	stopPodman func()
-}
-
-// NewUser makes a user who has binary on the PATH. The caller closes it.
-func NewUser(ctx context.Context, binary string) (*User, error) {
-	client, err := podman.Connect(ctx)
-	if err != nil {
-		return nil, err
-	}
-	home, err := os.MkdirTemp("", "omh-")
-	if err != nil {
-		return nil, err
-	}
-	env, err := Environ(home)
-	u := &User{home, append(env, "PATH="+filepath.Dir(binary)+":"+os.Getenv("PATH")), client.KeepAlive(ctx)}
-	return u, errors.Join(err, testrepos.Files{".gitconfig": testrepos.GitConfig}.Write(home))
-}
-
-// Close leaves nothing of the user.
-func (u *User) Close() error {
-	defer u.stopPodman()
-	return errors.Join(CleanUp(filepath.Join(u.Home, ".omh")), agentdir.Dir(u.Home).RemoveAll())
-}
-
-// Command prepares a program to run in dir.
-func (u *User) Command(ctx context.Context, dir string, argv ...string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
-	cmd.Dir, cmd.Env = dir, u.Env
-	return cmd
-}
-
-// Run runs a program in dir, and returns its trimmed output.
-func (u *User) Run(ctx context.Context, dir string, argv ...string) (string, error) {
-	out, err := u.Command(ctx, dir, argv...).Output()
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		err = fmt.Errorf("%s: %w: %s", strings.Join(argv, " "), err, exit.Stderr)
-	}
-	return strings.TrimSpace(string(out)), err
 }

@@ -110,50 +110,6 @@ func (w *fieldWalk) field(parent string) (string, error) {
 	return path, nil
 }
 
-// CheckDepth refuses JSON or TOML whose brackets nest past MaxDepth, before a
-// recursive parser sees it. comment is what starts a line comment.
-func CheckDepth(text, label, comment string) error {
-	depth := 0
-	for at := 0; at < len(text); at++ {
-		c := text[at]
-		switch {
-		case c == '"' || c == '\'':
-			at = endOfString(text, at)
-		case strings.HasPrefix(text[at:], comment):
-			for at < len(text) && text[at] != '\n' {
-				at++
-			}
-		case c == '[' || c == '{':
-			depth++
-			if depth > MaxDepth {
-				return notice.Errorf("nested past the limit of %d levels", MaxDepth).At(label, LineAt(text, at)).
-					Hinting("flatten it")
-			}
-		case c == ']' || c == '}':
-			depth = max(depth-1, 0)
-		}
-	}
-	return nil
-}
-
-func endOfString(text string, start int) int {
-	quote := text[start : start+1]
-	if triple := strings.Repeat(quote, 3); strings.HasPrefix(text[start:], triple) {
-		quote = triple
-	}
-	for at := start + len(quote); at < len(text); at++ {
-		switch {
-		case text[at] == '\\' && quote[0] == '"':
-			at++
-		case strings.HasPrefix(text[at:], quote):
-			return at + len(quote) - 1
-		case text[at] == '\n' && len(quote) == 1:
-			return at
-		}
-	}
-	return len(text)
-}
-
 // EncodeJSON spells value as a person would, so && and > stay as they are. It takes
 // the arguments of json.MarshalIndent, and ends the text with a newline.
 func EncodeJSON(value any, prefix, indent string) (string, error) {

@@ -51,3 +51,12 @@ func FuzzJSON(f *testing.F) {
 		}
 	})
 }
+
+func TestTOMLWithTooManyKeysIsRefused(t *testing.T) {
+	for line, refused := range map[string]bool{"k=1\n": true, " [t]\n": true, "[[t]]\nk=1\n": false, "# k=1\n": false} {
+		err := CheckDepth(strings.Repeat(line, MaxKeys+1), "settings.toml", "#")
+		if (err != nil) != refused {
+			t.Errorf("%q: %v", line, err)
+		}
+	}
+}

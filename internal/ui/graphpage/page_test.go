@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/git-omh/git-omh/internal/dev/podtest"
 	"github.com/git-omh/git-omh/internal/feature/graph"
 	"github.com/git-omh/git-omh/internal/feature/graph/graphtest"
 	"github.com/git-omh/git-omh/internal/ui/graphpage"
@@ -81,6 +82,7 @@ func browse(t *testing.T, address string) string {
 }
 
 func TestThePageInChromium(t *testing.T) {
+	podtest.Slow(t, "needs Chromium")
 	server := serve(t)
 	for fragment, wants := range map[string][]string{
 		"":                          {"<canvas", "2 modules · 2 files · 5 symbols", "Entry points · 1"},

@@ -93,7 +93,18 @@ func (b bench) manyFiles(ctx context.Context) ([]measure.Row, error) {
 		b.step(ctx, worktree, b.binary, "guest", "checkpoint", worktree, gitDir),
 		gitStatus,
 	)
-	return []measure.Row{status, measure.Ratio("a checkpoint, 20,000 files", "git status", got, base, 3)}, err
+	if err != nil {
+		return nil, err
+	}
+	checkpoint := measure.Ratio("a checkpoint, 20,000 files", "git status", got, base, 3)
+
+	if err := os.Remove(filepath.Join(worktree, ".gitignore")); err != nil {
+		return nil, err
+	}
+	got, base, err = measure.SideBySide(11,
+		b.step(ctx, repo, b.binary, "s", "ls"), b.step(ctx, worktree, "git", "status", "-uall"))
+	list := measure.Ratio("s ls, 100,000 untracked files", "git status -uall", got, base, 3)
+	return []measure.Row{status, checkpoint, list}, err
 }
 
 // manyObjects takes the worst case, in which the project's rules must be read from the default branch.
