@@ -17,7 +17,7 @@ import (
 type importCmd struct {
 	Harness string `arg:"" optional:"" predict:"harness" help:"The harness to read. Without it, all of them."`
 	Repo    bool   `help:"Translate this repository's native hooks into .omh/hooks, in place of your own configuration."`
-	Raw     bool   `help:"Keep a hook that has no neutral form as a raw one, for its own harness alone."`
+	Raw     bool   `hidden:"" help:"Has no effect: a hook with no neutral form is always kept for its own harness."`
 	DryRun  bool   `help:"Show what would be imported, and change nothing."`
 }
 
@@ -28,7 +28,7 @@ type importReport struct {
 
 func (c *importCmd) Run(env *Env) (err error) {
 	editor := env.personalEditor()
-	options := importer.Options{Home: env.Home, Getenv: os.Getenv, Raw: c.Raw, Packages: editor.Settings.Packages}
+	options := importer.Options{Home: env.Home, Getenv: os.Getenv, Packages: editor.Settings.Packages}
 	if c.Repo {
 		if editor, err = env.editor(settings.Committed); err != nil {
 			return err

@@ -23,7 +23,6 @@ const (
 	// keyPattern finds the key, and not the command line that looks for it.
 	keyPattern = "doctor-has-no-ke[y]"
 	songHeader = "X-Song"
-	mainTask   = "Follow the script."
 	// subagentMark starts the instructions of each subagent.
 	subagentMark = "CANARY-SUBAGENT-"
 )

@@ -12,7 +12,7 @@ import (
 
 func (t *trial) scriptAdviceFault() error {
 	var faults []error
-	for _, canary := range []string{"START", "PROMPT " + mainTask, "BEFORE", "AFTER edited", "END"} {
+	for _, canary := range []string{"START", "PROMPT", "BEFORE", "AFTER edited", "END"} {
 		faults = append(faults, t.reached("CANARY-SCRIPT-"+canary))
 	}
 	return errors.Join(faults...)

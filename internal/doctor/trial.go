@@ -135,7 +135,7 @@ func (t *trial) run(ctx context.Context, place *scratch.Place) error {
 		t.commanded = server.Conversation()
 	}
 	model.script.Store(&script)
-	err = t.launch(ctx, place, t.adapter.HeadlessArgs(mainTask), "commanded")
+	err = t.launch(ctx, place, t.adapter.HeadlessArgs("Follow the script."), "commanded")
 	t.requests = server.Conversation()[len(t.commanded):]
 	if err == nil && len(t.requests) == 0 {
 		return errors.New("it asked the model for nothing")

@@ -10,6 +10,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/git-omh/git-omh/compose"
+	"github.com/git-omh/git-omh/hooks"
 	"github.com/git-omh/git-omh/internal/catalogue"
 )
 
@@ -83,6 +84,7 @@ func (r *reader) inspectCall(c *command, words []string, fed bool) {
 	case !fed && needs[program] == 0 &&
 		!among(program, "[ test echo printf exit true false cd date touch mkdir git command"):
 		c.opaque = cmp.Or(c.opaque, program)
+		c.unknown = c.unknown || !among(program, "make go gofmt cargo rustfmt ruff black prettier eslint pytest tsc")
 	}
 	for i, word := range words {
 		if isScript(word,
@@ -104,11 +106,13 @@ func (r *reader) inspectPaths(c *command, words ...string) {
 	}
 }
 
+const scriptExtensions = ".sh .bash .py .js .mjs .cjs .ts .rb .pl"
+
 // isScript tells someone's own script from an installed tool.
 func isScript(word string, run bool) bool {
 	installed := path.IsAbs(word) || strings.Contains(word, "node_modules/") || strings.Contains(word, "venv/")
 	return run && !installed &&
-		(among(path.Ext(word), ".sh .bash .py .js .mjs .cjs .ts .rb .pl") || strings.HasPrefix(word, "./") && path.Ext(word) == "" ||
+		(among(path.Ext(word), scriptExtensions) || strings.HasPrefix(word, "./") && path.Ext(word) == "" ||
 			strings.HasPrefix(word, "$OMH_PROJECT_DIR/"))
 }
 
@@ -116,6 +120,8 @@ func isScript(word string, run bool) bool {
 func (r *reader) inspectScript(c *command, file string) {
 	text, err := compose.OnDisk(r.Top).Read(path.Clean(file))
 	switch {
+	case hooks.ScriptsIn(file) != nil:
+		c.foreign = cmp.Or(c.foreign, fmt.Errorf("its script may read %s's payload", r.adapter.Title))
 	case r.Top == "":
 		c.foreign = cmp.Or(c.foreign,
 			fmt.Errorf("it runs %s, which belongs to some repository and may read the payload", file))

@@ -20,6 +20,8 @@ type command struct {
 	body string
 	// program is the one that the hook is named for, and opaque one that is given the payload and may use it.
 	program, opaque string
+	// unknown says that it gives the payload to a program that is not known to ignore it.
+	unknown bool
 	// blocks says that it can end with status 2.
 	blocks bool
 	// obstacle is why it can't run in a pod, and foreign why it can't run under another harness.
@@ -62,7 +64,7 @@ func (r *reader) parseCommand(text string) command {
 			"file_path": "FILE", "command": "COMMAND",
 		}[parts[1]] + `"` + parts[2]
 	})
-	if textfile.CheckDepth(strings.NewReplacer("(", "{", ")", "}").Replace(c.body), "", "\x00") != nil {
+	if tooDeep(c.body) {
 		return command{obstacle: errors.New("it is nested past the limit of 64 levels")}
 	}
 	file, err := syntax.NewParser().Parse(strings.NewReader(c.body), "")
@@ -78,6 +80,11 @@ func (r *reader) parseCommand(text string) command {
 		c.body = "bash -c " + hooks.Quote(c.body)
 	}
 	return c
+}
+
+// tooDeep bounds the recursive parser's depth before it runs.
+func tooDeep(command string) bool {
+	return textfile.CheckDepth(strings.NewReplacer("(", "{", ")", "}").Replace(command), "", "\x00") != nil
 }
 
 func (r *reader) inspectText(c *command, text, what string) {

@@ -23,19 +23,7 @@ const maxState = 64 << 20
 // section returns the table under key in one of the layout's files, and the file's label.
 // A file that can't be read is refused as a whole.
 func (r *reader) section(kind compose.Kind, file, key string) (section table, label string) {
-	var text string
-	var err error
-	label = file
-	if r.Top != "" {
-		text, err = compose.OnDisk(r.Top).Read(file)
-	} else {
-		label = r.Home.Label(r.place(file))
-		text, err = readLarge(r.place(file), label)
-	}
-	var whole table
-	if err == nil {
-		whole, err = parseTable(text, label)
-	}
+	whole, label, err := r.readTable(file)
 	if err == nil && whole[key] != nil && json.Unmarshal(whole[key], &section) != nil {
 		err = errors.New(key + " is not a table")
 	}
@@ -43,6 +31,22 @@ func (r *reader) section(kind compose.Kind, file, key string) (section table, la
 		r.add(Found{Kind: kind, Name: filepath.Base(file), From: label}, err)
 	}
 	return section, label
+}
+
+// readTable returns the whole of one of the layout's files, and its label.
+func (r *reader) readTable(file string) (whole table, label string, err error) {
+	var text string
+	label = file
+	if r.Top != "" {
+		text, err = compose.OnDisk(r.Top).Read(file)
+	} else {
+		label = r.Home.Label(r.place(file))
+		text, err = readLarge(r.place(file), label)
+	}
+	if err == nil {
+		whole, err = parseTable(text, label)
+	}
+	return whole, label, err
 }
 
 func readLarge(path, label string) (string, error) {

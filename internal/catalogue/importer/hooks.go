@@ -14,7 +14,7 @@ import (
 	"github.com/git-omh/git-omh/compose"
 	"github.com/git-omh/git-omh/hooks"
 	"github.com/git-omh/git-omh/internal/catalogue"
-	"github.com/git-omh/git-omh/internal/file/textfile"
+	"github.com/git-omh/git-omh/internal/file/redact"
 )
 
 // A nativeHook is one handler, with the event and the matcher that it is listed under.
@@ -30,6 +30,7 @@ func (r *reader) readHooks() {
 	}
 	for _, file := range files {
 		events, label := r.section(compose.Hooks, file, r.Hooks.Key)
+		whole, _, _ := r.readTable(file) // section has reported the fault
 		for _, event := range slices.Sorted(maps.Keys(events)) {
 			var groups []struct {
 				Matcher string
@@ -42,31 +43,39 @@ func (r *reader) readHooks() {
 			}
 			for _, group := range groups {
 				for _, handler := range group.Hooks {
-					r.readHook(nativeHook{event, group.Matcher, handler}, label)
+					native := nativeHook{event, group.Matcher, handler}
+					r.readHook(native, label, r.checkSwitchedOn(native, whole))
 				}
 			}
 		}
 	}
 }
 
-func (r *reader) readHook(native nativeHook, label string) {
-	command := r.parseCommand(plain(native.handler["command"]))
+// readHook takes a hook in the first form that keeps its meaning: one of the simple actions, a script, or raw.
+func (r *reader) readHook(native nativeHook, label string, switchedOff error) {
+	carried, scripts := r.carry(native.command())
+	command := r.parseCommand(carried)
 	f := Found{Kind: compose.Hooks, From: label}
 	firstTool, _, _ := strings.Cut(native.matcher, "|")
-	f.Name = cmp.Or(
-		string(r.moment(native.event)),
-		slug(native.event),
-	) + "-" + cmp.Or(slug(command.program), slug(firstTool), slug(plain(native.handler["type"])), "hook")
-	source, err := r.neutralHook(native, command, &f.Note)
-	switch {
-	case command.obstacle != nil:
-		err = command.obstacle
-	case err != nil && r.Raw:
-		f.Name, f.Note = r.adapter.Name+"-"+f.Name, fmt.Sprintf("raw, for %s alone: %v", r.adapter.Name, err)
-		source, err = r.rawHook(native)
-	case err != nil:
-		err = fmt.Errorf("%w; --raw keeps it for %s alone", err, r.adapter.Name)
+	when := cmp.Or(string(r.moment(native.event)), slug(native.event))
+	f.Name = when + "-" + cmp.Or(slug(command.program), slug(firstTool), slug(plain(native.handler["type"])), "hook")
+
+	var note string
+	source, err := r.neutralHook(native, command, &note)
+	if r.speaksScript() && (err != nil || note != "" || command.unknown) {
+		note = ""
+		source, err = r.scriptHook(native, carried)
+	} else if err == nil && scripts != nil {
+		err = fmt.Errorf("its script may read %s's payload", r.adapter.Title)
 	}
+	if err != nil {
+		f.Name, note = r.adapter.Name+"-"+f.Name, fmt.Sprintf("for %s alone: %v", r.adapter.Name, err)
+		source, err = r.rawHook(native, carried, scripts)
+	}
+	notes := append([]string{note}, r.scriptNotes(carried, scripts)...)
+	f.Note = strings.TrimPrefix(strings.Join(notes, "; "), "; ")
+	err = cmp.Or(switchedOff, command.obstacle, err)
+
 	sameName := func(other Found) bool { return other.Kind == f.Kind && other.Name == f.Name }
 	for n, name := 2, f.Name; slices.ContainsFunc(r.found, sameName); n++ {
 		f.Name = fmt.Sprintf("%s-%d", name, n)
@@ -77,6 +86,12 @@ func (r *reader) readHook(native nativeHook, label string) {
 	}
 	if err == nil {
 		_, err = hooks.Parse(f.Name, text, label)
+	}
+	if err == nil && len(redact.Find(text)) > 0 {
+		err = errors.New("it holds a secret, which the agent could read")
+	}
+	if err == nil {
+		err = r.addScripts(scripts)
 	}
 	f.item = catalogue.Document(compose.Hooks, f.Name, text)
 	r.add(f, err)
@@ -96,16 +111,8 @@ func (r *reader) neutralHook(native nativeHook, c command, note *string) (source
 	if moment == "" {
 		return source, fmt.Errorf("omh has no moment for %s", native.event)
 	}
-	if kind := plain(native.handler["type"]); kind != "command" {
-		return source, fmt.Errorf("its type is %q, and omh's hooks run commands", kind)
-	}
-	for _, key := range slices.Sorted(maps.Keys(native.handler)) {
-		if !slices.Contains(
-			[]string{"type", "command", "timeout", "name", "description", "statusMessage", "additionalContextLimit"},
-			key,
-		) {
-			return source, fmt.Errorf("omh has no equivalent of its %s", key)
-		}
+	if err := native.checkPlain(); err != nil {
+		return source, err
 	}
 	if c.foreign != nil {
 		return source, c.foreign
@@ -160,16 +167,6 @@ func (r *reader) timeout(native nativeHook) string {
 		return ""
 	}
 	return time.Duration(count * float64(unit)).String()
-}
-
-func (r *reader) rawHook(native nativeHook) (hooks.Source, error) {
-	type group struct {
-		Matcher string  `json:"matcher,omitempty"`
-		Hooks   []table `json:"hooks"`
-	}
-	raw, err := textfile.EncodeJSON(map[string][]group{native.event: {{native.matcher, []table{native.handler}}}}, "",
-		"")
-	return hooks.Source{Raw: map[string]json.RawMessage{r.adapter.Name: json.RawMessage(raw)}}, err
 }
 
 // slug makes a word fit for a file's name: PreCompact is pre-compact, and lint.sh is lint.

@@ -3,6 +3,7 @@
 package importer
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"os"
@@ -41,6 +42,8 @@ type Found struct {
 
 	item   catalogue.Item
 	server compose.Server
+	// put stores what is neither an item nor a server, and settles its outcome.
+	put func(ctx context.Context, f *Found, dryRun bool) error
 }
 
 // Options say what is read, and how.
@@ -51,8 +54,6 @@ type Options struct {
 	Top string
 	// Packages are what the user adds to every pod's image.
 	Packages []string
-	// Raw keeps a hook that has no neutral form as a raw one, for its own harness alone.
-	Raw bool
 }
 
 // Read returns what the harnesses' configuration holds.

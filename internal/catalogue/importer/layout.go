@@ -74,6 +74,8 @@ type hookLayout struct {
 	// Aliases are more names that a matcher may use, and MinorTools those that matchers leave out by oversight.
 	Aliases    map[string]hooks.Tool
 	MinorTools []string `toml:"minor_tools"`
+	// Switches are the keys that turn all hooks off with the value Off, or else list those that are off.
+	Switches []struct{ Key, Off string }
 }
 
 type rewrites []struct {

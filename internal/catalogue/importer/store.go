@@ -44,10 +44,16 @@ func (s Store) Put(ctx context.Context, found []Found) error {
 		t.servers = map[string]compose.Server{}
 	}
 	for i := range found {
-		if f := &found[i]; f.Outcome == Imported && s.settle(f, t) && !s.DryRun {
-			if err := s.write(ctx, f); err != nil {
-				return fmt.Errorf("import the %s %s: %w", f.Kind.Noun(), f.Name, err)
-			}
+		f := &found[i]
+		switch {
+		case f.Outcome != Imported:
+		case f.put != nil:
+			err = f.put(ctx, f, s.DryRun)
+		case s.settle(f, t) && !s.DryRun:
+			err = s.write(ctx, f)
+		}
+		if err != nil {
+			return fmt.Errorf("import the %s %s: %w", f.Kind.Noun(), f.Name, err)
 		}
 	}
 	return nil
