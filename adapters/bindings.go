@@ -1,6 +1,9 @@
 package adapters
 
-import "github.com/git-omh/git-omh/hooks"
+import (
+	"github.com/git-omh/git-omh/hooks"
+	"github.com/git-omh/git-omh/internal/file/prompt"
+)
 
 // RulesBinding is where rules go.
 type RulesBinding struct {
@@ -16,9 +19,18 @@ type RulesBinding struct {
 	ReadLimit int `toml:"read_limit"`
 }
 
-// SkillsBinding is the folder that skills go in.
+// SkillsBinding is the folder that skills go in, and what the harness asks of them.
 type SkillsBinding struct {
 	Path string `toml:"path"`
+	// Strict says that it skips a skill whose front matter isn't YAML with a name and a description.
+	Strict bool `toml:"strict"`
+	// Names is a regular expression for the names that it takes, if it doesn't take all.
+	Names  string `toml:"names"`
+	Manual Manual `toml:"manual"`
+	// Fields lists the front matter that changes how it runs a skill.
+	Fields []string `toml:"fields"`
+	// Variable stands for the skill's folder.
+	Variable string `toml:"variable"`
 }
 
 // A Format is how a harness spells a command or a subagent, which the catalogue keeps as Markdown with front matter.
@@ -38,12 +50,7 @@ type Format struct {
 // CommandsBinding is where commands go, and how they take arguments.
 type CommandsBinding struct {
 	Format
-	// Arguments is the placeholder for all of them.
-	Arguments string `toml:"arguments"`
-	// FirstArgument is the number in the first one's placeholder, if the harness numbers them.
-	FirstArgument *int `toml:"first_argument"`
-	// Shell is what stands for the output of {{command}}.
-	Shell string `toml:"shell"`
+	prompt.Syntax
 }
 
 // SubagentsBinding is where subagents go.

@@ -1,13 +1,16 @@
 package adapters
 
 import (
+	"fmt"
+	"path"
 	"regexp"
-	"slices"
-	"strconv"
 	"strings"
 	"sync"
 
 	"github.com/git-omh/git-omh/compose"
+	"github.com/git-omh/git-omh/internal/file/prompt"
+	"github.com/git-omh/git-omh/internal/file/textfile"
+	"github.com/git-omh/git-omh/internal/notice"
 )
 
 func (r *renderer) commands() error {
@@ -18,70 +21,69 @@ func (r *renderer) commands() error {
 		}
 		return nil
 	}
-	return r.renderEntries(compose.Commands, r.profile.Commands, binding.Format, func(e *entry) string {
-		binding.translate(e)
+	var doubts []string
+	err := r.renderEntries(compose.Commands, r.profile.Commands, binding.Format, func(e *entry) string {
+		written := CatalogueAdapter().Commands.Parse(e.body, argumentHints(e))
+		// A harness's own command means to it whatever it has always meant.
+		if written.Doubts != nil && (e.origin.Harness == "" || !binding.native()) {
+			doubts = append(doubts, strings.Join(written.Doubts, " and ")+" in "+e.File)
+		}
+		r.translateCommand(e, written)
 		return ""
 	})
+	if doubts != nil {
+		r.Notices = append(r.Notices, notice.New("unclear-argument",
+			"these may be arguments, and are kept as text: %s", notice.Some(doubts, 5)).
+			Hinting(`write \$1 for text, and $ARGUMENTS[0] for the first argument`))
+	}
+	return err
 }
 
-var (
-	// argument matches $ARGUMENTS, $ARGUMENTS[0] and $1.
-	argument = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$ARGUMENTS(\[\d\]|\b)|\$\d\b`) })
-	// shellOutput matches !`COMMAND`.
-	shellOutput = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("\\B!`[^`\n]+`") })
-)
+var argumentName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z_][\w-]*$`) })
 
-// translate rewrites a command's placeholders. Where the harness has none of the
-// kind, words take their place: a model can pick out an argument or run a command.
-func (b *CommandsBinding) translate(e *entry) {
-	// The catalogue counts from $1, as a shell does, except in a command that uses $0.
-	first := 1
-	if slices.Contains(argument().FindAllString(e.body, -1), "$0") {
-		first = 0
-	}
-	e.body = shellOutput().ReplaceAllStringFunc(e.body, func(written string) string {
-		command := written[2 : len(written)-1]
-		if b.Shell != "" && (b.FirstArgument != nil || !hasNumbered(command)) {
-			return strings.ReplaceAll(b.Shell, "{{command}}", command)
+// argumentHints counts from $1 only in a command that was written for the catalogue.
+func argumentHints(e *entry) prompt.Hints {
+	hints := prompt.Hints{Takes: e.fields["argument-hint"] != nil, FromOne: e.origin.Harness == ""}
+	names, _ := e.fields["arguments"].([]any)
+	if words, isText := e.fields["arguments"].(string); isText {
+		for word := range strings.FieldsSeq(words) {
+			names = append(names, word)
 		}
-		return "[the output of `" + command + "`, which you must run first]"
-	})
-	worded := false
-	e.body = argument().ReplaceAllStringFunc(e.body, func(written string) string {
-		index, numbered := argumentIndex(written, first)
-		switch {
-		case numbered && b.FirstArgument != nil:
-			return "$" + strconv.Itoa(index+*b.FirstArgument)
-		case !numbered && b.Arguments != "":
-			return b.Arguments
-		case numbered:
-			worded = true
-			return "[argument " + strconv.Itoa(index+1) + "]"
-		default:
-			worded = true
-			return "[the arguments]"
+	}
+	for _, name := range names {
+		word := fmt.Sprint(name)
+		if !argumentName().MatchString(word) {
+			return prompt.Hints{Takes: true, FromOne: hints.FromOne}
 		}
-	})
-	if worded && b.Arguments != "" {
-		e.body = strings.TrimRight(e.body, "\n") + "\n\nThe arguments are: " + b.Arguments + "\n"
-	} else if worded {
-		e.body = strings.TrimRight(
-			e.body,
-			"\n",
-		) + "\n\nThe arguments follow the name " + e.name + " in the user's message.\n"
+		hints.Names = append(hints.Names, word)
 	}
+	return hints
 }
 
-func hasNumbered(text string) bool {
-	return slices.ContainsFunc(argument().FindAllString(text, -1), func(written string) bool {
-		return written != "$ARGUMENTS"
-	})
-}
-
-// argumentIndex returns the place, from 0, of the argument that a placeholder stands for.
-func argumentIndex(written string, first int) (index int, numbered bool) {
-	if digit, indexed := strings.CutPrefix(written, "$ARGUMENTS["); indexed {
-		return int(digit[0] - '0'), true
+func (r *renderer) translateCommand(e *entry, written prompt.Prompt) {
+	binding := r.adapter.Commands
+	if binding.native() && binding.FirstArgument != nil {
+		e.body = written.Renumbered(*binding.FirstArgument)
+		return
 	}
-	return int(written[1]-'0') - first, written != "$ARGUMENTS"
+	body, worded := binding.Spell(written)
+	switch {
+	case worded && binding.Arguments != "":
+		body = strings.TrimRight(body, "\n") + "\n\nThe arguments are: " + binding.Arguments + "\n"
+	case worded:
+		body = strings.TrimRight(body, "\n") + "\n\nThe arguments follow the name " + e.name + " in the user's message.\n"
+	}
+	e.body = body
+	if argumentHints(e).Names != nil {
+		delete(e.fields, "arguments")
+	}
+	// Only the user starts a command, unless the harness keeps commands as skills.
+	field := CatalogueAdapter().Skills.Manual.Field
+	if skills := r.adapter.Skills; textfile.IsTrue(e.fields[field]) && path.Base(binding.File) == compose.SkillFile {
+		if skills == nil || skills.Manual.File == "" {
+			return
+		}
+		e.beside = map[string]string{skills.Manual.File: skills.Manual.mark("")}
+	}
+	delete(e.fields, field)
 }

@@ -32,7 +32,8 @@ type Target struct {
 
 // Render makes the plan that gives profile to the harness.
 func (a *Adapter) Render(profile *compose.Profile, target Target) (*Plan, error) {
-	r := &renderer{adapter: a, profile: profile, target: target, documents: documents{},
+	// Some entries reach a harness as another kind, so the renderer adds to a copy.
+	r := &renderer{adapter: a, profile: profile.Clone(), target: target, documents: documents{},
 		Plan: &Plan{
 			Harness: a.Name,
 			Version: a.VersionFor(target.Settings),
@@ -42,8 +43,7 @@ func (a *Adapter) Render(profile *compose.Profile, target Target) (*Plan, error)
 		}}
 	r.prepareExpansion()
 	r.rules()
-	r.skills()
-	err := errors.Join(r.fixedFiles(), r.commands(), r.subagents(), r.hooks(), r.servers())
+	err := errors.Join(r.fixedFiles(), r.skills(), r.commands(), r.subagents(), r.hooks(), r.servers())
 	if err != nil {
 		return nil, err
 	}

@@ -79,7 +79,7 @@ func TestCommandsAreTranslated(t *testing.T) {
 	}{
 		{
 			"claude", front + "$2 $1 $ARGUMENTS $100",
-			[]string{"$1 $0 $ARGUMENTS $100", "argument-hint: '[a] [b]'", "NO LOST"},
+			[]string{"$1 $0 $ARGUMENTS $100", front, "NO LOST"},
 		},
 		{"claude", "$0 $1", []string{"$0 $1", "NO ---"}},
 		{"claude", "$1 at $0", []string{"$1 at $0"}},
@@ -153,7 +153,7 @@ func TestSubagentsAreTranslated(t *testing.T) {
 		expect(t, c.harness+" "+c.front, subagent(t, c.harness, c.front), c.wanted...)
 	}
 	plan := render(t, "gemini", &compose.Profile{Subagents: []compose.Document{{Name: "My Agent", Text: "text"}}})
-	expect(t, "gemini", outcome(plan, "My Agent"), "DROPPED: a name must match")
+	expect(t, "gemini", outcome(plan, "My Agent"), "name: my-agent")
 }
 
 func TestAReadOnlySubagentNeverGainsATool(t *testing.T) {

@@ -12,9 +12,6 @@ import (
 	"github.com/git-omh/git-omh/hooks"
 )
 
-// catalogueHarness is the adapter whose names for tools a catalogue uses, beside the names of their kinds.
-const catalogueHarness = "claude"
-
 func (r *renderer) subagents() error {
 	binding := r.adapter.Subagents
 	if binding == nil {
@@ -23,13 +20,8 @@ func (r *renderer) subagents() error {
 		}
 		return nil
 	}
-	source := sync.OnceValues(func() (*Adapter, error) { return loadBuiltIn(catalogueHarness) })
 	return r.renderEntries(compose.Subagents, r.profile.Subagents, binding.Format, func(e *entry) string {
-		written, err := source()
-		if err != nil {
-			return err.Error()
-		}
-		return toolMap{written.Tools, r.adapter.Tools}.limit(e, binding.Limit)
+		return toolMap{CatalogueAdapter().Tools, r.adapter.Tools}.limit(e, binding.Limit)
 	})
 }
 
@@ -48,6 +40,10 @@ func (m toolMap) limit(e *entry, limit *Limit) (obstacle string) {
 	if !listsAllowed || !listsDenied {
 		return "its tools are not a list of names"
 	}
+	usesKinds := slices.ContainsFunc(slices.Concat(allowed, denied), m.isKind)
+	if limit != nil && limit.Native && !usesKinds && (allowed == nil || len(allowed) > 0) {
+		return ""
+	}
 	delete(e.fields, "tools")
 	planning := e.fields["permissionMode"] == "plan"
 	var names []string
@@ -56,8 +52,6 @@ func (m toolMap) limit(e *entry, limit *Limit) (obstacle string) {
 		return ""
 	case limit == nil:
 		return "a subagent's tools can't be limited there"
-	case limit.Native && allowed == nil && !slices.ContainsFunc(denied, m.isKind):
-		return ""
 	case limit.Native && !slices.ContainsFunc(denied, m.isKind):
 		names = m.spellKinds(allowed)
 	default:

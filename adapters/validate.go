@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"path"
 	"regexp"
@@ -132,6 +133,8 @@ func (v *validation) bindings() {
 	}
 	if b := v.Skills; b != nil {
 		v.path("skills.path", b.Path)
+		v.require(b.Manual.File == "" || fs.ValidPath(b.Manual.File) && b.Manual.Key != "", "skills.manual",
+			"needs a file inside the skill's folder, and a key")
 	}
 	if b := v.Commands; b != nil {
 		v.format("commands.", b.Format)

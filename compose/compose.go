@@ -109,7 +109,7 @@ func CheckOwnName(kind Kind, name string) *notice.Error {
 func (c *composer) add(kind Kind, o offer) error {
 	switch kind {
 	case Skills:
-		c.Skills = append(c.Skills, Skill{o.name, filepath.Join(c.Home.Dir, string(Skills), o.name)})
+		c.Skills = append(c.Skills, Skill{Name: o.name, Dir: filepath.Join(c.Home.Dir, string(Skills), o.name)})
 		return nil
 	case MCP:
 		server, err := c.servers[o.name].checked(o.name, o.file)
@@ -128,14 +128,18 @@ func (c *composer) add(kind Kind, o offer) error {
 		return err
 	}
 	text, err := o.read()
-	switch {
-	case err != nil:
-	case kind == Commands:
-		c.Commands = append(c.Commands, Document{o.name, o.file, text})
-	case kind == Subagents:
-		c.Subagents = append(c.Subagents, Document{o.name, o.file, text})
-	default:
+	if err != nil {
+		return err
+	}
+	if kind == Rules {
 		c.addCatalogueRule(o, text)
+		return nil
+	}
+	document, err := c.document(kind, o, text)
+	if kind == Commands {
+		c.Commands = append(c.Commands, document)
+	} else {
+		c.Subagents = append(c.Subagents, document)
 	}
 	return err
 }

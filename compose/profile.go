@@ -118,10 +118,20 @@ func Concat(rules []Rule) string {
 }
 
 // A Skill is a folder that is staged whole.
-type Skill struct{ Name, Dir string }
+type Skill struct {
+	Name, Dir string
+	// Renamed says that Name takes the place of the one in its front matter.
+	Renamed bool
+}
+
+// SkillFile is the file that makes a folder a skill.
+const SkillFile = "SKILL.md"
 
 // A Document is a command or a subagent: Markdown with front matter.
-type Document struct{ Name, File, Text string }
+type Document struct {
+	Name, File, Text string
+	Origin           Origin
+}
 
 // Has reports whether one of omh's features is on.
 func (p *Profile) Has(feature string) bool {
@@ -138,3 +148,12 @@ func (p *Profile) ProjectHooks() []hooks.Hook {
 }
 
 func (p *Profile) notify(n notice.Notice) { p.Notices = append(p.Notices, n) }
+
+// Clone returns a copy whose lists can be changed.
+func (p *Profile) Clone() *Profile {
+	c := *p
+	c.Rules, c.Skills, c.Hooks = slices.Clone(p.Rules), slices.Clone(p.Skills), slices.Clone(p.Hooks)
+	c.Commands, c.Subagents = slices.Clone(p.Commands), slices.Clone(p.Subagents)
+	c.Servers, c.Notices = slices.Clone(p.Servers), slices.Clone(p.Notices)
+	return &c
+}

@@ -39,6 +39,12 @@ func Scan(plan *adapters.Plan) (*Tree, error) {
 			return nil, err
 		}
 	}
+	// A file of the plan takes the place of the one that a folder has at its path.
+	planned := map[string]bool{}
+	for _, file := range plan.Files {
+		planned[file.Path] = true
+	}
+	tree.Copies = slices.DeleteFunc(tree.Copies, func(c Copy) bool { return planned[c.Path] })
 	return tree, nil
 }
 
