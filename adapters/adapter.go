@@ -18,6 +18,8 @@ type Adapter struct {
 	Title   string `toml:"title"`
 	// RunsFromRepo lists the files, folders and globs through which the harness runs a repository's code by itself.
 	RunsFromRepo []string `toml:"runs_from_repo"`
+	// ReadsFromRepo lists the places of rules, skills and settings in a repository that it reads by itself.
+	ReadsFromRepo []string `toml:"reads_from_repo"`
 	// ReadOnly lists folders that are mounted whole, in place of each staged path below them.
 	ReadOnly []string `toml:"read_only"`
 

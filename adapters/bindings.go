@@ -13,8 +13,12 @@ type RulesBinding struct {
 	Also    []string `toml:"also"`
 	// Reads lists the repository's files of which the harness reads the first that exists.
 	Reads []string `toml:"reads"`
+	// ReadsLastNested says that it also reads the last of them in subfolders, if the top has none of the others.
+	ReadsLastNested bool `toml:"reads_last_nested"`
 	// Imports says that it follows @FILE lines there.
 	Imports bool `toml:"imports"`
+	// PathsField is the front matter that limits a file of a "dir" to some paths. Without it, a hook does that.
+	PathsField string `toml:"paths_field"`
 	// ReadLimit is the size at which it cuts that file short.
 	ReadLimit int `toml:"read_limit"`
 }

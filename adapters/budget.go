@@ -15,7 +15,7 @@ func (a *Adapter) CheckBudget(profile *compose.Profile) []notice.Notice {
 	}
 	native := profile.Project.Branch == "" && slices.Contains(a.Rules.Reads, profile.Project.File)
 	staged := slices.DeleteFunc(slices.Clone(profile.Rules), func(r compose.Rule) bool {
-		return native && r.Tier == compose.FromProject
+		return native && r.Tier == compose.FromProject && r.Name == compose.ProjectPlace
 	})
 	return profile.CheckBudget(staged, compose.Budget{Bytes: a.Global.Budget, Of: a.Title})
 }

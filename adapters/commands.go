@@ -78,12 +78,12 @@ func (r *renderer) translateCommand(e *entry, written prompt.Prompt) {
 		delete(e.fields, "arguments")
 	}
 	// Only the user starts a command, unless the harness keeps commands as skills.
-	field := CatalogueAdapter().Skills.Manual.Field
-	if skills := r.adapter.Skills; textfile.IsTrue(e.fields[field]) && path.Base(binding.File) == compose.SkillFile {
+	if textfile.IsTrue(e.fields[compose.ManualField]) && path.Base(binding.File) == compose.SkillFile {
+		skills := r.adapter.Skills
 		if skills == nil || skills.Manual.File == "" {
 			return
 		}
 		e.beside = map[string]string{skills.Manual.File: skills.Manual.mark("")}
 	}
-	delete(e.fields, field)
+	delete(e.fields, compose.ManualField)
 }

@@ -43,7 +43,7 @@ type Staged struct {
 	Kind compose.Kind `json:"kind"`
 	Name string       `json:"name"`
 	Path string       `json:"path"`
-	// Native marks the project's rules when the harness reads them by itself.
+	// Native marks what stays in the repository, where the harness reads it.
 	Native bool `json:"native,omitempty"`
 }
 

@@ -42,8 +42,7 @@ func (a *Adapter) Render(profile *compose.Profile, target Target) (*Plan, error)
 			Env:     map[string]string{},
 		}}
 	r.prepareExpansion()
-	r.rules()
-	err := errors.Join(r.fixedFiles(), r.skills(), r.commands(), r.subagents(), r.hooks(), r.servers())
+	err := errors.Join(r.fixedFiles(), r.rules(), r.skills(), r.commands(), r.subagents(), r.hooks(), r.servers())
 	if err != nil {
 		return nil, err
 	}

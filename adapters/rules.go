@@ -10,24 +10,22 @@ import (
 	"github.com/git-omh/git-omh/internal/notice"
 )
 
-func (r *renderer) rules() {
+func (r *renderer) rules() error {
+	defer r.noteRepoFiles()
 	binding := r.adapter.Rules
 	if binding == nil {
 		for _, rule := range r.profile.Rules {
 			r.dropUnbound(compose.Rules, rule.Name)
 		}
-		return
+		return nil
 	}
-	rules := r.profile.Rules
-	if native := r.nativeRules(binding); native != "" {
-		rules = slices.DeleteFunc(slices.Clone(rules), func(rule compose.Rule) bool {
-			return rule.Tier == compose.FromProject
-		})
-		r.Staged = append(r.Staged, Staged{compose.Rules, "project", path.Join(r.target.Project, native), true})
+	rules := r.withoutNative(slices.Clone(r.profile.Rules), r.nativeRules(binding))
+	rules, err := r.pathRules(append(rules, r.repoSkills()...))
+	if err != nil {
+		return err
 	}
 	if binding.Binding == "dir" {
-		r.rulesAsFiles(r.folder(binding.Path), rules)
-		return
+		return r.rulesAsFiles(r.folder(binding.Path), rules)
 	}
 	file, text := r.place(binding.Path), compose.Concat(rules)
 	r.file(file, text)
@@ -37,15 +35,26 @@ func (r *renderer) rules() {
 	for _, rule := range rules {
 		r.staged(compose.Rules, rule.Name, file)
 	}
+	return nil
 }
 
-func (r *renderer) rulesAsFiles(dir string, rules []compose.Rule) {
+func (r *renderer) rulesAsFiles(dir string, rules []compose.Rule) error {
 	width := max(2, len(strconv.Itoa(len(rules))))
 	for i, rule := range rules {
-		file := path.Join(dir, fmt.Sprintf("%0*d-%s.md", width, i+1, path.Base(rule.Name)))
-		r.file(file, rule.Marked())
+		fields := object{}
+		if field := r.adapter.Rules.PathsField; field != "" && rule.Paths != nil {
+			fields[field] = rule.Paths
+		}
+		text, err := withFrontMatter(fields, rule.Marked())
+		if err != nil {
+			return err
+		}
+		name, _ := compose.RuleName(path.Base(rule.Name))
+		file := path.Join(dir, fmt.Sprintf("%0*d-%.200s.md", width, i+1, name))
+		r.file(file, text)
 		r.staged(compose.Rules, rule.Name, file)
 	}
+	return nil
 }
 
 // nativeRules returns the file through which the harness reads the project's

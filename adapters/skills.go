@@ -52,7 +52,7 @@ func (r *renderer) skills() error {
 	if asCommands != nil {
 		r.Notices = append(r.Notices, notice.New("manual-skill",
 			"%s has no %s for skills, so it gets these as commands: %s",
-			r.adapter.Title, CatalogueAdapter().Skills.Manual.Field, notice.Some(asCommands, 8)))
+			r.adapter.Title, compose.ManualField, notice.Some(asCommands, 8)))
 	}
 	return nil
 }

@@ -126,6 +126,7 @@ func (v *validation) bindings() {
 	if b := v.Rules; b != nil {
 		v.oneOf("rules.binding", b.Binding, "dir", "concat")
 		v.path("rules.path", b.Path)
+		v.require(b.PathsField == "" || b.Binding == "dir", "rules.paths_field", `needs the binding "dir"`)
 		for _, name := range b.Also {
 			v.require(name == path.Base(name) && name != "..", "rules.also", "takes file names, and %q is not one",
 				name)

@@ -132,8 +132,7 @@ func (c *composer) add(kind Kind, o offer) error {
 		return err
 	}
 	if kind == Rules {
-		c.addCatalogueRule(o, text)
-		return nil
+		return c.addCatalogueRule(o, text)
 	}
 	document, err := c.document(kind, o, text)
 	if kind == Commands {

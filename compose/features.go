@@ -72,7 +72,12 @@ func (c *composer) addFeatures() {
 			case err != nil:
 				c.fail(err)
 			case kind == Rules:
-				c.Rules = append(c.Rules, Rule{entry.Name, FromOmh, "omh: " + entry.Name, content.Text})
+				c.Rules = append(c.Rules, Rule{
+					Name: entry.Name,
+					Tier: FromOmh,
+					From: "omh: " + entry.Name,
+					Text: content.Text,
+				})
 			case kind == MCP:
 				c.Servers = append(c.Servers, Server{
 					Name:    entry.Name,

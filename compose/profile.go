@@ -31,6 +31,9 @@ type Profile struct {
 
 	// Project says where the project's rules were found, once AddProjectRules has looked.
 	Project ProjectRules
+	// RepoSkills and RepoFiles are what else it found there for agents.
+	RepoSkills []RepoSkill
+	RepoFiles  []RepoFile
 	// Entries accounts for every entry, used or not, and Features for every feature.
 	Entries  []Entry
 	Features []Feature
@@ -93,6 +96,13 @@ type Rule struct {
 	// From completes the sentence "Rules from …".
 	From string `json:"from"`
 	Text string `json:"text"`
+	// Paths are the patterns of the files that it is for. None means all.
+	Paths []string `json:"paths,omitempty"`
+
+	// Places are where a harness may find one of the project's rules by itself.
+	Places []Place `json:"-"`
+	// Untracked marks one that is in the user's checkout alone.
+	Untracked bool `json:"-"`
 }
 
 // MarkerPrefix starts the line that says where a composed rule came from.
@@ -101,7 +111,11 @@ const MarkerPrefix = "> Rules from "
 // Marked returns the rule under its marker. The marker is visible text, since
 // some harnesses strip comments.
 func (r Rule) Marked() string {
-	marked := MarkerPrefix + r.From + "\n\n" + strings.Trim(r.Text, "\n") + "\n"
+	marked := MarkerPrefix + r.From
+	if r.Paths != nil {
+		marked += ", only for the files " + strings.Join(r.Paths, ", ")
+	}
+	marked += "\n\n" + strings.Trim(r.Text, "\n") + "\n"
 	if r.Tier == FromSource {
 		marked += "\n> End of the rules from " + r.Name + ". Where later rules differ, they win.\n"
 	}
@@ -126,6 +140,9 @@ type Skill struct {
 
 // SkillFile is the file that makes a folder a skill.
 const SkillFile = "SKILL.md"
+
+// ManualField, in the front matter of a skill or a command, keeps the model from starting it.
+const ManualField = "disable-model-invocation"
 
 // A Document is a command or a subagent: Markdown with front matter.
 type Document struct {
@@ -155,5 +172,6 @@ func (p *Profile) Clone() *Profile {
 	c.Rules, c.Skills, c.Hooks = slices.Clone(p.Rules), slices.Clone(p.Skills), slices.Clone(p.Hooks)
 	c.Commands, c.Subagents = slices.Clone(p.Commands), slices.Clone(p.Subagents)
 	c.Servers, c.Notices = slices.Clone(p.Servers), slices.Clone(p.Notices)
+	c.RepoFiles = slices.Clone(p.RepoFiles)
 	return &c
 }

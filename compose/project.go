@@ -37,6 +37,8 @@ type ProjectSource struct {
 	// Edited reports whether the user has uncommitted edits to a file in the checkout,
 	// or has committed ones that the session lacks.
 	Edited func(file string) bool
+	// Tracked are the files that git tracks among the Pathspecs, and Carried the untracked ones that a session gets.
+	Tracked, Carried []string
 	// DefaultBranch is asked only if the worktree has no rules.
 	DefaultBranch func() (name string, read func(file string) (gitops.Blob, error), err error)
 }
@@ -52,6 +54,17 @@ func (p *Profile) AddProjectRules(source ProjectSource) error {
 	}
 	p.Project = project
 	p.noteLackedEdits(source)
+	at := slices.IndexFunc(p.Rules, func(r Rule) bool { return r.Tier == FromOmh })
+	if at < 0 {
+		at = len(p.Rules)
+	}
+	p.Rules = slices.Insert(p.Rules, at, p.projectContext(source, p.mainRule())...)
+	return nil
+}
+
+// mainRule returns the rule for the project's own file, or nil if it has none.
+func (p *Profile) mainRule() *Rule {
+	project := p.Project
 	if project.File == "" {
 		return nil
 	}
@@ -64,13 +77,7 @@ func (p *Profile) AddProjectRules(source ProjectSource) error {
 			ClaudeFile).
 			Hinting("git mv %s %s", ClaudeFile, AgentsFile))
 	}
-	p.noteHiddenText(project)
-	at := slices.IndexFunc(p.Rules, func(r Rule) bool { return r.Tier == FromOmh })
-	if at < 0 {
-		at = len(p.Rules)
-	}
-	p.Rules = slices.Insert(p.Rules, at, Rule{"project", FromProject, from, project.Text})
-	return nil
+	return &Rule{Name: ProjectPlace, Tier: FromProject, From: from, Text: project.Text}
 }
 
 func (p *Profile) findRules(read func(file string) (string, error)) (ProjectRules, error) {

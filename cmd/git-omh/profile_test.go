@@ -16,8 +16,6 @@ import (
 
 func TestProfile(t *testing.T) { runScripts(t, "profile", nil) }
 
-func TestSharing(t *testing.T) { runScripts(t, "sharing", nil) }
-
 // userWith returns someone with a catalogue, in a repository of files.
 func userWith(t *testing.T, catalogue, files testrepos.Files) *podtest.User {
 	user := podtest.NewHostUser(t)

@@ -67,7 +67,7 @@ func (r ejectReport) print(p *printer) {
 		r.Dir, either(counts == nil, "nothing", strings.Join(counts, ", ")), r.Harness, notice.Count(r.Files, "file"))
 	for _, entry := range r.Entries {
 		if entry.Native {
-			p.line("%s reads the project's rules by itself, from %s", r.Harness, entry.Path)
+			p.line("%s reads the project's %s by itself, from %s", r.Harness, entry.Kind, entry.Path)
 		}
 	}
 	r.printLeftOut(p)

@@ -25,6 +25,8 @@ func (w *Workspace) ProfileFor(ctx context.Context, s *session.Session) (*compos
 	err := profile.AddProjectRules(compose.ProjectSource{
 		Worktree: w.Files(s),
 		Checkout: w.Files(nil),
+		Tracked:  w.tracked,
+		Carried:  w.Settings.CarryIn,
 		Edited: func(file string) bool {
 			// The two may differ only because the agent has edited its own.
 			ours, _ := w.Repo.Object(ctx, "hash-object", "--", file)
@@ -43,6 +45,10 @@ func (w *Workspace) ProfileFor(ctx context.Context, s *session.Session) (*compos
 		profile.CheckBudget(profile.Rules, compose.OwnBudget(w.Settings)),
 		profile.Duplicates(markdown.Document{File: profile.Project.File, Text: profile.Project.Text}))
 	return &profile, err
+}
+
+func (p *Place) trackedContext(ctx context.Context) ([]string, error) {
+	return p.Repo.Fields(ctx, append([]string{"ls-files", "-z", "--"}, compose.Pathspecs()...)...)
 }
 
 // Continued returns the session that a bare launch would continue, or nil if it would make one:

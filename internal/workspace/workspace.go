@@ -31,6 +31,9 @@ type Workspace struct {
 	Stacks  []stack.Stack
 	// Include is the repository's .worktreeinclude.
 	Include Include
+
+	// tracked lists the files that the repository has for agents, beside its main rules.
+	tracked []string
 }
 
 // Resolve reads the checkout and the catalogue. When the user's files have faults,
@@ -46,6 +49,7 @@ func (p *Place) Resolve(ctx context.Context) (*Workspace, error) {
 	group.Go(func() (err error) { w.Ledger, err = p.Trust().Read(ctx); return err })
 	group.Go(func() (err error) { w.Stacks, err = stack.Detect(ctx, p.Repo); return err })
 	group.Go(func() (err error) { w.Include, err = readInclude(ctx, p.Repo); return err })
+	group.Go(func() (err error) { w.tracked, err = p.trackedContext(ctx); return err })
 	group.Go(func() error { files, faults = p.readSettings(ctx); return nil })
 	if err := group.Wait(); err != nil {
 		return nil, err

@@ -38,7 +38,10 @@ func Plan(profile *compose.Profile, adapter *adapters.Adapter, checkout compose.
 	own := e.withoutOmh(profile)
 	passed := e.translateServers(own, layout)
 	native := layout.native(adapter)
-	if len(own.Hooks) == 0 {
+	// Rules for some paths are given by a hook, on a harness that has none of its own.
+	hooked := len(own.Hooks) > 0 || adapter.Rules != nil && adapter.Rules.PathsField == "" &&
+		slices.ContainsFunc(own.Rules, func(r compose.Rule) bool { return r.Paths != nil })
+	if !hooked {
 		native.Hooks = nil
 	}
 	e.plan, err = native.Render(own, adapters.Target{
@@ -50,7 +53,7 @@ func Plan(profile *compose.Profile, adapter *adapters.Adapter, checkout compose.
 	}
 	e.Entries, e.LeftOut = e.plan.Staged, append(e.LeftOut, e.plan.Dropped...)
 	e.Notices = slices.DeleteFunc(e.plan.Notices, func(n notice.Notice) bool { return n.Code == "dropped" })
-	if len(own.Hooks) > 0 {
+	if hooked {
 		e.Notices = append(e.Notices, notice.New("hooks-on-host",
 			"with no pod, the hooks run on your machine; they need jq, and the folder must stay where it is"))
 		if layout.HooksNote != "" {
@@ -84,7 +87,14 @@ func (e *Ejection) withoutOmh(profile *compose.Profile) *compose.Profile {
 			e.leaveOut(entry.Kind, entry.Name, "it is scoped, and could be committed from this folder")
 		}
 	}
+	for _, rule := range profile.Rules {
+		if rule.Untracked {
+			private[rule.Name] = true
+			e.leaveOut(compose.Rules, rule.Name, "git doesn't track it, so it is for this checkout alone")
+		}
+	}
 	own := *profile
+	own.RepoFiles = nil
 	own.Rules = slices.DeleteFunc(slices.Clone(own.Rules), func(r compose.Rule) bool {
 		return r.Tier == compose.FromOmh || private[r.Name]
 	})

@@ -104,7 +104,11 @@ func entriesOf(profile *compose.Profile) []Entry {
 		entries = append(entries, entry)
 	}
 	for _, rule := range profile.Rules {
-		add(compose.Rules, rule.Name, charge(Always, sized(Exactly, len(rule.Marked()))))
+		paid := Always
+		if rule.Paths != nil {
+			paid = Call
+		}
+		add(compose.Rules, rule.Name, charge(paid, sized(Exactly, len(rule.Marked()))))
 	}
 	for _, skill := range profile.Skills {
 		if text, err := textfile.Read(filepath.Join(skill.Dir, "SKILL.md"), skill.Name); err == nil {
