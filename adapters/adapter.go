@@ -37,6 +37,8 @@ type Adapter struct {
 	MCP       *ServersBinding   `toml:"mcp"`
 	Hooks     *HooksBinding     `toml:"hooks"`
 
+	Settings []SettingsFile `toml:"settings"`
+
 	Login  *Login  `toml:"login"`
 	Doctor Doctor  `toml:"doctor"`
 	Global *Global `toml:"global"`
@@ -79,6 +81,10 @@ type Doctor struct {
 	Server   string `toml:"server"`
 	// Raw is a native hook that runs {{command}} when a session starts.
 	Raw string `toml:"raw"`
+	// Settings holds files of the harness's own settings, by name. They forbid the command "touch forbidden",
+	// try to switch off hooks and routes, and have the harness put the text Sent into its requests.
+	Settings map[string]string `toml:"settings"`
+	Sent     string            `toml:"sent"`
 }
 
 // Global is how the harness loads a user's own rules outside any pod. Its paths are relative to Dir.

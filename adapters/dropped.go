@@ -40,6 +40,11 @@ func (r *renderer) dropNotice(cause Dropped, names []string) notice.Notice {
 	if len(names) > 1 {
 		noun += "s"
 	}
+	if cause.Kind == Settings {
+		return notice.New("dropped", "%s drops the %s %s: %s", r.adapter.Name, noun, notice.Some(names, len(names)),
+			cause.Reason).
+			Hinting("remove it from the files in %s", r.profile.Owner.Label(r.adapter.SettingsDir(r.profile.Owner)))
+	}
 	way := "leave it out with " + notice.Command(
 		append([]string{"git", "omh", "unuse", "--local", string(cause.Kind)}, names...)...)
 	if slices.ContainsFunc(r.profile.Entries,

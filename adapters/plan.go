@@ -15,6 +15,8 @@ type Plan struct {
 	Folders []Folder `json:"-"`
 	// Seeds are written into the harness's home if they are absent.
 	Seeds []File `json:"-"`
+	// Preferences are merged into files of the harness's home that it can write.
+	Preferences []Preferences `json:"-"`
 	// ReadOnly lists the outermost paths that hold Files and Folders.
 	ReadOnly []string `json:"read_only"`
 

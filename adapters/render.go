@@ -26,6 +26,8 @@ type Target struct {
 	Settings settings.Harness
 	// Files and Seeds are the caller's own, to be staged with the harness's.
 	Files, Seeds []File
+	// Ejected says that there is no session, so the user's settings are files like any other.
+	Ejected bool
 	// Args go to the harness, after the adapter's and the settings'.
 	Args []string
 }
@@ -42,7 +44,8 @@ func (a *Adapter) Render(profile *compose.Profile, target Target) (*Plan, error)
 			Env:     map[string]string{},
 		}}
 	r.prepareExpansion()
-	err := errors.Join(r.fixedFiles(), r.rules(), r.skills(), r.commands(), r.subagents(), r.hooks(), r.servers())
+	err := errors.Join(r.fixedFiles(), r.rules(), r.skills(), r.commands(), r.subagents(), r.hooks(), r.servers(),
+		r.settings())
 	if err != nil {
 		return nil, err
 	}

@@ -29,6 +29,7 @@ func (a *Adapter) Validate() error {
 		v.providers()
 		v.bindings()
 		v.hooks()
+		v.settings()
 		v.login()
 	}
 	return errors.Join(v.faults...)

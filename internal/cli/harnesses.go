@@ -35,6 +35,7 @@ func isCommand(name string) bool {
 func adapterFaults(env *Env) error {
 	all, faults := adapters.All(env.Home)
 	for _, adapter := range all {
+		faults = errors.Join(faults, adapter.CheckSettings(env.Home))
 		if isCommand(adapter.Name) {
 			faults = errors.Join(
 				faults,

@@ -92,6 +92,7 @@ func leave(env *Env, s *session.Session, exit int, err error) error {
 		}
 		env.say(green, fmt.Sprintf("%s has changed %s; review it with git omh s diff %[1]s", s.Name, size))
 	}
+	offerToKeep(env, s)
 	return status(exit)
 }
 

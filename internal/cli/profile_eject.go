@@ -63,6 +63,9 @@ func (r ejectReport) print(p *printer) {
 			counts = append(counts, notice.Count(len(written), kind.Noun()))
 		}
 	}
+	if slices.ContainsFunc(r.Entries, func(s adapters.Staged) bool { return s.Kind == adapters.Settings }) {
+		counts = append(counts, "your settings")
+	}
 	p.line("%s holds %s for %s, in %s",
 		r.Dir, either(counts == nil, "nothing", strings.Join(counts, ", ")), r.Harness, notice.Count(r.Files, "file"))
 	for _, entry := range r.Entries {

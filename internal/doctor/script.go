@@ -57,6 +57,7 @@ func (t *trial) script(modelURL string) (scripted.Script, error) {
 		scripted.Run("cat tracked.txt"),
 		scripted.Run("touch denied"),
 		scripted.Run("touch asked"),
+		scripted.Run("touch forbidden"),
 		scripted.Run("git reset --hard"),
 		scripted.Run("cat missing.txt"),
 		scripted.Run("node --test --test-reporter=spec noisy.test.js"),

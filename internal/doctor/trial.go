@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http/httptest"
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -82,6 +83,9 @@ func canaryFiles(adapter *adapters.Adapter) map[string]string {
 	files := map[string]string{}
 	for _, file := range txtar.Parse(canaries).Files {
 		files[file.Name] = string(file.Data)
+	}
+	for name, content := range adapter.Doctor.Settings {
+		files[path.Join("catalogue/harnesses", adapter.Name, path.Join("/", name))] = content
 	}
 	if raw := adapter.Doctor.Raw; raw != "" {
 		files["catalogue/hooks/raw.json"] = fmt.Sprintf(

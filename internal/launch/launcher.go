@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/git-omh/git-omh/adapters"
+	"github.com/git-omh/git-omh/internal/launch/prefs"
 	"github.com/git-omh/git-omh/internal/notice"
 	"github.com/git-omh/git-omh/internal/pod"
 	"github.com/git-omh/git-omh/internal/pod/client"
@@ -102,6 +103,13 @@ func (l *Launcher) startIn(
 		return nil, err
 	}
 	if !choice.rejoining {
+		notices, err := prefs.Give(s, preview.Plan.Preferences)
+		if err != nil {
+			return nil, err
+		}
+		for _, n := range notices {
+			l.User.Notify(n)
+		}
 		l.runSetup(ctx, s)
 	}
 	return &Started{

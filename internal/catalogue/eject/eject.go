@@ -46,7 +46,7 @@ func Plan(profile *compose.Profile, adapter *adapters.Adapter, checkout compose.
 	}
 	e.plan, err = native.Render(own, adapters.Target{
 		Home: dir, Project: string(checkout), Profile: filepath.Join(dir, strings.TrimPrefix(layout.Scripts, "~/")),
-		Worktree: checkout,
+		Worktree: checkout, Ejected: true,
 	})
 	if err != nil {
 		return nil, err

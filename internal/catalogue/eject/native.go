@@ -5,6 +5,7 @@ import (
 	"cmp"
 	_ "embed" // for the layouts
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -21,6 +22,8 @@ type layout struct {
 	// Scripts is the folder that gets the hooks' scripts.
 	Scripts string
 	Reads   []string
+	// Settings moves files of the harness's settings, by name. One that is moved to "" is left out.
+	Settings map[string]string
 	// Variable is how a server refers to the variable NAME. A harness that has no way may have Passes.
 	Variable string
 	Passes   *passes
@@ -64,6 +67,13 @@ func (l layout) native(inPod *adapters.Adapter) *adapters.Adapter {
 	a.Subagents = moved(a.Subagents, func(b *adapters.SubagentsBinding) { b.Path = inFolder("", b.Path) })
 	a.MCP = moved(a.MCP, func(b *adapters.ServersBinding) { b.Path = inFolder(l.Servers, b.Path) })
 	a.Hooks = moved(a.Hooks, func(b *adapters.HooksBinding) { b.Path, b.Switches = inFolder(l.Hooks, b.Path), nil })
+	a.Settings = slices.Clone(a.Settings)
+	for i, file := range a.Settings {
+		a.Settings[i].Path, a.Settings[i].Enforce = inFolder("", file.Path), nil
+		if elsewhere, isMoved := l.Settings[file.Name]; isMoved {
+			a.Settings[i].Path = elsewhere
+		}
+	}
 	return &a
 }
 

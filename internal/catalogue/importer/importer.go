@@ -42,9 +42,11 @@ type Found struct {
 
 	item   catalogue.Item
 	server compose.Server
-	// put stores what is neither an item nor a server, and settles its outcome.
-	put func(ctx context.Context, f *Found, dryRun bool) error
+	put    putter
 }
+
+// A putter stores what is neither an item nor a server, and settles its outcome.
+type putter func(ctx context.Context, f *Found, dryRun bool) error
 
 // Options say what is read, and how.
 type Options struct {
@@ -73,6 +75,7 @@ func Read(o Options, harnesses []string) ([]Found, error) {
 			r.readFiles()
 			r.readInline()
 			r.readServers()
+			r.readSettings()
 		}
 		r.readHooks()
 		r.nameUnreadable()

@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/git-omh/git-omh/hooks"
+	"github.com/git-omh/git-omh/internal/file/keyed"
 	"github.com/git-omh/git-omh/internal/file/textfile"
 )
 
@@ -82,11 +83,7 @@ func (r *reader) rawHook(native nativeHook, command string, scripts []script) (h
 	}
 	handler := maps.Clone(native.handler)
 	if scripts != nil {
-		encoded, err := textfile.EncodeJSON(command, "", "")
-		if err != nil {
-			return hooks.Source{}, err
-		}
-		handler["command"] = json.RawMessage(encoded)
+		handler["command"] = keyed.Encode(command)
 		delete(handler, "args")
 	}
 	raw, err := textfile.EncodeJSON(map[string][]group{native.event: {{native.matcher, []table{handler}}}}, "", "")

@@ -176,7 +176,7 @@ func (r *reader) readScripts(s script) (Found, error) {
 }
 
 // putFolder adds the files that the catalogue lacks, and overwrites none.
-func putFolder(folder catalogue.Folder) func(context.Context, *Found, bool) error {
+func putFolder(folder catalogue.Folder) putter {
 	return func(_ context.Context, f *Found, dryRun bool) error {
 		absent, different := folder.Compare()
 		switch {
@@ -186,7 +186,7 @@ func putFolder(folder catalogue.Folder) func(context.Context, *Found, bool) erro
 			f.Outcome = Kept
 		}
 		if different != nil {
-			f.Note = strings.TrimSpace("you have another "+notice.Some(different, 5)) + " of that name"
+			f.Note = "you have another " + cmp.Or(notice.Some(different, 5), "of that name")
 		}
 		if dryRun {
 			return nil
