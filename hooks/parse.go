@@ -202,7 +202,7 @@ func (v *validation) checkScript(h Hook) {
 	case h.Action == Script && (h.AboutFiles() || h.mentions(commandVariable)):
 		v.fault("script", notice.Errorf("a script is not given $%s or $%s", fileVariable, commandVariable).
 			Hinting("read the JSON on standard input"))
-	case h.Matcher == "":
+	case h.Matcher == "" || h.Action == "":
 	case h.Action != Script:
 		v.fault("matcher", notice.Errorf("matcher is only for a script").Hinting("use tools"))
 	case h.Tools != nil:

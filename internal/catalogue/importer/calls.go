@@ -97,6 +97,9 @@ func (r *reader) inspectCall(c *command, words []string, fed bool) {
 			return among(word, "xargs npx bunx uv uvx run exec sh bash python python3 node env")
 		})
 		c.program = cmp.Or(named...)
+		if strings.ContainsAny(path.Base(c.program), ";&|<>()\n") {
+			c.program = "" // it is a shell command of its own, as after sh -c
+		}
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -68,6 +69,10 @@ func (r *reader) readHook(native nativeHook, label string, switchedOff error) {
 	} else if err == nil && scripts != nil {
 		err = fmt.Errorf("its script may read %s's payload", r.adapter.Title)
 	}
+	// What was once imported raw stays so, or its own harness would run it twice.
+	if err == nil && r.holdsHook(r.adapter.Name+"-"+f.Name) {
+		err = errors.New("it was imported so before")
+	}
 	if err != nil {
 		f.Name, note = r.adapter.Name+"-"+f.Name, fmt.Sprintf("for %s alone: %v", r.adapter.Name, err)
 		source, err = r.rawHook(native, carried, scripts)
@@ -95,6 +100,14 @@ func (r *reader) readHook(native nativeHook, label string, switchedOff error) {
 	}
 	f.item = catalogue.Document(compose.Hooks, f.Name, text)
 	r.add(f, err)
+}
+
+func (r *reader) holdsHook(name string) bool {
+	store := r.Home
+	if r.Top != "" {
+		store.Dir = filepath.Join(r.Top, compose.RepoDir)
+	}
+	return catalogue.Held(store, compose.Hooks, name) != ""
 }
 
 func (r *reader) moment(event string) hooks.Moment {

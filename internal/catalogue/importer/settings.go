@@ -18,6 +18,9 @@ import (
 	"github.com/git-omh/git-omh/internal/file/redact"
 )
 
+// maxKeys bounds an import, which writes each key on its own.
+const maxKeys = 2000
+
 // readSettings gives a finding for each key of the harness's own settings, apart from those that hold entries.
 func (r *reader) readSettings() {
 	for _, file := range r.adapter.Settings {
@@ -58,6 +61,9 @@ func (r *reader) readKeys(file adapters.SettingsFile, source string, pending *ke
 	var settings keyed.Settings
 	if err == nil {
 		settings, err = keyed.Parse(text, label, file.Whole)
+	}
+	if err == nil && !file.State && len(settings) > maxKeys {
+		err = errors.New("more than the limit of 2,000 keys")
 	}
 	if errors.Is(err, fs.ErrNotExist) {
 		return
