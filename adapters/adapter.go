@@ -60,6 +60,10 @@ type Login struct {
 	Path string `toml:"path"`
 	// Mount makes Path a mounted file, for a harness that would replace a link there. Otherwise it is a link.
 	Mount bool `toml:"mount"`
+	// For names the provider whose key the login stands in for. Without it, that is any.
+	For string `toml:"for"`
+	// Note is what a launch says of how the harness differs under a login in a pod.
+	Note string `toml:"note"`
 	// Provider is reached with the login's own credentials.
 	Provider *Provider `toml:"provider"`
 }
@@ -119,32 +123,9 @@ type Invocation struct {
 	// Headless are the arguments that run {{task}} and exit.
 	Headless []string          `toml:"headless"`
 	Env      map[string]string `toml:"env"`
-}
-
-// A Provider is a model API that the harness reaches through the gateway.
-type Provider struct {
-	Name     string `toml:"name"`
-	Protocol string `toml:"protocol"`
-	Address  string `toml:"address"`
-	// AddressEnv is the user's variable that overrides Address.
-	AddressEnv string `toml:"address_env"`
-	// Keys are tried in order. With none, the harness sends its own credentials.
-	Keys []Key `toml:"key"`
-	// Endpoints are forwarded beside the protocol's own, each as "METHOD /path".
-	Endpoints []string `toml:"endpoints"`
-	// Env and Files point the harness at the provider. They apply only when it is in use.
-	Env   map[string]string `toml:"env"`
-	Files []FixedFile       `toml:"file"`
-}
-
-// A Key is one way that the user may hold a provider's credential.
-type Key struct {
-	// Env is the user's variable. The gateway sends its value, after Prefix, in Header.
-	Env    string `toml:"env"`
-	Header string `toml:"header"`
-	Prefix string `toml:"prefix"`
-	// Placeholder is the variable that gets a dummy value in the pod, so that the harness believes it is logged in.
-	Placeholder string `toml:"placeholder"`
+	// Model are the arguments that choose {{model}}, and ModelEnv is the user's variable that names one.
+	Model    []string `toml:"model"`
+	ModelEnv string   `toml:"model_env"`
 }
 
 // A FixedFile is content that doesn't depend on the profile. JSON and TOML files

@@ -81,6 +81,8 @@ type ServersBinding struct {
 	// Remote has {{url}} and {{headers}}.
 	Local  string `toml:"local"`
 	Remote string `toml:"remote"`
+	// SSE is Remote for a server of the older transport. Only eject needs it: in a pod, omh bridges such a server.
+	SSE string `toml:"sse"`
 }
 
 // HooksBinding puts the handlers, by event, under Key in the JSON file at Path.

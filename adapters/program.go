@@ -64,7 +64,7 @@ func (a *Adapter) LoggedIn() *Adapter {
 // CredentialHint says how the user can give the harness a credential.
 func (a *Adapter) CredentialHint() string {
 	var variables []string
-	for _, provider := range a.Providers {
+	for _, provider := range a.UsualProviders() {
 		for _, key := range provider.Keys {
 			variables = append(variables, key.Env)
 		}

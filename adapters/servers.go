@@ -21,6 +21,9 @@ func (r *renderer) servers() error {
 		if server.URL != "" {
 			template, place = binding.Remote, "remote"
 		}
+		if server.IsSSE() {
+			template, place = binding.SSE, "sse"
+		}
 		if template == "" {
 			r.drop(compose.MCP, server.Name, "it takes no %s server", place)
 			continue

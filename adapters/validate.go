@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/git-omh/git-omh/compose"
 	"github.com/git-omh/git-omh/hooks"
 	"github.com/git-omh/git-omh/internal/notice"
 	"github.com/git-omh/git-omh/internal/pod/policy"
@@ -84,6 +85,8 @@ func (v *validation) program() {
 	v.require(v.Launchable(), "launch.command", "is missing")
 	v.require(v.Launch.Headless == nil || strings.Contains(strings.Join(v.Launch.Headless, " "), "{{task}}"),
 		"launch.headless", "has no {{task}}")
+	v.require(v.Launch.Model == nil || strings.Contains(strings.Join(v.Launch.Model, " "), "{{model}}"),
+		"launch.model", "has no {{model}}")
 	v.placeholders("launch.command", strings.Join(v.Launch.Command, " "))
 	v.content("launch.", v.Launch.Env, nil)
 	v.content("", nil, v.Files)
@@ -114,13 +117,15 @@ func (v *validation) providers() {
 
 func (v *validation) provider(table string, p Provider) {
 	v.oneOf(table+"protocol", p.Protocol, string(policy.Anthropic), string(policy.OpenAI), string(policy.Gemini))
-	route := policy.Route{Name: p.Name, Upstream: p.Address, Paths: p.Endpoints}
+	address := compose.Reference().ReplaceAllString(p.Address, "filled")
+	route := policy.Route{Name: p.Name, Upstream: address, Paths: p.Endpoints}
 	v.noError(table+p.Name, policy.Policy{Routes: []policy.Route{route}}.Validate())
 	for _, key := range p.Keys {
-		v.require(key.Env != "" && key.Header != "" && key.Placeholder != "", table+"key",
-			"needs env, header and placeholder")
+		v.require(key.Env != "" && key.Header != "", table+"key", "needs env and header")
 	}
 	v.content(table, p.Env, p.Files, "route."+p.Name)
+	v.placeholders(table+"model.name", p.Model.Name, "model")
+	v.content(table+"model.", p.Model.Env, nil, "model")
 }
 
 func (v *validation) bindings() {
@@ -153,6 +158,7 @@ func (v *validation) bindings() {
 		v.require(isDocument(b.Path), "mcp.path", "must end in .json or .toml")
 		v.template("mcp.local", cmp.Or(b.Local, "{}"), "command", "args", "argv", "env", "inherited")
 		v.template("mcp.remote", cmp.Or(b.Remote, "{}"), "url", "headers")
+		v.template("mcp.sse", cmp.Or(b.SSE, "{}"), "url", "headers")
 	}
 }
 

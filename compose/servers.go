@@ -1,6 +1,7 @@
 package compose
 
 import (
+	"encoding/json"
 	"errors"
 	"io/fs"
 	"maps"
@@ -30,7 +31,32 @@ type Server struct {
 	Env     map[string]string `json:"env,omitempty"`
 	URL     string            `json:"url,omitempty"`
 	Headers map[string]string `json:"headers,omitempty"`
+	// Type is "sse" for a remote server of the older transport. Any other value follows from the rest.
+	Type  string      `json:"type,omitempty"`
+	OAuth OAuthClient `json:"oauth,omitzero"`
 }
+
+// An OAuthClient is one that the user has registered by hand, with a server that registers none by itself.
+type OAuthClient struct {
+	ClientID     string `json:"clientId,omitempty"`
+	ClientSecret string `json:"clientSecret,omitempty"`
+	CallbackPort uint16 `json:"callbackPort,omitempty"`
+}
+
+// UnmarshalJSON takes false for no client, as some harnesses write it.
+func (c *OAuthClient) UnmarshalJSON(text []byte) error {
+	if string(text) == "false" {
+		return nil
+	}
+	type fields OAuthClient
+	return json.Unmarshal(text, (*fields)(c))
+}
+
+// SSE is the Type of a server that answers on one stream, and takes messages at another address.
+const SSE = "sse"
+
+// IsSSE reports whether the server is a remote one of that older transport.
+func (s Server) IsSSE() bool { return s.URL != "" && s.Type == SSE }
 
 var reference = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{(\w+)(:-[^}]*)?\}`) })
 
@@ -40,7 +66,8 @@ func Reference() *regexp.Regexp { return reference() }
 // Same reports whether two servers are started or reached in the same way.
 func (s Server) Same(other Server) bool {
 	return s.Command == other.Command && s.URL == other.URL && slices.Equal(s.Args, other.Args) &&
-		maps.Equal(s.Env, other.Env) && maps.Equal(s.Headers, other.Headers)
+		maps.Equal(s.Env, other.Env) && maps.Equal(s.Headers, other.Headers) &&
+		s.IsSSE() == other.IsSSE() && s.OAuth == other.OAuth
 }
 
 // Check refuses a server that is neither a command nor a web address.

@@ -1,15 +1,19 @@
 package main
 
 import (
+	"bufio"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/git-omh/git-omh/internal/dev/ptytest"
 	"github.com/git-omh/git-omh/internal/dev/tryout"
+	"github.com/git-omh/git-omh/internal/doctor/locked"
 	"github.com/git-omh/git-omh/internal/doctor/scripted"
 	"github.com/git-omh/git-omh/testrepos"
 )
@@ -77,5 +81,57 @@ func TestARejoinChangesNoKeyAndNoRoute(t *testing.T) {
 	status := u.Run("status")
 	if !strings.Contains(status, "added.example") || !strings.Contains(status, "the key for anthropic") {
 		t.Errorf("the status should have the new host and the old key:\n%s", status)
+	}
+}
+
+func TestSessionsShareAServersLogin(t *testing.T) {
+	u := userWithRepo(t, testrepos.Files{".omh/settings.toml": "omh.codegraph = false\n"})
+	server := locked.Start(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "admitted") }))
+	defer server.Close()
+	u.Run("config", "mcp", "add", "tracker", "--url", server.URL)
+	for _, name := range []string{"one", "two"} {
+		if launch := u.Try("claude", "-s", name, "--", "--version"); !strings.Contains(launch.Stderr, "git omh auth mcp tracker") {
+			t.Errorf("a launch that met a 401: %+v", launch)
+		}
+	}
+	ask := func(session string) string {
+		return u.Try("s", "exec", session, "--", "curl", "-s", "-d", "{}", "http://127.0.0.1:7411/route/mcp-tracker").Stdout
+	}
+
+	auth := u.Omh("auth", "mcp", "tracker")
+	said, err := auth.StderrPipe()
+	check(t, err)
+	check(t, auth.Start())
+	line, err := bufio.NewReader(said).ReadString('\n')
+	check(t, err)
+	words := strings.Fields(line)
+	locked.Browse(words[len(words)-1])
+	check(t, auth.Wait())
+
+	// Both running pods have the login at once, and one refresh serves both.
+	server.Expire()
+	var asking sync.WaitGroup
+	for _, name := range []string{"one", "two"} {
+		asking.Go(func() {
+			if answer := ask(name); answer != "admitted" {
+				t.Errorf("the session %s got %q", name, answer)
+			}
+		})
+	}
+	asking.Wait()
+	if issued, refused := server.Trades(); issued != 2 || refused != 0 {
+		t.Errorf("%d tokens were issued, and %d requests for one refused", issued, refused)
+	}
+	search := "grep -rls 'locked-toke[n]' /proc/[0-9]*/environ ~ /etc /run /opt/omh/profile | wc -l"
+	if holders := u.Run("s", "exec", "one", "--", "sh", "-c", search); holders != "0" {
+		t.Errorf("%s files of the agent's hold the token", holders)
+	}
+	if listed := u.Run("auth"); !strings.Contains(listed, "tracker") {
+		t.Errorf("auth lists:\n%s", listed)
+	}
+
+	u.Run("auth", "mcp", "tracker", "--logout")
+	if answer := ask("one"); !strings.Contains(answer, "git omh auth mcp tracker") {
+		t.Errorf("after a logout the agent got %q", answer)
 	}
 }

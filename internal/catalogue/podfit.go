@@ -82,7 +82,7 @@ func ServerNotices(h home.Home, server compose.Server, packages []string) []noti
 
 // HoldsSecret reports whether a server has a credential written into it.
 func HoldsSecret(server compose.Server) bool {
-	for _, values := range []map[string]string{server.Env, server.Headers} {
+	for _, values := range []map[string]string{server.Env, server.Headers, {"secret": server.OAuth.ClientSecret}} {
 		for name, value := range values {
 			if redact.LooksSecret(name, value) {
 				return true

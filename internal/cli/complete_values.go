@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -20,6 +21,10 @@ func valuesOf(env *Env, value *kong.Value, earlier []string) []candidate {
 	switch value.Tag.Get("predict") {
 	case "harness":
 		return plain(adapters.Names(env.Home))
+	case "model":
+		if personal, _, _ := workspace.Personal(env.Home); personal != nil {
+			return plain(slices.Sorted(maps.Keys(personal.Models)))
+		}
 	case "feature":
 		return plain(base.FeatureNames())
 	case "session":

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"io"
 	"os"
@@ -10,6 +11,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/git-omh/git-omh/adapters"
+	"github.com/git-omh/git-omh/compose"
 	"github.com/git-omh/git-omh/internal/launch/login"
 	"github.com/git-omh/git-omh/internal/launch/login/signin"
 	"github.com/git-omh/git-omh/internal/notice"
@@ -17,13 +19,23 @@ import (
 )
 
 type authCmd struct {
-	Harness string `arg:"" optional:"" predict:"harness" help:"The harness to log in to. Without one, the logins are listed."`
+	Harness string `arg:"" optional:"" predict:"harness" help:"The harness to log in to, or mcp. Without one, the logins are listed."`
+	Server  string `arg:"" optional:"" help:"After mcp, the remote MCP server to log in to."`
 	Account string `placeholder:"NAME" help:"A name for the login, to keep several."`
 	Use     bool   `xor:"verb" help:"Make --account the one that launches use, without logging in. The account none uses your API keys."`
 	Logout  bool   `xor:"verb" help:"Forget the login."`
+	Renew   bool   `hidden:"" help:"Renew a model's key for a gateway, as standard input says. A launch starts this."`
 }
 
 func (c *authCmd) Run(env *Env) error {
+	switch {
+	case c.Renew:
+		return renewKey(env)
+	case c.Harness == string(compose.MCP):
+		return c.server(env)
+	case c.Server != "":
+		return notice.Usagef("only mcp takes a server's name").Hinting("git omh auth mcp NAME")
+	}
 	if c.Harness == "" && (c.Account != "" || c.Use || c.Logout) {
 		return notice.Usagef("name the harness").Hinting("git omh auth HARNESS")
 	} else if c.Harness == "" {
@@ -45,6 +57,14 @@ func (c *authCmd) Run(env *Env) error {
 		return err
 	}
 	return reportLogins(env, []string{c.Harness})
+}
+
+func renewKey(env *Env) error {
+	var renewer login.Renewer
+	if err := json.NewDecoder(env.In).Decode(&renewer); err != nil {
+		return err
+	}
+	return renewer.Serve(env.Ctx, env.Engine)
 }
 
 func logIn(env *Env, adapter *adapters.Adapter, account string) error {
@@ -133,6 +153,8 @@ func askToken(env *Env) ([]byte, error) {
 
 type loginsReport struct {
 	Logins []loginRow `json:"logins"`
+	// Servers names the MCP servers that have a login.
+	Servers []string `json:"servers"`
 }
 
 type loginRow struct {
@@ -148,7 +170,10 @@ func reportLogins(env *Env, names []string) error {
 	if err != nil {
 		return err
 	}
-	r := loginsReport{Logins: []loginRow{}}
+	r := loginsReport{Logins: []loginRow{}, Servers: []string{}}
+	if names == nil {
+		r.Servers = append(r.Servers, login.Servers{Home: env.Home}.Names()...)
+	}
 	for _, adapter := range harnesses {
 		index, err := login.For(env.Home, adapter).Read()
 		if err != nil {
@@ -170,7 +195,7 @@ func reportLogins(env *Env, names []string) error {
 }
 
 func (r loginsReport) print(p *printer) {
-	if len(r.Logins) == 0 {
+	if len(r.Logins)+len(r.Servers) == 0 {
 		p.line("No logins, so launches use the API keys in your environment. Log in with git omh auth HARNESS.")
 		return
 	}
@@ -185,6 +210,9 @@ func (r loginsReport) print(p *printer) {
 				either(stored.InPod, "the agent's container", "the gateway"),
 			},
 		)
+	}
+	for _, server := range r.Servers {
+		rows = append(rows, []string{string(compose.MCP), server, "yes", "the gateway"})
 	}
 	p.table([]string{"HARNESS", "ACCOUNT", "IN USE", "HELD IN"}, rows)
 }

@@ -22,6 +22,7 @@ type launchCmd struct {
 	Session     string `short:"s" placeholder:"NAME" predict:"session" help:"Launch in this session, making it if there is none."`
 	WithChanges bool   `help:"Start a new session that has your uncommitted edits."`
 	Account     string `placeholder:"NAME" help:"Use this login of git omh auth, or none for the API keys in your environment."`
+	Model       string `placeholder:"NAME" predict:"model" help:"A model of your settings, or else one of the harness's own."`
 	DryRun      bool   `help:"Print the notices and the plan, and start nothing."`
 
 	harness string
@@ -36,7 +37,7 @@ func (c *launchCmd) Run(env *Env) error {
 	if err != nil {
 		return err
 	}
-	launcher.Getenv = login.With(c.Account, launcher.Getenv)
+	launcher.Getenv, launcher.Model = login.With(c.Account, launcher.Getenv), c.Model
 	request := launch.Request{
 		New:         c.New,
 		Session:     c.Session,

@@ -29,6 +29,9 @@ type importReport struct {
 func (c *importCmd) Run(env *Env) (err error) {
 	editor := env.personalEditor()
 	options := importer.Options{Home: env.Home, Getenv: os.Getenv, Packages: editor.Settings.Packages}
+	if place, err := env.Place(); err == nil {
+		options.Checkout = place.Repo.Root
+	}
 	if c.Repo {
 		if editor, err = env.editor(settings.Committed); err != nil {
 			return err

@@ -25,6 +25,7 @@ type mcpAddCmd struct {
 	Name    string   `arg:"" help:"What to call the server."`
 	Command []string `arg:"" optional:"" sep:"none" help:"The program that starts it, inside the pod."`
 	URL     string   `help:"The address of a remote server, in place of a command."`
+	SSE     bool     `name:"sse" help:"The remote server speaks the older SSE transport."`
 	Env     []string `short:"e" sep:"none" placeholder:"NAME=VALUE" help:"A variable for the command. A bare NAME passes yours on at each launch."`
 	Header  []string `short:"H" sep:"none" placeholder:"'NAME: VALUE'" help:"A header for the remote server."`
 }
@@ -58,6 +59,11 @@ func (c *mcpAddCmd) server(argv []string) (compose.Server, error) {
 	}
 	if c.URL != "" && c.Env != nil || c.URL == "" && c.Header != nil {
 		return server, notice.Usagef("--env goes with a command, and --header with --url").Hinting(usage)
+	}
+	if c.SSE && c.URL == "" {
+		return server, notice.Usagef("--sse goes with --url").Hinting(usage)
+	} else if c.SSE {
+		server.Type = compose.SSE
 	}
 	for _, variable := range c.Env {
 		name, value, given := strings.Cut(variable, "=")

@@ -27,6 +27,7 @@ type runCmd struct {
 	Timeout     time.Duration `placeholder:"DURATION" help:"Stop a run after this long, such as 20m."`
 	WithChanges bool          `help:"Start each session with your uncommitted edits."`
 	Account     string        `placeholder:"NAME" help:"Use this login of git omh auth, or none for the API keys in your environment."`
+	Model       string        `placeholder:"NAME" predict:"model" help:"A model of your settings, or else one of the harness's own."`
 	Events      bool          `help:"Stream progress as JSON lines, in place of the report."`
 }
 
@@ -55,7 +56,7 @@ func (c *runCmd) Run(env *Env) error {
 		} else if launcher.Adapter.Launch.Headless == nil {
 			return notice.Usagef("%s has no headless mode", name).Hinting("give its adapter a launch.headless")
 		}
-		launcher.Getenv = login.With(c.Account, launcher.Getenv)
+		launcher.Getenv, launcher.Model = login.With(c.Account, launcher.Getenv), c.Model
 		env.caution(launcher)
 		launchers = append(launchers, launcher)
 	}

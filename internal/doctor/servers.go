@@ -6,9 +6,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"net"
 	"net/http"
-	"net/netip"
 	"slices"
 	"strings"
 	"sync"
@@ -24,7 +22,6 @@ import (
 	"github.com/git-omh/git-omh/internal/launch/login"
 	"github.com/git-omh/git-omh/internal/notice"
 	"github.com/git-omh/git-omh/internal/pod/client"
-	"github.com/git-omh/git-omh/internal/pod/policy"
 	"github.com/git-omh/git-omh/internal/session"
 	"github.com/git-omh/git-omh/internal/workspace/stack"
 )
@@ -40,7 +37,7 @@ func (d Doctor) Servers(
 	profile *compose.Profile,
 	stacks []stack.Stack,
 ) (rows []Row, err error) {
-	place, err := scratch.New(ctx, d.Home, d.Engine, adapter, nil, d.Progress)
+	place, err := scratch.New(ctx, d.Home, d.Engine, adapter.Using(nil), nil, d.Progress)
 	if err != nil {
 		return nil, err
 	}
@@ -48,6 +45,7 @@ func (d Doctor) Servers(
 	inForce := *d.Settings
 	inForce.Setup, inForce.CarryIn = "", nil
 	place.Settings, place.Stacks, place.Getenv = &inForce, stacks, login.With(login.NoAccount, d.Getenv)
+	place.LoginHome = d.Home
 	place.Profile.Servers, place.Profile.Features = profile.Servers, profile.Features
 
 	preview, err := place.Preview(ctx, nil)
@@ -117,9 +115,7 @@ func connect(
 	server compose.Server,
 ) (transport mcp.Transport, finish func() error) {
 	if server.URL != "" {
-		through := &http.Transport{DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) {
-			return s.Supervisor().DialPort(ctx, int(netip.MustParseAddrPort(policy.Address).Port()))
-		}}
+		through := launch.ThroughGateway(s)
 		return &mcp.StreamableClientTransport{
 				Endpoint:   server.URL,
 				HTTPClient: &http.Client{Transport: through},

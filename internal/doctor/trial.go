@@ -76,7 +76,9 @@ func (d Doctor) Prove(ctx context.Context, adapter *adapters.Adapter) (result Re
 	}
 	result.Rows = t.judge(runErr)
 	result.Tier = tierOf(result.Rows)
-	return result, nil
+	routeRows, err := d.proveRoutes(ctx, adapter, runErr == nil)
+	result.Rows = append(result.Rows, routeRows...)
+	return result, err
 }
 
 func canaryFiles(adapter *adapters.Adapter) map[string]string {

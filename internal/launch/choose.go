@@ -17,6 +17,8 @@ import (
 type choice struct {
 	session   *session.Session
 	rejoining bool
+	// startsAgent is unset for a rejoin, and for a shell or a command.
+	startsAgent bool
 	// release gives up the claim that keeps a second launch out.
 	release func()
 	// unlockNew is set while a session that this launch made is still locked, and can be discarded.

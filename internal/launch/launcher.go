@@ -14,6 +14,7 @@ import (
 	"github.com/git-omh/git-omh/internal/pod/client"
 	"github.com/git-omh/git-omh/internal/session"
 	"github.com/git-omh/git-omh/internal/workspace"
+	"github.com/git-omh/git-omh/internal/workspace/home"
 )
 
 // A User is whoever the launch talks to. Its methods may be called concurrently.
@@ -33,6 +34,10 @@ type Launcher struct {
 	User    User
 	// Getenv reads the user's environment, for keys and addresses.
 	Getenv func(string) string
+	// Model names a table under [models], or else a model of the harness's. It may be empty.
+	Model string
+	// LoginHome has the MCP servers' logins, if the workspace's home is a throwaway one.
+	LoginHome home.Home
 
 	prepare  sync.Once
 	machine  machine
@@ -90,6 +95,9 @@ func (l *Launcher) startIn(
 	if err != nil {
 		return nil, err
 	}
+	if !choice.rejoining && preview.models.refusal != nil {
+		return nil, preview.models.refusal
+	}
 	for _, n := range append(preview.Notices, <-edits...) {
 		// What this terminal lacks is nothing to an agent that has its keys already.
 		if !choice.rejoining || !preview.isAboutCredentials(n) {
@@ -99,15 +107,22 @@ func (l *Launcher) startIn(
 	if err := l.disclose(ctx, preview, request.Interactive); err != nil {
 		return nil, err
 	}
+	if !choice.rejoining {
+		if err := preview.models.fetchKey(ctx); err != nil {
+			return nil, err
+		}
+	}
+	choice.startsAgent = !choice.rejoining
 	if err := l.ensurePod(ctx, choice, preview, request.Task); err != nil {
 		return nil, err
 	}
 	if !choice.rejoining {
+		l.renewKey(s, preview.models)
 		notices, err := prefs.Give(s, preview.Plan.Preferences)
 		if err != nil {
 			return nil, err
 		}
-		for _, n := range notices {
+		for _, n := range append(notices, probeServers(ctx, s, preview.servers.routes)...) {
 			l.User.Notify(n)
 		}
 		l.runSetup(ctx, s)

@@ -17,22 +17,26 @@ import (
 
 const loginInPod = paths.Home + "/.omh-auth/" + login.SecretFile
 
-// useLogin routes the harness by the user's stored login, and reports whether it has.
+// useLogin routes the harness by the user's stored login, in place of providers, and reports whether it has.
 //
 // A login goes only to its provider's own address. So where the user has named another, one of
 // the two gives way: the login, unless it was asked for by name.
-func (l *Launcher) useLogin(m *models) (bool, error) {
+func (l *Launcher) useLogin(m *models, providers []adapters.Provider) (bool, error) {
 	store, asked := login.For(l.Home, l.Adapter), l.Getenv(login.AccountVariable)
 	chosen, err := store.Chosen(asked)
 	if err != nil || chosen == nil || l.Adapter.Login == nil {
 		return false, err
 	}
-	at := slices.IndexFunc(l.Adapter.Providers, l.isElsewhere)
+	if providers != nil && !slices.ContainsFunc(providers, l.Adapter.LoginServes) {
+		return false, l.refuseAccount("the model " + l.Model)
+	}
+	at := slices.IndexFunc(providers, func(p adapters.Provider) bool {
+		return l.Adapter.LoginServes(p) && isElsewhere(p, l.addressOf(p))
+	})
 	if at >= 0 {
-		provider := l.Adapter.Providers[at]
-		source := "providers." + provider.Name
-		if l.Getenv(provider.AddressEnv) != "" {
-			source = provider.AddressEnv
+		source := "providers." + providers[at].Name
+		if l.Getenv(providers[at].AddressEnv) != "" {
+			source = providers[at].AddressEnv
 		}
 		if asked == "" {
 			m.notices = append(m.notices, notice.New("login-unused",
@@ -45,40 +49,52 @@ func (l *Launcher) useLogin(m *models) (bool, error) {
 			"%s is not used, since the login %s goes only to its provider's own address", source, chosen.Account).
 			Hinting("--account %s uses that address and not the login", login.NoAccount))
 	}
-	if l.Adapter.Login.Token != "" {
-		return true, l.useToken(m, store.File(chosen))
+	if note := l.Adapter.Login.Note; note != "" {
+		m.notices = append(m.notices, notice.New("login-differs", "%s", note))
 	}
-	l.useLoginFile(m, chosen.Account, store.File(chosen))
-	return true, nil
+	if l.Adapter.Login.Token != "" {
+		return true, l.useToken(m, providers, store.File(chosen))
+	}
+	return true, l.useLoginFile(m, chosen.Account, store.File(chosen))
 }
 
-// isElsewhere reports whether the user has pointed a provider away from its own address.
-func (l *Launcher) isElsewhere(provider adapters.Provider) bool {
-	bare := func(address string) string { return strings.TrimSuffix(strings.TrimRight(address, "/"), "/v1") }
-	address := l.addressOf(provider)
-	return address != "" && bare(address) != bare(provider.Address)
+// refuseAccount is for a launch in which no login can be used.
+func (l *Launcher) refuseAccount(instead string) error {
+	asked := l.Getenv(login.AccountVariable)
+	if asked == "" || asked == login.NoAccount {
+		return nil
+	}
+	return notice.Usagef("the login %s is not for %s", asked, instead).
+		Hinting("leave out --account, and unset %s", login.AccountVariable)
 }
 
 // useToken treats a login that never changes as a key, which stays in the gateway.
-func (l *Launcher) useToken(m *models, file string) error {
+func (l *Launcher) useToken(m *models, providers []adapters.Provider, file string) error {
 	token, err := os.ReadFile(file)
 	if err != nil {
 		return err
 	}
-	for _, provider := range l.Adapter.Providers {
-		at := slices.IndexFunc(provider.Keys, func(key adapters.Key) bool { return key.Env == l.Adapter.Login.Token })
-		if at >= 0 {
-			m.add(provider, provider.Address, provider.Keys[at], string(token))
+	for _, provider := range providers {
+		key := provider.KeyFor(l.Adapter.Login.Token, "")
+		if key.Env != l.Adapter.Login.Token {
+			continue
 		}
+		ambient, err := l.ambientAccess(provider)
+		if err != nil {
+			return err
+		}
+		if isElsewhere(provider, ambient.address) {
+			ambient.headers = nil // they were given for that address
+		}
+		return l.addRoute(m, provider, access{key: key, secret: string(token), headers: ambient.headers})
 	}
 	return nil
 }
 
 // useLoginFile lends the one file that all sessions share. With a copy each, the
 // first to use a refresh token that works only once would log the others out.
-func (l *Launcher) useLoginFile(m *models, account, file string) {
+func (l *Launcher) useLoginFile(m *models, account, file string) error {
 	spec := l.Adapter.Login
-	l.useKeys(m, l.Adapter.LoggedIn().Providers)
 	name := strings.TrimPrefix(spec.Path, "~/")
 	m.hosts = spec.Hosts
 	if spec.Mount {
@@ -96,6 +112,7 @@ func (l *Launcher) useLoginFile(m *models, account, file string) {
 		l.Adapter.Title, account, spec.Path, reach).
 		Hinting("an API key stays outside the agent's container: set one, and launch with --account %s",
 			login.NoAccount))
+	return l.useKeys(m, l.Adapter.LoggedIn().Providers)
 }
 
 // linkLogin points the harness at the shared login, if it has one.

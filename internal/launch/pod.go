@@ -46,8 +46,12 @@ func (l *Launcher) ensurePod(ctx context.Context, c *choice, preview *Preview, t
 	for _, n := range l.imageNotices(spec.machine.images.Repo, preview) {
 		l.User.Notify(n)
 	}
+	lastHarness := c.session.Launch.Harness
 	if err := spec.apply(ctx, c); err != nil {
 		return err
+	}
+	if c.startsAgent {
+		l.recordModel(c.session, preview.models, lastHarness)
 	}
 	spec.startFeatures()
 	if task != "" {

@@ -66,9 +66,8 @@ func (p Posture) keep(s *session.Session) error {
 // Posture is that of the next launch in s, or in a new session if s is nil. With no Adapter it leaves the harness open.
 func (l *Launcher) Posture(s *session.Session) (Posture, error) {
 	var reached models
-	var err error
 	if l.Adapter != nil {
-		reached, err = l.reachModels()
+		reached = l.reachModels()
 	}
 	// Asking each tool for its registry can take longer than all the rest of a status.
 	var registries []string
@@ -77,7 +76,7 @@ func (l *Launcher) Posture(s *session.Session) (Posture, error) {
 			registries = append(registries, "the one that your "+name+" tools use")
 		}
 	}
-	return l.posture(s, reached, l.placeServers(l.Profile.Servers), registries), err
+	return l.posture(s, reached, l.placeServers(l.Profile.Servers), registries), reached.refusal
 }
 
 func (l *Launcher) posture(s *session.Session, m models, placed servers, registries []string) Posture {

@@ -43,16 +43,16 @@ func (l *Launcher) Preview(ctx context.Context, s *session.Session, args ...stri
 	if p.offer, err = l.Offer(s, l.Adapter.RunsFromRepo); err != nil {
 		return nil, err
 	}
-	if p.models, err = l.reachModels(); err != nil {
-		return nil, err
-	}
+	p.models = l.reachModels()
+	own := l.harnessSettings()
+	own.Args = p.models.overriding(own.Args)
 	p.Disclosures, p.servers = p.offer.Against(l.Ledger), l.placeServers(p.Profile.Servers)
 	forPod := *p.Profile
 	forPod.Servers = p.servers.forHarness
 	p.Plan, err = l.Adapter.Using(p.models.providers).Render(&forPod, adapters.Target{
 		Home: paths.Home, Project: paths.Work, Harness: paths.Harness, Profile: paths.Profile,
-		Route: policy.RouteURL, Worktree: l.Files(s), Settings: l.harnessSettings(),
-		Files: l.ownFiles(p.Profile), Seeds: ownSeeds(), Args: args,
+		Route: policy.RouteURL, Worktree: l.Files(s), Settings: own,
+		Files: l.ownFiles(p.Profile), Seeds: ownSeeds(), Args: slices.Concat(p.models.args, args),
 	})
 	if err != nil {
 		return nil, err
@@ -89,6 +89,9 @@ func (l *Launcher) DryRun(ctx context.Context, request Request) (*Preview, *sess
 	preview, err := l.Preview(ctx, viewed, request.Args...)
 	if err != nil {
 		return nil, nil, err
+	}
+	if preview.models.refusal != nil {
+		return nil, nil, preview.models.refusal
 	}
 	preview.Notices = append(preview.Notices, <-edits...)
 	if images, known := l.imageStore().Known(l.imageSpec()); known {

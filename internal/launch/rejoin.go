@@ -12,9 +12,10 @@ import (
 // rejoinPolicy brings a running agent's hosts and ports in line with the settings. Its keys, account
 // and routes stay as they are, since this terminal may have other keys, or none.
 func (l *Launcher) rejoinPolicy(ctx context.Context, s *session.Session, m machine) error {
-	if l.Getenv(login.AccountVariable) != "" {
-		l.User.Notify(notice.New("rejoin-keeps", "the agent of %s keeps the account that it started with", s.Name).
-			Hinting("to change it, leave the agent and launch again"))
+	if l.Getenv(login.AccountVariable) != "" || l.Model != "" {
+		l.User.Notify(notice.New("rejoin-keeps",
+			"the agent of %s keeps the account and the model that it started with", s.Name).
+			Hinting("to change them, leave the agent and launch again"))
 	}
 	live, found := LivePosture(s)
 	if !found {

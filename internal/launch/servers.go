@@ -1,20 +1,23 @@
 package launch
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
-	"maps"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/git-omh/git-omh/compose"
-	"github.com/git-omh/git-omh/internal/file/redact"
+	"github.com/git-omh/git-omh/internal/launch/login"
 	"github.com/git-omh/git-omh/internal/notice"
+	"github.com/git-omh/git-omh/internal/pod"
+	"github.com/git-omh/git-omh/internal/pod/grant"
 	"github.com/git-omh/git-omh/internal/pod/paths"
 	"github.com/git-omh/git-omh/internal/pod/policy"
 	"github.com/git-omh/git-omh/internal/workspace/settings"
 )
+
+const loginsInGateway = "/run/omh/logins"
 
 // servers is where each MCP server runs, so that no secret of theirs is in the agent's container.
 type servers struct {
@@ -23,7 +26,10 @@ type servers struct {
 	// routes carry the remote servers' headers.
 	routes []policy.Route
 	// numbered are the same routes, named by their place in the list, as an older omh staged them.
-	numbered []policy.Route
+	// also holds them once they are to be served.
+	numbered, also []policy.Route
+	// mounts give the gateway, and no other container, the remote servers' logins.
+	mounts []pod.Mount
 	// apart are the local servers that are given secrets. Name is that of the container.
 	apart []compose.Server
 	// withheld names the secrets that both kinds keep from the agent.
@@ -34,9 +40,12 @@ type servers struct {
 func (l *Launcher) placeServers(selected []compose.Server) servers {
 	var placed servers
 	for i, written := range selected {
-		server, secret, unset := l.expandServer(written)
+		expansion := login.Expansion{Getenv: l.Getenv}
+		server := expansion.Server(written)
+		secret, unset := expansion.Secret, expansion.Unset
 		id := serverID(server.Name)
 		route := policy.Route{Name: id, Upstream: server.URL, Headers: server.Headers}
+		route.Server, route.SSE = server.Name, server.IsSSE()
 		switch {
 		case unset != nil:
 			placed.drop(server.Name, "it needs "+strings.Join(unset, " and ")+" from your environment",
@@ -46,13 +55,9 @@ func (l *Launcher) placeServers(selected []compose.Server) servers {
 		case server.URL != "" && (policy.Policy{Network: policy.None, Routes: []policy.Route{route}}).Validate() != nil:
 			placed.drop(server.Name, "its url or one of its headers is not valid", "git omh config edit mcp")
 		case server.URL != "":
-			placed.routes = append(placed.routes, route)
+			placed.addRemote(server, route, secret, l.serverLogins().Dir(server))
 			route.Name = fmt.Sprintf("mcp%d-%.30s", i, strings.Map(plainRune, server.Name))
 			placed.numbered = append(placed.numbered, route)
-			if secret || len(server.Headers) > 0 {
-				placed.withheld = append(placed.withheld, "the credentials of the server "+server.Name)
-			}
-			placed.forHarness = append(placed.forHarness, compose.Server{Name: server.Name, URL: policy.RouteURL(id)})
 		case secret:
 			placed.forHarness = append(placed.forHarness, compose.Server{
 				Name:    server.Name,
@@ -69,8 +74,30 @@ func (l *Launcher) placeServers(selected []compose.Server) servers {
 	return placed
 }
 
+// addRemote tells the harness of a route in the server's place. The login's folder is mounted even
+// while it is empty, so that a login made later counts in the running pod.
+func (s *servers) addRemote(server compose.Server, route policy.Route, secret bool, dir grant.Dir) {
+	if login.TakesLogin(server) {
+		route.Login = path.Join(loginsInGateway, route.Name)
+		s.mounts = append(s.mounts, pod.Mount{Source: string(dir), Target: route.Login})
+	}
+	if secret || len(server.Headers) > 0 || dir.Exists() {
+		s.withheld = append(s.withheld, "the credentials of the server "+server.Name)
+	}
+	told := compose.Server{Name: server.Name, URL: policy.RouteURL(route.Name)}
+	if route.SSE {
+		// Not every harness speaks it, and all of them can start a program.
+		told = compose.Server{Name: told.Name, Command: paths.Omh, Args: []string{"guest", "mcpbridge", "sse", told.URL}}
+	}
+	s.routes, s.forHarness = append(s.routes, route), append(s.forHarness, told)
+}
+
+func (l *Launcher) serverLogins() login.Servers {
+	return login.Servers{Home: cmp.Or(l.LoginHome, l.Home)}
+}
+
 // addNumberedRoutes is for a pod that keeps a profile which an older omh may have staged.
-func (s *servers) addNumberedRoutes() { s.routes = slices.Concat(s.routes, s.numbered) }
+func (s *servers) addNumberedRoutes() { s.also = s.numbered }
 
 // serverID names a server's route or container. It depends on the server's name alone, and
 // has a digest of that name unless it spells it in full.
@@ -95,42 +122,4 @@ func plainRune(r rune) rune {
 func (s *servers) drop(name, reason, hint string) {
 	s.notices = append(s.notices, notice.New("dropped", "the server %s is left out: %s", name, reason).
 		Hinting("%s", hint))
-}
-
-// expandServer fills in ${NAME} and ${NAME:-default}. Whatever comes from the user's environment counts as a secret.
-func (l *Launcher) expandServer(server compose.Server) (expanded compose.Server, secret bool, unset []string) {
-	if server.Own {
-		return server, false, nil
-	}
-	reference := compose.Reference()
-	expand := func(name, text string) string {
-		secret = secret || redact.LooksSecret(name, text)
-		return reference.ReplaceAllStringFunc(text, func(match string) string {
-			parts := reference.FindStringSubmatch(match)
-			if value := l.Getenv(parts[1]); value != "" {
-				secret = true
-				return value
-			} else if parts[2] == "" && !slices.Contains(unset, parts[1]) {
-				unset = append(unset, parts[1])
-			}
-			return strings.TrimPrefix(parts[2], ":-")
-		})
-	}
-	server.Command = expand("", server.Command)
-	server.URL = expand("", server.URL)
-	server.Args = slices.Clone(server.Args)
-	for i, arg := range server.Args {
-		flag := ""
-		if i > 0 && strings.HasPrefix(server.Args[i-1], "--") {
-			flag = server.Args[i-1]
-		}
-		server.Args[i] = expand(strings.TrimLeft(flag, "-"), arg)
-	}
-	server.Env, server.Headers = maps.Clone(server.Env), maps.Clone(server.Headers)
-	for _, values := range []map[string]string{server.Env, server.Headers} {
-		for _, name := range slices.Sorted(maps.Keys(values)) {
-			values[name] = expand(name, values[name])
-		}
-	}
-	return server, secret, unset
 }

@@ -175,7 +175,7 @@ func (p podSpec) gateway() pod.Container {
 	return pod.Container{
 		Name: "gateway", Image: p.machine.images.Own.ID, HostNetwork: true, Env: certificateEnv(),
 		Command: []string{paths.Omh, "guest", "gateway", paths.Gateway, control, path.Join(logs, gatewayLogName)},
-		Mounts: append(p.commonMounts(),
+		Mounts: append(slices.Concat(p.commonMounts(), p.preview.servers.mounts),
 			pod.Mount{Source: p.session.SocketPath("gateway"), Target: paths.Gateway},
 			pod.Mount{Source: p.session.SocketPath("control"), Target: control},
 			pod.Mount{Source: filepath.Dir(GatewayLog(p.session)), Target: logs}),

@@ -37,6 +37,11 @@ func (s *Session) Gateway() client.Gateway {
 	return client.Gateway{Dial: s.dialer("control", policy.ControlSocket)}
 }
 
+// ControlSocket is where Gateway dials, for a process that has no session.
+func (s *Session) ControlSocket() pod.Socket {
+	return pod.Socket{Pod: s.PodName(), Source: s.SocketPath("control", policy.ControlSocket)}
+}
+
 func (s *Session) dialer(folder, name string) client.DialFunc {
 	socket := pod.Socket{Pod: s.PodName(), Source: s.SocketPath(folder, name)}
 	return func(ctx context.Context) (net.Conn, error) {

@@ -109,6 +109,8 @@ type LaunchFacts struct {
 	Git       string `json:"git"`
 	RulesHash string `json:"rules_hash"`
 	HooksHash string `json:"hooks_hash"`
+	// Model is the one that the user chose for the last agent. It is empty for the harness's default.
+	Model string `json:"model,omitempty"`
 	// Task is what `git omh run` asked for.
 	Task string `json:"task,omitempty"`
 	// SetUp says that the setup command has succeeded in this worktree.

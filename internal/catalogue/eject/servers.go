@@ -36,6 +36,10 @@ func (e *Ejection) translateServers(profile *compose.Profile, l layout) map[stri
 		server.Headers = e.withoutSecrets(server.Name, server.Headers, func(name string) string {
 			return variableName(server.Name + "_" + name)
 		})
+		if server.OAuth != (compose.OAuthClient{}) {
+			e.LeftOut = append(e.LeftOut, adapters.Dropped{Kind: compose.MCP, Name: server.Name, Partial: true,
+				Reason: "its oauth client is left out; give it to the harness in its own terms"})
+		}
 		if l.Passes != nil {
 			passing[server.Name] = takePassed(&server)
 		}

@@ -54,6 +54,8 @@ type Options struct {
 	Getenv func(string) string
 	// Top is a checkout whose native hooks are read, in place of the user's configuration.
 	Top string
+	// Checkout is the one that the user is in, if any.
+	Checkout string
 	// Packages are what the user adds to every pod's image.
 	Packages []string
 }

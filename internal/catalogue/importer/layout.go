@@ -56,6 +56,8 @@ type documentLayout struct {
 type serverLayout struct {
 	Files []string
 	Key   string
+	// Projects is the table, by folder, of which each entry may have more servers under Key.
+	Projects string
 	// Fields leads from the harness's names to those of nativeServer. Ignore lists those that change nothing of note.
 	Fields  map[string]string
 	Ignore  []string

@@ -17,7 +17,6 @@ import (
 type nativeServer struct {
 	compose.Server
 	Argv    []string
-	Type    string
 	Enabled *bool
 	// Passed, PassedHeaders and Bearer name variables of the user's environment.
 	Passed        []string
@@ -29,17 +28,22 @@ func (r *reader) readServers() {
 	for _, file := range r.Servers.Files {
 		section, label := r.section(compose.MCP, file, r.Servers.Key)
 		for _, name := range slices.Sorted(maps.Keys(section)) {
-			f := Found{Kind: compose.MCP, Name: name, From: label}
-			native, err := r.decodeServer(section[name])
-			if err == nil {
-				f.server, err = r.neutralServer(name, native)
-			}
-			if err == nil && catalogue.HoldsSecret(f.server) {
-				f.Note = "it holds a secret; if you keep your catalogue in git, write '${NAME}' in its place"
-			}
-			r.add(f, err)
+			r.add(r.readServer(name, label, section[name]))
 		}
+		r.readProjectServers(file)
 	}
+}
+
+func (r *reader) readServer(name, label string, raw json.RawMessage) (Found, error) {
+	f := Found{Kind: compose.MCP, Name: name, From: label}
+	native, err := r.decodeServer(raw)
+	if err == nil {
+		f.server, err = r.neutralServer(name, native)
+	}
+	if err == nil && catalogue.HoldsSecret(f.server) {
+		f.Note = "it holds a secret; if you keep your catalogue in git, write '${NAME}' in its place"
+	}
+	return f, err
 }
 
 // decodeServer refuses a field that it doesn't know: dropping a filter on tools, say, would hand the agent more.
@@ -60,12 +64,18 @@ func (r *reader) decodeServer(raw json.RawMessage) (native nativeServer, err err
 			return native, fmt.Errorf("omh has no equivalent of its %s", key)
 		}
 	}
+	var oauth table
+	_ = json.Unmarshal(fields["oauth"], &oauth) // it may be absent, or false
+	for _, key := range slices.Sorted(maps.Keys(oauth)) {
+		if !slices.Contains([]string{"clientId", "clientSecret", "callbackPort", "enabled"}, key) {
+			return native, fmt.Errorf("omh has no equivalent of its oauth.%s", key)
+		}
+	}
 	switch {
 	case native.Enabled != nil && !*native.Enabled:
 		err = errors.New("it is turned off")
-	case native.Type == "sse" || native.Type == "ws" || native.Type == "" && strings.HasSuffix(native.URL, "/sse"):
-		err = errors.New(
-			"it doesn't speak streamable HTTP; most such servers have an address that does, ending in /mcp")
+	case native.Type == "ws":
+		err = errors.New("it speaks WebSocket, and omh only streamable HTTP and SSE")
 	case r.Servers.Unexpandable != "" && strings.Contains(string(raw), r.Servers.Unexpandable):
 		err = errors.New("it takes a value from a file of this machine")
 	}
@@ -82,6 +92,11 @@ func (r *reader) neutralServer(name string, native nativeServer) (compose.Server
 		s.Command = program
 	}
 	s.Name, s.URL = name, rewrite(s.URL)
+	s.Type = ""
+	if native.IsSSE() || native.Type == "" && strings.HasSuffix(s.URL, "/sse") {
+		s.Type = compose.SSE
+	}
+	s.OAuth.ClientID, s.OAuth.ClientSecret = rewrite(s.OAuth.ClientID), rewrite(s.OAuth.ClientSecret)
 	for i, arg := range s.Args {
 		s.Args[i] = rewrite(arg)
 	}

@@ -73,8 +73,9 @@ type event struct {
 }
 
 func protocolOf(path string) (protocol, bool) {
+	_, _, inCloud := cloudCall(path)
 	switch {
-	case strings.HasSuffix(path, "/messages"), strings.HasSuffix(path, "/messages/count_tokens"):
+	case inCloud, strings.HasSuffix(path, "/messages"), strings.HasSuffix(path, "/messages/count_tokens"):
 		return protocol{"anthropic", parseAnthropic, replyAnthropic, "input_tokens"}, true
 	case strings.HasSuffix(path, "/responses"), strings.HasSuffix(path, "/responses/input_tokens"):
 		return protocol{"openai", parseOpenAI, replyOpenAI, "input_tokens"}, true
@@ -95,6 +96,10 @@ func (s *Server) serve(w http.ResponseWriter, in *http.Request) {
 	if known && err == nil {
 		err = speaks.parse(&r)
 	}
+	model, call, inCloud := cloudCall(r.Path)
+	if inCloud {
+		r.Model = model
+	}
 	id := s.record(r)
 	switch {
 	case !known:
@@ -112,6 +117,8 @@ func (s *Server) serve(w http.ResponseWriter, in *http.Request) {
 		whole, stream := speaks.reply(r, step.resolve(r), id)
 		broken := step.Stall || step.Drop
 		switch {
+		case call == framedCall:
+			writeFrames(w, stream)
 		case r.Stream && broken:
 			writeEvents(w, stream[:len(stream)/2])
 		case r.Stream:

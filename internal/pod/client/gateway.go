@@ -1,6 +1,7 @@
 package client
 
 import (
+	"bufio"
 	"context"
 	"encoding/json"
 	"time"
@@ -80,4 +81,22 @@ func (g Gateway) exchange(ctx context.Context, update policy.Update) (policy.Rec
 	}
 	err = json.NewDecoder(conn).Decode(&receipt)
 	return receipt, err
+}
+
+// Renew answers each of the gateway's requests for a route's key, until the route or the gateway has gone.
+func (g Gateway) Renew(ctx context.Context, renewal string, key func() policy.Key) error {
+	conn, err := g.Dial(ctx)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	defer context.AfterFunc(ctx, func() { conn.Close() })()
+	encoder := json.NewEncoder(conn)
+	err = encoder.Encode(policy.Update{Version: policy.ControlVersion, Renews: renewal, Allow: []string{}})
+	lines := bufio.NewScanner(conn)
+	lines.Scan() // the receipt
+	for err == nil && lines.Scan() {
+		err = encoder.Encode(key())
+	}
+	return err
 }

@@ -12,6 +12,15 @@ type Update struct {
 	Allow []string `json:"allow,omitzero"`
 	// KeepRoutes puts Policy in force with the routes, their keys and the proxy that the gateway already has.
 	KeepRoutes bool `json:"keep_routes,omitempty"`
+	// Renews is a route's Renewal. The connection then stays open for as long as that route
+	// lasts: the gateway sends a line whenever it wants a new key, and the host answers with a Key.
+	Renews string `json:"renews,omitempty"`
+}
+
+// A Key is a route's new headers, or why there are none.
+type Key struct {
+	Headers map[string]string `json:"headers,omitempty"`
+	Error   string            `json:"error,omitempty"`
 }
 
 // A Receipt is the gateway's answer to an Update.

@@ -84,7 +84,20 @@ type Route struct {
 	// that has to sit in its container. Otherwise they are stripped.
 	KeepCredentials bool     `json:"keep_credentials,omitempty"`
 	Protocol        Protocol `json:"protocol,omitempty"`
+
+	// Renewal is set if a process on the host can replace Headers once the upstream refuses them.
+	// It is random, so that one launch's process never answers for another's route.
+	Renewal string `json:"renewal,omitempty"`
+	// Server is the user's name for the MCP server that the route leads to, if it does.
+	Server string `json:"server,omitempty"`
+	// Login is the folder, in the gateway's container, that has that server's login if the user has made one.
+	Login string `json:"login,omitempty"`
+	// SSE marks a server that answers on one stream, and names there the address to which messages are posted.
+	SSE bool `json:"sse,omitempty"`
 }
+
+// RefusedHeader marks the gateway's answer for an MCP server that has refused its credentials.
+const RefusedHeader = "Omh-Credentials-Refused"
 
 // Validate reports the first fault for which a gateway would reject the policy.
 func (p Policy) Validate() error {

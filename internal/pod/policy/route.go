@@ -51,6 +51,7 @@ func (r *CheckedRoute) Serves(method, rest string) bool {
 		methods := []string{http.MethodGet, http.MethodPost, http.MethodDelete}
 		return (rest == "" || rest == "/") && slices.Contains(methods, method)
 	}
+	rest = flattenARN(rest)
 	if rest != path.Clean(rest) || !onlyAlphanumericOr("/-_.:@", rest) {
 		return false
 	}
@@ -60,8 +61,28 @@ func (r *CheckedRoute) Serves(method, rest string) bool {
 	})
 }
 
+// flattenARN respells a segment that is one of Amazon's resource names, whose slash and colons come
+// escaped, so that it passes as one plain segment. One with dots in a row is left to be refused.
+func flattenARN(rest string) string {
+	segments := strings.Split(rest, "/")
+	for i, segment := range segments {
+		flat := strings.NewReplacer("%3A", ":", "%2F", "_").Replace(segment)
+		if strings.HasPrefix(flat, "arn:") && !strings.Contains(flat, "..") {
+			segments[i] = flat
+		}
+	}
+	return strings.Join(segments, "/")
+}
+
 // Bills reports whether a reply to this request should carry usage.
 func (r *CheckedRoute) Bills(method, rest string) bool {
-	counting := strings.HasSuffix(rest, "_tokens") || strings.HasSuffix(rest, ":countTokens")
-	return r.Protocol != "" && method == http.MethodPost && !counting
+	if r.Protocol == "" || method != http.MethodPost {
+		return false
+	}
+	if r.Protocol == Gemini {
+		// Under a login, settings and quotas are asked for in the same way as replies.
+		return strings.HasSuffix(rest, ":generateContent") || strings.HasSuffix(rest, ":streamGenerateContent")
+	}
+	counting := strings.HasSuffix(rest, "_tokens") || strings.Contains(rest, "/count-tokens")
+	return !counting && !strings.HasSuffix(rest, "/search")
 }

@@ -30,6 +30,8 @@ type Summary struct {
 	HarnessVersion string `json:"harness_version"`
 	RulesHash      string `json:"rules_hash"`
 	HooksHash      string `json:"hooks_hash"`
+	// Model is the one that the user chose. It is empty for the harness's default.
+	Model string `json:"model"`
 	// Task is what a run was asked to do, or else the session's first prompt. It is empty if neither is known.
 	Task string `json:"task"`
 	// Run is nil unless git omh run made the session.
@@ -64,6 +66,7 @@ func Of(ctx context.Context, s *session.Session, prices map[string]settings.Pric
 		Task:            taskOf(s),
 		Harness:         s.Launch.Harness,
 		HarnessVersion:  s.Launch.HarnessVersion,
+		Model:           s.Launch.Model,
 		RulesHash:       s.Launch.RulesHash,
 		HooksHash:       s.Launch.HooksHash,
 		Fork:            changes.Fork,

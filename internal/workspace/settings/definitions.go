@@ -10,7 +10,7 @@ import (
 
 // Definitions lists every setting, in the order that reports and docs use.
 var Definitions = sync.OnceValue(func() []Definition {
-	return slices.Concat(podDefinitions(), policyDefinitions(), tableDefinitions())
+	return slices.Concat(podDefinitions(), policyDefinitions(), tableDefinitions(), modelDefinitions())
 })
 
 func podDefinitions() []Definition {

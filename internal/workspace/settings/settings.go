@@ -50,6 +50,7 @@ type Settings struct {
 	// Providers maps a provider's name to its address.
 	Providers map[string]string
 	Harness   map[string]Harness
+	Models    map[string]Model
 	Prices    map[string]Price
 	Sources   map[string]Source
 

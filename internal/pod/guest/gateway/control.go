@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"net"
 	"slices"
 	"time"
@@ -18,23 +17,34 @@ func (g *gateway) serveControl(listener net.Listener) error {
 		if err != nil {
 			return err
 		}
-		answer := policy.Receipt{Understood: true}
-		_ = conn.SetDeadline(time.Now().Add(5 * time.Second))
-		if err := g.receive(conn); err != nil {
-			answer.Error = err.Error()
-		}
-		_ = json.NewEncoder(conn).Encode(answer) // a host that hung up wants no receipt
+		g.answer(conn)
+	}
+}
+
+// answer serves one update, and closes the connection unless a route has taken it over.
+func (g *gateway) answer(conn net.Conn) {
+	_ = conn.SetDeadline(time.Now().Add(5 * time.Second))
+	var message policy.Update
+	err := json.NewDecoder(conn).Decode(&message)
+	if err == nil {
+		err = g.receive(message)
+	}
+	receipt := policy.Receipt{Understood: true}
+	if err != nil {
+		receipt.Error = err.Error()
+	}
+	_ = json.NewEncoder(conn).Encode(receipt) // a host that hung up wants no receipt
+	if err != nil || !g.attachRenewer(message.Renews, conn) {
 		conn.Close()
 	}
 }
 
-func (g *gateway) receive(r io.Reader) error {
-	var message policy.Update
-	if err := json.NewDecoder(r).Decode(&message); err != nil {
-		return err
-	}
+func (g *gateway) receive(message policy.Update) error {
 	if message.Version != policy.ControlVersion {
 		return fmt.Errorf("it takes version %d, and got %d", policy.ControlVersion, message.Version)
+	}
+	if message.Renews != "" {
+		return nil
 	}
 	if message.Allow == nil {
 		return g.enforce(message.Policy)

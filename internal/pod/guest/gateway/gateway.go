@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"net/http/httputil"
 	"net/netip"
+	"net/url"
 	"sync"
 	"time"
 
@@ -39,6 +40,8 @@ type gateway struct {
 	mu     sync.Mutex
 	regime *regime
 	leases map[*lease]struct{}
+	// inboxes are the addresses that SSE servers have named, by the path at which the gateway serves each.
+	inboxes map[string]*url.URL
 }
 
 // A regime is the rules in force, with the connections that were opened under them.
@@ -46,6 +49,8 @@ type regime struct {
 	rules              *policy.Rules
 	pushed             policy.Policy
 	upstreams, proxied *http.Transport
+	// keys are those that the host renews, by their route's Renewal.
+	keys map[string]*renewedKey
 }
 
 // A lease lets an exchange go on for as long as the rules allow it.
@@ -57,7 +62,7 @@ type lease struct {
 func newGateway(world outside, log *traffic.Writer) *gateway {
 	g := &gateway{
 		outside: world, log: log, policyWait: 15 * time.Second, patience: 10 * time.Minute,
-		ready: make(chan struct{}), leases: map[*lease]struct{}{},
+		ready: make(chan struct{}), leases: map[*lease]struct{}{}, inboxes: map[string]*url.URL{},
 	}
 	g.server = &http.Server{Handler: g, ReadHeaderTimeout: time.Minute, MaxHeaderBytes: 64 << 10}
 	return g
@@ -71,13 +76,15 @@ func (g *gateway) enforce(pushed policy.Policy) error {
 	}
 	g.mu.Lock()
 	defer g.mu.Unlock()
+	var keys map[string]*renewedKey
 	if g.regime == nil {
 		close(g.ready)
 	} else {
+		keys = g.regime.keys
 		g.regime.upstreams.CloseIdleConnections()
 		g.regime.proxied.CloseIdleConnections()
 	}
-	g.regime = &regime{next, pushed, g.upstreamTransport(next), g.proxyTransport()}
+	g.regime = &regime{next, pushed, g.upstreamTransport(next), g.proxyTransport(), carryKeys(keys, pushed.Routes)}
 	for l := range g.leases {
 		if !l.allowed(next) {
 			l.end()

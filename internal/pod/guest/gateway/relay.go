@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -25,7 +26,8 @@ func (g *gateway) serveRoute(w http.ResponseWriter, r *http.Request, now *regime
 		writeError(w, http.StatusNotFound, "", fmt.Sprintf("there is no route at %.80q", r.URL.Path))
 		return
 	}
-	if !route.Serves(r.Method, rest) {
+	inbox := g.inbox(r)
+	if inbox == nil && !route.Serves(r.Method, rest) {
 		cause := fmt.Sprintf("%.12s %.80q is not an endpoint of the route %s", r.Method, rest, name)
 		// The host is left out: it is not what was refused, and allowing it would not help.
 		g.log.Add(traffic.Entry{Route: name, Refused: true, Reason: cause})
@@ -42,13 +44,33 @@ func (g *gateway) serveRoute(w http.ResponseWriter, r *http.Request, now *regime
 	defer func() { g.log.Add(x.entry()) }()
 
 	forward(w, r.WithContext(ctx), &httputil.ReverseProxy{
-		Transport:      now.upstreams,
-		Rewrite:        func(request *httputil.ProxyRequest) { rewrite(route, request, rest) },
-		ModifyResponse: x.receive,
-		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, err error) {
-			writeError(w, http.StatusBadGateway, route.Protocol, x.fail("no answer from", err))
+		Transport: now.transportFor(route),
+		Rewrite: func(request *httputil.ProxyRequest) {
+			rewrite(route, request, rest)
+			request.Out.URL = cmp.Or(inbox, request.Out.URL)
 		},
+		ModifyResponse: func(reply *http.Response) error {
+			err := x.receive(reply)
+			if err == nil && route.SSE && r.Method == http.MethodGet && x.events {
+				err = g.openInbox(ctx, route, reply)
+			}
+			return err
+		},
+		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, err error) { x.decline(w, err) },
 	})
+}
+
+// decline answers for an upstream that gave no reply which could be passed on.
+func (x *relay) decline(w http.ResponseWriter, err error) {
+	refusal, refused := errors.AsType[*credentialError](err)
+	if !refused {
+		writeError(w, http.StatusBadGateway, x.route.Protocol, x.fail("no answer from", err))
+		return
+	}
+	x.failure = refusal.text
+	w.Header().Set(policy.RefusedHeader, "true")
+	// A harness would answer 401 or 403 with a login of its own, and 502 by trying again.
+	writeError(w, http.StatusFailedDependency, x.route.Protocol, refusal.text)
 }
 
 // farewellPause lets an error arrive apart from the last event, which is the
@@ -69,6 +91,7 @@ type relay struct {
 	body     io.ReadCloser
 	events   bool
 	meter    *meter
+	scan     func(piece []byte)
 	failure  string
 	farewell io.Reader
 }
@@ -86,6 +109,10 @@ func (x *relay) receive(reply *http.Response) error {
 	x.events = strings.HasPrefix(reply.Header.Get("Content-Type"), "text/event-stream")
 	if x.bills && reply.StatusCode/100 == 2 {
 		x.meter = newMeter(x.route.Protocol, x.events)
+		x.scan = x.meter.scan
+		if strings.HasPrefix(reply.Header.Get("Content-Type"), framedType) {
+			x.scan = (&unframer{found: x.meter.scan}).scan
+		}
 	}
 	if x.route.Protocol == "" {
 		x.watchdog.Stop() // an MCP server's stream may rightly be quiet for hours
@@ -104,7 +131,7 @@ func (x *relay) Read(p []byte) (int, error) {
 	}
 	n, err := x.body.Read(p)
 	if x.meter != nil {
-		x.meter.scan(p[:n])
+		x.scan(p[:n])
 	}
 	if err == nil || err == io.EOF {
 		return n, err

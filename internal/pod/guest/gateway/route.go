@@ -13,11 +13,12 @@ import (
 func rewrite(r *policy.CheckedRoute, request *httputil.ProxyRequest, rest string) {
 	out, u := request.Out, *r.URL
 	if len(r.Paths) > 0 {
-		base := strings.TrimSuffix(u.Path, "/")
+		base := strings.TrimSuffix(u.EscapedPath(), "/")
 		if strings.HasPrefix(rest, "/v1/") {
 			base = strings.TrimSuffix(base, "/v1") // people write a base URL both ways
 		}
-		u.Path, u.RawPath, u.RawQuery = base+rest, "", query(r, out.URL.Query()).Encode()
+		u.RawPath, u.RawQuery = base+rest, query(r, out.URL.Query()).Encode()
+		u.Path, _ = url.PathUnescape(u.RawPath) // both halves come from EscapedPath
 	}
 	out.URL, out.Host = &u, ""
 

@@ -11,15 +11,19 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
 const usage = `usage: omh guest mcpbridge serve [--gateway SOCKET [--listen ADDRESS]] SOCKET COMMAND…
-       omh guest mcpbridge connect SOCKET`
+       omh guest mcpbridge connect SOCKET
+       omh guest mcpbridge sse URL`
 
 // Main is the guest command mcpbridge. The verb serve starts COMMAND for each
 // connection to SOCKET, and connect joins its own standard streams to one.
 // With --gateway, serve ends when that gateway does, and with --listen it
 // offers the gateway at ADDRESS, for a container that has no network.
+// The verb sse joins the standard streams to a remote server of that transport.
 func Main(args []string) int {
 	flags := flag.NewFlagSet("serve", flag.ContinueOnError)
 	flags.SetOutput(io.Discard)
@@ -28,6 +32,8 @@ func Main(args []string) int {
 	switch {
 	case len(args) == 2 && args[0] == "connect":
 		err = connect(args[1], os.Stdin, os.Stdout)
+	case len(args) == 2 && args[0] == "sse":
+		err = bridgeSSE(context.Background(), args[1], &mcp.StdioTransport{})
 	case len(args) > 0 && args[0] == "serve" && flags.Parse(args[1:]) == nil && flags.NArg() >= 2 &&
 		(*listen == "" || *gateway != ""):
 		ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, os.Interrupt)
