@@ -36,6 +36,8 @@ type Adapter struct {
 	Subagents *SubagentsBinding `toml:"subagents"`
 	MCP       *ServersBinding   `toml:"mcp"`
 	Hooks     *HooksBinding     `toml:"hooks"`
+	// Without Plugins, the harness gets their parts.
+	Plugins *PluginsBinding `toml:"plugins"`
 
 	Settings []SettingsFile `toml:"settings"`
 

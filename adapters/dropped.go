@@ -20,7 +20,7 @@ func (r *renderer) dropUnbound(kind compose.Kind, name string) {
 func (r *renderer) noteDropped() {
 	var causes []Dropped
 	names := map[Dropped][]string{}
-	for _, d := range r.Dropped {
+	for _, d := range r.notePluginLosses() {
 		cause := Dropped{Kind: d.Kind, Reason: d.Reason, Partial: d.Partial}
 		if names[cause] == nil {
 			causes = append(causes, cause)

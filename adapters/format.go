@@ -47,6 +47,9 @@ func readEntry(kind compose.Kind, document compose.Document) (*entry, error) {
 	if name, _ := e.fields["name"].(string); kind == compose.Subagents && compose.CheckName(name) == nil {
 		e.name = name
 	}
+	if document.Renamed {
+		e.name = document.Name
+	}
 	return e, err
 }
 

@@ -44,6 +44,7 @@ func (a *Adapter) Render(profile *compose.Profile, target Target) (*Plan, error)
 			Env:     map[string]string{},
 		}}
 	r.prepareExpansion()
+	pluginArgs := r.plugins()
 	err := errors.Join(r.fixedFiles(), r.rules(), r.skills(), r.commands(), r.subagents(), r.hooks(), r.servers(),
 		r.settings())
 	if err != nil {
@@ -57,6 +58,7 @@ func (a *Adapter) Render(profile *compose.Profile, target Target) (*Plan, error)
 		r.file(name, content)
 	}
 	r.launch()
+	r.Argv = append(r.Argv, pluginArgs...)
 	r.outermost()
 	r.Files = append(r.Files, target.Files...)
 	r.Seeds = append(r.Seeds, target.Seeds...)
@@ -71,6 +73,8 @@ type renderer struct {
 	profile   *compose.Profile
 	target    Target
 	documents documents
+	// parts leads from an entry to the plugin that it is a part of.
+	parts map[part]string
 	// expand fills in the placeholders that any of an adapter's strings may hold.
 	expand func(string) string
 }

@@ -130,10 +130,13 @@ func (s skill) lacking(binding *SkillsBinding) []string {
 	})
 }
 
-// resolveSkill fills in the skill's folder, for a harness that doesn't.
+// resolveSkill fills in the folders of the skill and of its plugin, for a harness that doesn't.
 func (r *renderer) resolveSkill(s skill, text, dir string) string {
 	if variable := CatalogueAdapter().Skills.Variable; r.adapter.Skills.Variable != variable {
 		text = strings.ReplaceAll(text, variable, dir)
+	}
+	if s.Plugin != "" {
+		text = compose.Filler(compose.PluginVariables(s.Plugin, r.target.Profile, r.target.Home))(text)
 	}
 	return text
 }

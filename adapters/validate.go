@@ -143,6 +143,9 @@ func (v *validation) bindings() {
 		v.require(b.Manual.File == "" || fs.ValidPath(b.Manual.File) && b.Manual.Key != "", "skills.manual",
 			"needs a file inside the skill's folder, and a key")
 	}
+	if b := v.Plugins; b != nil {
+		v.require(strings.Contains(b.Argument, "{{dir}}"), "plugins.argument", "has no {{dir}}")
+	}
 	if b := v.Commands; b != nil {
 		v.format("commands.", b.Format)
 	}

@@ -61,6 +61,9 @@ func listCatalogue(h home.Home, kind Kind) (offers []offer, notices []notice.Not
 			path = filepath.Join(path, "SKILL.md")
 			isEntry = !entry.Type().IsRegular() && exists(path)
 		}
+		if kind == Plugins {
+			isEntry = !entry.Type().IsRegular()
+		}
 		switch {
 		case ignorable(entry.Name()):
 		case !isEntry:
@@ -85,7 +88,7 @@ func byName(a, b offer) int { return strings.Compare(a.name, b.name) }
 
 func entryName(kind Kind, file string) (string, bool) {
 	extension := filepath.Ext(file)
-	if kind == Skills {
+	if kind.IsFolder() {
 		return file, true
 	}
 	return strings.TrimSuffix(file, extension), strings.EqualFold(extension, kind.extension())

@@ -111,6 +111,8 @@ func (c *composer) add(kind Kind, o offer) error {
 	case Skills:
 		c.Skills = append(c.Skills, Skill{Name: o.name, Dir: filepath.Join(c.Home.Dir, string(Skills), o.name)})
 		return nil
+	case Plugins:
+		return c.addPlugin(o)
 	case MCP:
 		server, err := c.servers[o.name].checked(o.name, o.file)
 		if err == nil {

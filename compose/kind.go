@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/git-omh/git-omh/compose/plugin"
 	"github.com/git-omh/git-omh/internal/notice"
 )
 
@@ -19,10 +20,11 @@ const (
 	Subagents Kind = "subagents"
 	Hooks     Kind = "hooks"
 	MCP       Kind = "mcp"
+	Plugins   Kind = "plugins"
 )
 
 // Kinds lists every kind, in the order that reports use.
-func Kinds() []Kind { return []Kind{Rules, Skills, Commands, Subagents, Hooks, MCP} }
+func Kinds() []Kind { return []Kind{Rules, Skills, Commands, Subagents, Hooks, MCP, Plugins} }
 
 // UnmarshalText reads a kind as people type it: "skill" is as good as "skills".
 func (k *Kind) UnmarshalText(text []byte) error {
@@ -33,7 +35,7 @@ func (k *Kind) UnmarshalText(text []byte) error {
 			return nil
 		}
 	}
-	return notice.Usagef("%q is not one of rules, skills, commands, subagents, hooks and mcp", text)
+	return notice.Usagef("%q is not one of rules, skills, commands, subagents, hooks, mcp and plugins", text)
 }
 
 // Noun names one entry of the kind.
@@ -50,11 +52,16 @@ func (k Kind) File(name string) string {
 	case MCP:
 		return ServersFile
 	case Skills:
-		return filepath.Join(string(k), name, "SKILL.md")
+		return filepath.Join(string(k), name, SkillFile)
+	case Plugins:
+		return filepath.Join(string(k), name, plugin.ManifestFile)
 	default:
 		return filepath.Join(string(k), name+k.extension())
 	}
 }
+
+// IsFolder reports whether an entry of the kind is a folder, which is staged whole.
+func (k Kind) IsFolder() bool { return k == Skills || k == Plugins }
 
 func (k Kind) extension() string {
 	if k == Hooks {

@@ -22,6 +22,7 @@ type Profile struct {
 	Subagents []Document
 	Hooks     []hooks.Hook
 	Servers   []Server
+	Plugins   []Plugin
 
 	// Owner has the catalogue, whose scripts and harness settings are read for the harness that uses them.
 	Owner home.Home
@@ -136,6 +137,8 @@ type Skill struct {
 	Name, Dir string
 	// Renamed says that Name takes the place of the one in its front matter.
 	Renamed bool
+	// Plugin is the one that it is a part of, if any.
+	Plugin string
 }
 
 // SkillFile is the file that makes a folder a skill.
@@ -148,6 +151,8 @@ const ManualField = "disable-model-invocation"
 type Document struct {
 	Name, File, Text string
 	Origin           Origin
+	// Renamed says that Name takes the place of the one in its front matter.
+	Renamed bool
 }
 
 // Has reports whether one of omh's features is on.
@@ -172,6 +177,6 @@ func (p *Profile) Clone() *Profile {
 	c.Rules, c.Skills, c.Hooks = slices.Clone(p.Rules), slices.Clone(p.Skills), slices.Clone(p.Hooks)
 	c.Commands, c.Subagents = slices.Clone(p.Commands), slices.Clone(p.Subagents)
 	c.Servers, c.Notices = slices.Clone(p.Servers), slices.Clone(p.Notices)
-	c.RepoFiles = slices.Clone(p.RepoFiles)
+	c.Plugins, c.RepoFiles = slices.Clone(p.Plugins), slices.Clone(p.RepoFiles)
 	return &c
 }

@@ -22,7 +22,7 @@ func (c *composer) inspectRepo() {
 				"%s is not read: an adapter decides what runs, so it never comes from a repository", file).
 				Hinting("read it, and copy it to ~/.omh/adapters"))
 		case slices.Contains([]string{
-			string(Skills), string(Commands), string(Subagents), string(Rules), ServersFile,
+			string(Skills), string(Commands), string(Subagents), string(Rules), string(Plugins), ServersFile,
 		}, name):
 			c.notify(notice.New("not-read", "%s is not read: a repository holds hooks, and no other catalogue content",
 				file).

@@ -25,6 +25,8 @@ type Server struct {
 	Name string `json:"-"`
 	// Own marks a server from omh's manifest.
 	Own bool `json:"-"`
+	// Plugin is the one that it is a part of, if any.
+	Plugin string `json:"-"`
 
 	Command string            `json:"command,omitempty"`
 	Args    []string          `json:"args,omitempty"`

@@ -45,3 +45,6 @@ func (t Target) exports(h Hook) string {
 	}
 	return text.String()
 }
+
+// ProjectVariable is the one in which a script finds the top of the project.
+func ProjectVariable() string { return protocol().Project }

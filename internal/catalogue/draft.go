@@ -2,12 +2,15 @@ package catalogue
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 
 	"github.com/git-omh/git-omh/compose"
+	"github.com/git-omh/git-omh/compose/plugin"
 	"github.com/git-omh/git-omh/internal/workspace/home"
 )
 
@@ -54,6 +57,9 @@ func (d Draft) Abandon() bool {
 	if filepath.Base(d.Path) == "SKILL.md" {
 		_ = os.Remove(filepath.Dir(d.Path)) // fails, as it should, if anything else was put there
 	}
+	if root, isManifest := strings.CutSuffix(d.Path, plugin.ManifestFile); isManifest {
+		_ = errors.Join(os.Remove(filepath.Dir(d.Path)), os.Remove(root)) // as above
+	}
 	return true
 }
 
@@ -74,6 +80,8 @@ func template(kind compose.Kind, name string) string {
   "run": "true"
 }
 `
+	case compose.Plugins:
+		return fmt.Sprintf("{\n  \"name\": %q\n}\n", name)
 	case compose.MCP:
 		return NoServers
 	default:

@@ -27,8 +27,10 @@ const MaxBytes = 128 << 20
 type Item struct {
 	Kind compose.Kind
 	Name string
-	// Files holds a skill's files by their paths in its folder, and any other kind's one file under "".
+	// Files holds the files of a skill or a plugin by their paths in its folder, and any other kind's one file under "".
 	Files map[string]Content
+	// Origin is nil for an entry that was written for a catalogue.
+	Origin *compose.Origin
 }
 
 // Content is one file of an Item.
@@ -39,7 +41,7 @@ type Content struct {
 
 // Document returns an item of one file.
 func Document(kind compose.Kind, name, text string) Item {
-	return Item{kind, name, map[string]Content{"": {Bytes: []byte(text)}}}
+	return Item{Kind: kind, Name: name, Files: map[string]Content{"": {Bytes: []byte(text)}}}
 }
 
 // Hash names the item's content. Litter doesn't count, so that opening a folder is no edit.
@@ -56,7 +58,7 @@ func (i Item) Hash() string {
 
 // Path is the file or folder that holds an entry.
 func Path(h home.Home, kind compose.Kind, name string) string {
-	if kind == compose.Skills {
+	if kind.IsFolder() {
 		return filepath.Join(h.Dir, string(kind), name)
 	}
 	return filepath.Join(h.Dir, kind.File(name))
@@ -78,7 +80,7 @@ func Held(h home.Home, kind compose.Kind, name string) string {
 
 // Load reads an item from its file or folder, following links.
 func Load(kind compose.Kind, name, path, label string) (Item, error) {
-	if kind != compose.Skills {
+	if !kind.IsFolder() {
 		raw, err := textfile.ReadRaw(path, label)
 		return Document(kind, name, string(raw)), err
 	}
@@ -86,7 +88,7 @@ func Load(kind compose.Kind, name, path, label string) (Item, error) {
 	if err != nil {
 		return Item{}, err
 	}
-	item, size := Item{kind, name, map[string]Content{}}, int64(0)
+	item, size := Item{Kind: kind, Name: name, Files: map[string]Content{}}, int64(0)
 	for _, file := range tree.Copies {
 		if file.Info.IsDir() {
 			continue
@@ -110,11 +112,14 @@ func (i Item) Install(h home.Home) error {
 	if err := compose.CheckOwnName(i.Kind, i.Name); err != nil {
 		return err
 	}
+	if err := i.RecordOrigin(h); err != nil {
+		return err
+	}
 	target := Path(h, i.Kind, i.Name)
 	if linked, err := filepath.EvalSymlinks(target); err == nil {
 		target = linked
 	}
-	if i.Kind != compose.Skills {
+	if !i.Kind.IsFolder() {
 		return atomicfile.Write(target, i.Files[""].Bytes, 0o644)
 	}
 	if err := i.replaceFolder(target); err != nil {

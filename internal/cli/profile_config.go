@@ -46,7 +46,7 @@ func (c *configUnsetCmd) Run(env *Env) error {
 }
 
 type configEditCmd struct {
-	Kind compose.Kind `arg:"" optional:"" predict:"kind" help:"rules, skills, commands, subagents, hooks or mcp. Without it, your settings."`
+	Kind compose.Kind `arg:"" optional:"" predict:"kind" help:"rules, skills, commands, subagents, hooks, mcp or plugins. Without it, your settings."`
 	Name string       `arg:"" optional:"" predict:"entry" help:"The entry. Without it, the folder."`
 }
 

@@ -108,5 +108,29 @@ func (r importReport) print(p *printer) {
 		}
 	}
 	p.table(nil, rows)
+	if left := r.printLeft(p); left > 0 {
+		totals = append(totals, "left: "+strconv.Itoa(left))
+	}
 	p.line("%s", strings.Join(totals, ", "))
+}
+
+// printLeft gives one line to all that one harness has left for one reason, and returns how many that is.
+func (r importReport) printLeft(p *printer) (count int) {
+	var headings []string
+	names := map[string][]string{}
+	for _, f := range r.Entries {
+		if f.Outcome != importer.Left {
+			continue
+		}
+		heading := "left of " + f.Harness + ", since " + f.Note
+		if names[heading] == nil {
+			headings = append(headings, heading)
+		}
+		names[heading] = append(names[heading], f.Name)
+		count++
+	}
+	for _, heading := range headings {
+		p.line("%s: %s", heading, strings.Join(names[heading], ", "))
+	}
+	return count
 }

@@ -3,24 +3,31 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"maps"
+	"os"
 	"slices"
 	"strings"
 
+	"github.com/git-omh/git-omh/compose"
+	"github.com/git-omh/git-omh/internal/catalogue"
 	"github.com/git-omh/git-omh/internal/catalogue/curate"
 	"github.com/git-omh/git-omh/internal/catalogue/sources"
 	"github.com/git-omh/git-omh/internal/notice"
-	"github.com/git-omh/git-omh/internal/workspace"
 	"github.com/git-omh/git-omh/internal/workspace/settings"
 )
 
 type addCmd struct {
-	URL    string `arg:"" name:"url" help:"A git URL, with #BRANCH, #TAG or #COMMIT after it if you like."`
-	Path   string `arg:"" optional:"" help:"The folder or file of that repository to take. Without it, all that it has."`
-	Name   string `help:"What to call the source in the settings."`
-	DryRun bool   `help:"Show what it holds, and change nothing."`
+	URL      string `arg:"" name:"url" help:"A git URL, with #BRANCH, #TAG or #COMMIT after it if you like."`
+	Path     string `arg:"" optional:"" help:"The folder, file or marketplace plugin to take. Without it, all."`
+	Name     string `help:"What to call the source in the settings."`
+	Personal bool   `help:"Pin it in your catalogue, and touch no repository."`
+	DryRun   bool   `help:"Show what it holds, and change nothing."`
 }
 
 func (c *addCmd) Run(env *Env) error {
+	if c.Personal {
+		return c.addPersonal(env)
+	}
 	w, err := env.Workspace()
 	if err != nil {
 		return err
@@ -29,29 +36,53 @@ func (c *addCmd) Run(env *Env) error {
 	if err != nil {
 		return err
 	}
-	return env.reportShared(env.sharing(w, c.DryRun).Add(env.Ctx, source))
+	return env.reportShared(env.sharing(w.Editor(settings.Committed), c.DryRun).Add(env.Ctx, source))
+}
+
+func (c *addCmd) addPersonal(env *Env) error {
+	here, err := os.Getwd()
+	if err != nil {
+		return err
+	}
+	source, err := sources.Typed(c.URL, c.Path, c.Name, here)
+	if err != nil {
+		return err
+	}
+	shared, err := env.sharing(env.personalEditor(), c.DryRun).AddPersonal(env.Ctx, source)
+	if shared.Applied {
+		added := map[compose.Kind][]string{}
+		for _, step := range shared.Changes.Steps {
+			added[step.Kind] = append(added[step.Kind], step.Name)
+		}
+		noteUnselected(env, added)
+	}
+	return env.reportShared(shared, err)
 }
 
 type syncCmd struct {
-	Update bool `xor:"mode" help:"Move each pin to the latest commit of its source's ref."`
-	Check  bool `xor:"mode" help:"Change nothing. Fail unless the lock matches the settings and every hash matches."`
-	DryRun bool `help:"Show what would be installed, and change nothing."`
+	Update   bool `xor:"mode" help:"Move each pin to the latest commit of its source's ref."`
+	Personal bool `xor:"whose" help:"Sync the sources that were added with --personal."`
+	Check    bool `xor:"mode,whose" help:"Change nothing. Fail unless the lock matches the settings and every hash matches."`
+	DryRun   bool `help:"Show what would be installed, and change nothing."`
 }
 
 func (c *syncCmd) Run(env *Env) error {
+	if c.Personal {
+		return env.reportShared(env.sharing(env.personalEditor(), c.DryRun).SyncPersonal(env.Ctx, c.Update))
+	}
 	w, err := env.Workspace()
 	if err != nil {
 		return err
 	}
-	sharing := env.sharing(w, c.DryRun)
+	sharing := env.sharing(w.Editor(settings.Committed), c.DryRun)
 	if c.Check {
 		return env.reportShared(sharing.Check(env.Ctx))
 	}
 	return env.reportShared(sharing.Sync(env.Ctx, c.Update))
 }
 
-func (e *Env) sharing(w *workspace.Workspace, dryRun bool) curate.Sharing {
-	return curate.Sharing{Editor: w.Editor(settings.Committed), Progress: e.Progress, Agree: e.agreeTo, DryRun: dryRun}
+func (e *Env) sharing(editor curate.Editor, dryRun bool) curate.Sharing {
+	return curate.Sharing{Editor: editor, Progress: e.Progress, Agree: e.agreeTo, DryRun: dryRun}
 }
 
 func (e *Env) reportShared(shared curate.Shared, err error) error {
@@ -59,7 +90,12 @@ func (e *Env) reportShared(shared curate.Shared, err error) error {
 		return err
 	}
 	e.NotifyAll(slices.Concat(shared.Notices, shared.Changes.Notices, shared.Changes.Kept(e.Home)))
-	return errors.Join(e.Report(syncReport{shared.Changes, shared.Applied}), err)
+	for _, step := range shared.Changes.Steps {
+		if shared.Applied && step.Kind == compose.Plugins && step.Writes() {
+			e.NotifyAll(catalogue.PluginNotices(e.Home, step.Name))
+		}
+	}
+	return errors.Join(e.Report(syncReport{shared.Changes, shared.Applied, shared.Personal}), err)
 }
 
 // agreeTo shows what a repository wants put into the catalogue, and asks.
@@ -85,12 +121,14 @@ func (e *Env) agreeTo(plan *sources.Changes) error {
 
 type syncReport struct {
 	*sources.Changes
-	Applied bool `json:"applied"`
+	Applied  bool `json:"applied"`
+	personal bool
 }
 
 func (r syncReport) print(p *printer) {
 	if len(r.Pins) == 0 {
-		p.line("this repository has no sources; git omh add URL adds one")
+		p.line("%s", either(r.personal, "you have no personal sources; git omh add --personal URL adds one",
+			"this repository has no sources; git omh add URL adds one"))
 	}
 	outcomes := map[sources.Action]string{
 		sources.Install: either(r.Applied, "installed",
@@ -102,12 +140,26 @@ func (r syncReport) print(p *printer) {
 		var rows [][]string
 		for _, step := range r.Steps {
 			if step.Source == pin.Name {
-				rows = append(rows, []string{"  " + outcomes[step.Action], step.Kind.Noun(), step.Name})
+				rows = append(rows, []string{"  " + outcomes[step.Action], step.Kind.Noun(), step.Name, step.Note})
 			}
 		}
 		p.table(nil, rows)
+		r.printLeft(p, pin.Name)
 	}
-	if r.Applied && len(r.Moved) > 0 {
+	if r.Applied && len(r.Moved) > 0 && !r.personal {
 		p.line("commit .omh, and git omh sync gives your team the same")
+	}
+}
+
+// printLeft gives one line to all that a source has left for one reason. The rest has had a warning each.
+func (r syncReport) printLeft(p *printer, source string) {
+	paths := map[string][]string{}
+	for _, left := range r.Left {
+		if left.Source == source && left.IsRoutine() {
+			paths[left.Reason] = append(paths[left.Reason], left.Path)
+		}
+	}
+	for _, reason := range slices.Sorted(maps.Keys(paths)) {
+		p.line("  left, since %s: %s", reason, strings.Join(paths[reason], ", "))
 	}
 }

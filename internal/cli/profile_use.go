@@ -6,7 +6,7 @@ import (
 )
 
 type useCmd struct {
-	Kind  compose.Kind `arg:"" optional:"" predict:"kind" help:"rules, skills, commands, subagents, hooks or mcp."`
+	Kind  compose.Kind `arg:"" optional:"" predict:"kind" help:"rules, skills, commands, subagents, hooks, mcp or plugins."`
 	Names []string     `arg:"" optional:"" name:"name" predict:"entry" help:"The entries to select."`
 	All   bool         `help:"Select every entry there is, or every one of KIND."`
 	Local bool         `help:"Edit your own untracked settings, and not the committed ones."`
@@ -31,7 +31,7 @@ func (c *useCmd) Run(env *Env) error {
 }
 
 type unuseCmd struct {
-	Kind  compose.Kind `arg:"" predict:"kind" help:"rules, skills, commands, subagents, hooks or mcp."`
+	Kind  compose.Kind `arg:"" predict:"kind" help:"rules, skills, commands, subagents, hooks, mcp or plugins."`
 	Names []string     `arg:"" name:"name" predict:"entry" help:"The entries to deselect."`
 	Local bool         `help:"Edit your own untracked settings, and not the committed ones."`
 }

@@ -153,6 +153,11 @@ func (l *Launcher) imageNotices(img image.Image, preview *Preview) []notice.Noti
 			lacks("hook "+hook.Name, program)
 		}
 	}
+	for _, plugin := range preview.Profile.Plugins {
+		for _, program := range plugin.Needs() {
+			lacks("plugin "+plugin.Name, program)
+		}
+	}
 	for _, server := range preview.Profile.Servers {
 		if server.Command != "" && !strings.ContainsAny(server.Command, "/$") {
 			lacks("server "+server.Name, server.Command)

@@ -191,10 +191,15 @@ func (p podSpec) server(server compose.Server) pod.Container {
 		paths.Omh, "guest", "mcpbridge", "serve",
 		"--gateway", path.Join(paths.Gateway, policy.Socket), "--listen", policy.Address, socket,
 	}
+	mounts := p.commonMounts()
+	if server.Plugin != "" {
+		dir := compose.PluginDir(paths.Profile, server.Plugin)
+		mounts = append(mounts, readOnly(filepath.Join(p.staged, dir), dir))
+	}
 	return pod.Container{
 		Name: server.Name, Image: p.machine.images.Repo.ID, WorkDir: paths.Home, Env: env,
 		Command: slices.Concat(bridge, []string{server.Command}, server.Args),
-		Mounts: append(p.commonMounts(),
+		Mounts: append(mounts,
 			readOnly(p.session.SocketPath("gateway"), paths.Gateway),
 			pod.Mount{Source: p.session.SocketPath("servers", server.Name), Target: path.Dir(socket)},
 			pod.Mount{Source: p.Sessions.CachePath("servers", server.Name), Target: paths.Home}),

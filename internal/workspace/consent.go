@@ -48,7 +48,7 @@ func (w *Workspace) hookDisclosures(wanted func(trust.Disclosure) bool) ([]trust
 		return nil, err
 	}
 	return slices.DeleteFunc(offer.Against(w.Ledger), func(d trust.Disclosure) bool {
-		return d.Kind != trust.Hook || !wanted(d)
+		return d.Kind != trust.Hook && d.Kind != trust.Plugin || !wanted(d)
 	}), nil
 }
 

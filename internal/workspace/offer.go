@@ -42,12 +42,17 @@ func (w *Workspace) CarryIn() session.CarryIn {
 	return carry
 }
 
-// Offer is what a launch discloses: this machine's sources, the project's hooks, its setup
+// Offer is what a launch discloses: this machine's sources, what plugins run, the project's hooks, its setup
 // command, and the files in s that match a harness's patterns. For a nil s they are the checkout's.
 func (w *Workspace) Offer(s *session.Session, patterns []string) (trust.Offer, error) {
 	items := trust.ScopedOffer(w.Profile.Scoped.In).Items
 	for _, hook := range w.Profile.ProjectHooks() {
 		items = append(items, trust.NewItem(trust.Hook, hook.Name, hook.Text))
+	}
+	for _, plugin := range w.Profile.Plugins {
+		if programs := plugin.Programs(); programs != "" {
+			items = append(items, trust.NewItem(trust.Plugin, plugin.Name, programs))
+		}
 	}
 	setup, _ := w.Settings.Lookup("setup")
 	if w.Settings.Setup != "" {
@@ -57,7 +62,7 @@ func (w *Workspace) Offer(s *session.Session, patterns []string) (trust.Offer, e
 	}
 	files, err := trust.Files(string(w.Files(s)), slices.Compact(slices.Sorted(slices.Values(patterns))))
 	return trust.Offer{Items: append(items, files...), Covers: func(item trust.Item) bool {
-		return trust.IsScoped(item) || item.Kind == trust.Hook || item.Kind == trust.Setup ||
+		return trust.IsScoped(item) || item.Kind == trust.Hook || item.Kind == trust.Setup || item.Kind == trust.Plugin ||
 			item.Kind == trust.File && trust.Matches(item.Name, patterns)
 	}}, err
 }

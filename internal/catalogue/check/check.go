@@ -11,6 +11,7 @@ import (
 	"github.com/git-omh/git-omh/compose"
 	"github.com/git-omh/git-omh/gitops"
 	"github.com/git-omh/git-omh/internal/catalogue/global"
+	"github.com/git-omh/git-omh/internal/file/textfile"
 	"github.com/git-omh/git-omh/internal/notice"
 	"github.com/git-omh/git-omh/internal/workspace"
 	"github.com/git-omh/git-omh/internal/workspace/home"
@@ -55,15 +56,27 @@ func Here(ctx context.Context, h home.Home, w *workspace.Workspace, faults error
 		return Result{Faults: faults}
 	}
 	profile, err := w.ProfileFor(ctx, nil)
-	notices := slices.Concat(w.Notices(), profile.Notices, harnessBudgets(w, profile), globalDrift(h))
+	notices := slices.Concat(w.Notices(), profile.Notices, harnessBudgets(w, profile), unreadable(profile), globalDrift(h))
 	return Judge(notices, errors.Join(faults, err, errors.Join(profile.Dormant...)))
 }
 
 func personal(h home.Home) Result {
 	resolved, profile, faults := workspace.Personal(h)
 	budget := profile.CheckBudget(profile.Rules, compose.OwnBudget(resolved))
-	notices := slices.Concat(resolved.Notices, profile.Notices, budget, globalDrift(h))
+	notices := slices.Concat(resolved.Notices, profile.Notices, budget, unreadable(profile), globalDrift(h))
 	return Judge(notices, errors.Join(faults, errors.Join(profile.Dormant...)))
+}
+
+// unreadable names each command and subagent that a launch would drop for its front matter.
+func unreadable(profile *compose.Profile) (notices []notice.Notice) {
+	for _, d := range slices.Concat(profile.Commands, profile.Subagents) {
+		front, _ := textfile.SplitFrontMatter(d.Text)
+		if _, err := textfile.FrontMatterFields(front, d.File); err != nil {
+			notices = append(notices, notice.New("dropped", "a harness that needs it translated drops %v", err).
+				Hinting("%s", notice.HintOf(err)))
+		}
+	}
+	return notices
 }
 
 // harnessBudgets checks the cap of each harness that has a session here.

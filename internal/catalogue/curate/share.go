@@ -27,6 +27,8 @@ type Shared struct {
 	// Changes is nil if the command failed before it knew them.
 	Changes *sources.Changes
 	Applied bool
+	// Personal says that the sources are the user's own, and no repository's.
+	Personal bool
 	// Notices are those of the settings and the lock file.
 	Notices []notice.Notice
 }
@@ -129,5 +131,9 @@ func (s Sharing) Check(ctx context.Context) (Shared, error) {
 
 func (s Sharing) plan(ctx context.Context, declared []sources.Source, mode sources.Mode) (*sources.Changes, error) {
 	planner := sources.Planner{Home: s.Home, Top: s.Repo.Root, Progress: s.Progress}
-	return planner.Plan(ctx, declared, mode)
+	lock, err := sources.ReadLock(compose.OnDisk(s.Repo.Root))
+	if err != nil {
+		return nil, err
+	}
+	return planner.Plan(ctx, lock, declared, mode)
 }

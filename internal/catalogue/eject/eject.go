@@ -36,20 +36,26 @@ func Plan(profile *compose.Profile, adapter *adapters.Adapter, checkout compose.
 	below, err := filepath.Rel(string(checkout), dir)
 	e.inRepository = err == nil && filepath.IsLocal(below)
 	own := e.withoutOmh(profile)
+	profileDir := filepath.Join(dir, strings.TrimPrefix(layout.Scripts, "~/"))
+	own.Servers = own.PlacedServers(profileDir, dir, string(checkout))
+	if adapter.Plugins != nil {
+		keepPluginsWhole(own)
+	}
 	passed := e.translateServers(own, layout)
 	native := layout.native(adapter)
-	// Rules for some paths are given by a hook, on a harness that has none of its own.
-	hooked := len(own.Hooks) > 0 || adapter.Rules != nil && adapter.Rules.PathsField == "" &&
-		slices.ContainsFunc(own.Rules, func(r compose.Rule) bool { return r.Paths != nil })
+	hooked := needsHooks(own, adapter)
 	if !hooked {
 		native.Hooks = nil
 	}
 	e.plan, err = native.Render(own, adapters.Target{
-		Home: dir, Project: string(checkout), Profile: filepath.Join(dir, strings.TrimPrefix(layout.Scripts, "~/")),
+		Home: dir, Project: string(checkout), Profile: profileDir,
 		Worktree: checkout, Ejected: true,
 	})
 	if err != nil {
 		return nil, err
+	}
+	if e.Start != "" && len(own.Plugins) > 0 && adapter.Plugins != nil {
+		e.Start += " " + notice.Command(e.plan.Argv...)
 	}
 	e.Entries, e.LeftOut = e.plan.Staged, append(e.LeftOut, e.plan.Dropped...)
 	e.Notices = slices.DeleteFunc(e.plan.Notices, func(n notice.Notice) bool { return n.Code == "dropped" })
@@ -61,6 +67,23 @@ func Plan(profile *compose.Profile, adapter *adapters.Adapter, checkout compose.
 		}
 	}
 	return e, e.passVariables(passed, layout.Passes, native.MCP)
+}
+
+// needsHooks counts those that stand in for a harness's own plugins and rules for some paths.
+func needsHooks(profile *compose.Profile, adapter *adapters.Adapter) bool {
+	forPaths := slices.ContainsFunc(profile.Rules, func(r compose.Rule) bool { return r.Paths != nil })
+	inPlugins := slices.ContainsFunc(profile.Plugins, func(p compose.Plugin) bool { return p.Scripts != nil })
+	return len(profile.Hooks) > 0 || inPlugins && adapter.Plugins == nil ||
+		forPaths && adapter.Rules != nil && adapter.Rules.PathsField == ""
+}
+
+// keepPluginsWhole leaves their servers to the harness, since there is no gateway to put them behind.
+func keepPluginsWhole(profile *compose.Profile) {
+	profile.Servers = slices.DeleteFunc(profile.Servers, func(s compose.Server) bool { return s.Plugin != "" })
+	profile.Plugins = slices.Clone(profile.Plugins)
+	for i := range profile.Plugins {
+		profile.Plugins[i].Overlay = nil
+	}
 }
 
 func (l layout) start(dir string) string {

@@ -40,7 +40,7 @@ func (r *reader) readTable(file string) (whole table, label string, err error) {
 	if r.Top != "" {
 		text, err = compose.OnDisk(r.Top).Read(file)
 	} else {
-		label = r.Home.Label(r.place(file))
+		label, r.consulted = r.Home.Label(r.place(file)), append(r.consulted, r.place(file))
 		text, err = readLarge(r.place(file), label)
 	}
 	if err == nil {

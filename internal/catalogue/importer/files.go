@@ -2,13 +2,11 @@ package importer
 
 import (
 	"errors"
-	"fmt"
 	"os"
+	"path"
 	"path/filepath"
-	"regexp"
-	"slices"
 	"strings"
-	"sync"
+	"unicode/utf8"
 
 	"github.com/git-omh/git-omh/compose"
 	"github.com/git-omh/git-omh/internal/catalogue"
@@ -19,91 +17,95 @@ import (
 const maxFolders = 8
 
 func (r *reader) readFiles() {
+	r.readInstructions()
 	for _, kind := range compose.Kinds() {
 		for _, name := range r.Files[kind] {
-			// A harness's one file of rules is named for the harness: CLAUDE.md is claude,
-			// AGENTS.override.md codex-override.
-			parts := strings.Split(name, ".")
-			path := r.place(name)
 			if strings.HasSuffix(name, ".md") {
-				r.readFile(kind, strings.Join(append([]string{r.adapter.Name}, parts[1:len(parts)-1]...), "-"), path)
+				r.readOwnRules(name)
 			} else {
-				r.readFolder(kind, path, nil)
+				r.readFolder(kind, r.place(name), "")
 			}
 		}
 	}
 }
 
 // readFolder names an entry in a subfolder after both: git/commit.md is git-commit.
-func (r *reader) readFolder(kind compose.Kind, dir string, above []string) {
+// below is the folder's path from that of its kind.
+func (r *reader) readFolder(kind compose.Kind, dir, below string) {
 	entries, _ := os.ReadDir(dir) // most of a layout's folders are absent
 	if len(entries) > textfile.MaxEntries {
 		r.add(Found{Kind: kind, Name: filepath.Base(dir), From: r.Home.Label(dir)},
 			errors.New("more than the limit of 10,000 entries"))
 		return
 	}
+	r.opened = append(r.opened, dir)
 	for _, entry := range entries {
-		path, extension := filepath.Join(dir, entry.Name()), filepath.Ext(entry.Name())
-		info, err := os.Stat(path)
-		_, noSkill := os.Lstat(filepath.Join(path, "SKILL.md"))
+		file, place := filepath.Join(dir, entry.Name()), path.Join(below, entry.Name())
+		f := Found{Kind: kind, Name: entry.Name(), From: r.Home.Label(file)}
+		info, err := os.Stat(file)
+		_, noSkill := os.Lstat(filepath.Join(file, compose.SkillFile))
+		stem, isMarkdown := compose.RuleName(strings.ReplaceAll(place, "/", "-"))
 		switch {
 		case textfile.Litter(entry.Name()) || strings.EqualFold(entry.Name(), "README.md"):
 		case err != nil:
-			r.add(Found{Kind: kind, Name: entry.Name(), From: r.Home.Label(path)},
-				errors.New("it is a link to nothing"))
+			r.add(f, errors.New("it is a link to nothing"))
 		case kind == compose.Skills && noSkill == nil:
-			item, err := catalogue.Load(kind, entry.Name(), path, r.Home.Label(path))
-			r.add(Found{Kind: kind, Name: entry.Name(), From: r.Home.Label(path), item: item}, err)
-		case info.IsDir() && len(above) < maxFolders && entry.Name() != "node_modules":
-			r.readFolder(kind, path, append(slices.Clone(above), entry.Name()))
-		case kind != compose.Skills && (extension == ".md" || extension == ".toml"):
-			r.readFile(kind,
-				strings.Join(append(slices.Clone(above), strings.TrimSuffix(entry.Name(), extension)), "-"), path)
+			f.item, err = catalogue.Load(kind, f.Name, file, f.From)
+			r.add(f, err)
+		case info.IsDir() && strings.Count(place, "/") < maxFolders && entry.Name() != "node_modules":
+			r.readFolder(kind, file, place)
+		case kind == compose.Rules && isMarkdown:
+			r.readRules(stem, file)
+		case (kind == compose.Commands || kind == compose.Subagents) && among(path.Ext(place), ".md .toml"):
+			r.readDocument(kind, file, place)
 		}
 	}
 }
 
-func (r *reader) readFile(kind compose.Kind, name, path string) {
-	f := Found{Kind: kind, Name: name, From: r.Home.Label(path)}
-	raw, err := textfile.ReadRaw(path, f.From)
-	var text string
+// readText returns a file's bytes and its clean text. One with nothing in it is accounted for here.
+func (r *reader) readText(f Found, file string) (raw []byte, text string, ok bool) {
+	raw, err := textfile.ReadRaw(file, f.From)
 	if err == nil {
 		text, err = textfile.Decode(raw, f.From)
 	}
-	f.item = catalogue.Document(kind, name, string(raw))
 	switch {
 	case err != nil:
+		r.add(f, err)
 	case strings.TrimSpace(text) == "":
-		return
-	case kind == compose.Rules:
-		f.Note, err = judgeRule(text)
-	case !r.Verbatim:
-		var d document
-		if d, err = r.parseDocument(text, f.From); err == nil {
-			err = r.translate(&f, d)
-		}
+		r.leave(file, "it is empty")
+	default:
+		return raw, text, true
 	}
-	r.add(f, err)
+	return nil, "", false
 }
 
-var (
-	// included matches a line's @path, which the harness replaces with that file.
-	included   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)(?:^|\s)(@[\w~./-]*\.md)\b`) })
-	pathScoped = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^(paths|globs):`) })
-)
+func (r *reader) readDocument(kind compose.Kind, file, place string) {
+	name := strings.ReplaceAll(strings.TrimSuffix(place, path.Ext(place)), "/", "-")
+	f := Found{Kind: kind, Name: name, From: r.Home.Label(file)}
+	raw, text, ok := r.readText(f, file)
+	switch {
+	case !ok:
+	case !r.Verbatim:
+		d, err := r.parseDocument(text, f.From)
+		d.place, d.original = place, asWritten(raw, text)
+		if err == nil {
+			err = r.translate(&f, d)
+		}
+		r.add(f, err)
+	case path.Ext(place) == ".md":
+		if kind == compose.Subagents {
+			f.Name = catalogue.DeclaredName(raw, name)
+		}
+		f.item = catalogue.Document(kind, f.Name, string(raw))
+		f.item.Origin = &compose.Origin{Harness: r.adapter.Name, Path: place}
+		r.add(f, nil)
+	}
+}
 
-// judgeRule says what a rule loses in the catalogue.
-func judgeRule(text string) (note string, err error) {
-	if strings.Contains("\n"+text, "\n"+compose.MarkerPrefix) {
-		return "", errors.New("omh wrote it, from rules that it has already")
+// asWritten is the file itself, unless it is in an encoding that no harness reads.
+func asWritten(raw []byte, text string) string {
+	if utf8.Valid(raw) {
+		return string(raw)
 	}
-	var notes []string
-	front, body := textfile.SplitFrontMatter(text)
-	if pathScoped().MatchString(front) {
-		notes = append(notes, "it applies to every file now, and not only to its paths")
-	}
-	if match := included().FindStringSubmatch(body); match != nil {
-		notes = append(notes, fmt.Sprintf("%s is not followed, so make that file a rule too", match[1]))
-	}
-	return strings.Join(notes, "; "), nil
+	return text
 }

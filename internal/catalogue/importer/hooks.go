@@ -42,6 +42,7 @@ func (r *reader) readHooks() {
 				r.add(Found{Kind: compose.Hooks, Name: event, From: label},
 					errors.New("it is not a list of matchers with their hooks"))
 			}
+			r.leaveBesideHooks(event, events[event], label)
 			for _, group := range groups {
 				for _, handler := range group.Hooks {
 					native := nativeHook{event, group.Matcher, handler}

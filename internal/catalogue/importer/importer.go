@@ -28,6 +28,8 @@ const (
 	Present Outcome = "present"
 	Kept    Outcome = "kept"
 	Refused Outcome = "refused"
+	// Left is for a file or a key that holds no entry.
+	Left Outcome = "left"
 )
 
 // A Found is one thing in a harness's configuration.
@@ -68,7 +70,7 @@ func Read(o Options, harnesses []string) ([]Found, error) {
 		if err != nil {
 			return nil, err
 		}
-		adapter, err := adapters.Load(o.Home, name)
+		adapter, err := layout.adapter(o.Home, name)
 		if err != nil {
 			return nil, err
 		}
@@ -78,9 +80,15 @@ func Read(o Options, harnesses []string) ([]Found, error) {
 			r.readInline()
 			r.readServers()
 			r.readSettings()
+			r.readPlugins()
+			r.nameLists()
+			r.keepOff()
 		}
 		r.readHooks()
 		r.nameUnreadable()
+		if o.Top == "" {
+			r.leaveRest()
+		}
 		found = append(found, r.found...)
 	}
 	return found, nil
@@ -91,6 +99,10 @@ type reader struct {
 	layout
 	adapter *adapters.Adapter
 	found   []Found
+	// opened are the folders that were searched for entries, and consulted the files that were read for keys.
+	opened, consulted []string
+	// replacedRules is the setting that gives the harness's own file of rules another name, if one does.
+	replacedRules string
 }
 
 // place resolves one of the layout's paths.
@@ -102,7 +114,8 @@ func (r *reader) place(name string) string {
 	if moved := r.Getenv(r.adapter.Global.DirEnv); moved != "" {
 		dir = moved
 	}
-	return filepath.Join(r.Home.Expand(dir), name)
+	placed, _ := filepath.Abs(filepath.Join(r.Home.Expand(dir), name)) // it fails only with no working directory
+	return placed
 }
 
 // add records an entry, or its refusal if err is not nil. A file that is absent is no entry.

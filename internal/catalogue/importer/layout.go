@@ -10,9 +10,12 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
+	"github.com/git-omh/git-omh/adapters"
 	"github.com/git-omh/git-omh/compose"
 	"github.com/git-omh/git-omh/hooks"
+	"github.com/git-omh/git-omh/internal/file/prompt"
 	"github.com/git-omh/git-omh/internal/notice"
+	"github.com/git-omh/git-omh/internal/workspace/home"
 )
 
 //go:embed harnesses/*.toml
@@ -23,8 +26,17 @@ var layouts embed.FS
 type layout struct {
 	Version  int
 	Verbatim bool
+	// Title and Dir are for a harness that has no adapter.
+	Title, Dir string
 	// Files lists each kind's files and folders.
 	Files map[compose.Kind][]string
+	// Overrides leads from a file of rules to one that the harness reads in its place, if that has any text.
+	Overrides    map[string]string
+	Instructions []instructionsKey
+	// Named are settings whose items omh can't take, and Off those whose items the user has switched off.
+	Named, Off []list
+	Leftovers  []leftover
+	Plugins    pluginLayout
 	// Unreadable is what omh only names, because it has no neutral form.
 	Unreadable []struct {
 		Kind         compose.Kind
@@ -40,6 +52,8 @@ type documentLayout struct {
 	// Body lists the fields that hold the text, where it isn't Markdown.
 	Body    []string
 	Rewrite rewrites
+	// OldCommands is the syntax of commands that the harness itself no longer reads.
+	OldCommands *prompt.Syntax `toml:"old_commands"`
 	// Permissions are the fields that allow or deny tools by name.
 	Permissions []string
 	// A subagent with one of ReadOnly's values changes nothing, and one with one of NotSubagent's is none.
@@ -108,4 +122,11 @@ func loadLayout(harness string) (l layout, err error) {
 			Hinting("use one of %s", strings.Join(Harnesses(), ", "))
 	}
 	return l, toml.NewDecoder(bytes.NewReader(content)).DisallowUnknownFields().Decode(&l)
+}
+
+func (l layout) adapter(h home.Home, name string) (*adapters.Adapter, error) {
+	if l.Dir == "" {
+		return adapters.Load(h, name)
+	}
+	return &adapters.Adapter{Name: name, Title: l.Title, Global: &adapters.Global{Dir: l.Dir}}, nil
 }

@@ -2,7 +2,10 @@ package importer
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"path"
 
 	"github.com/git-omh/git-omh/compose"
@@ -51,6 +54,8 @@ func (s Store) Put(ctx context.Context, found []Found) error {
 			err = f.put(ctx, f, s.DryRun)
 		case s.settle(f, t) && !s.DryRun:
 			err = s.write(ctx, f)
+		case f.Outcome == Present && !s.DryRun && f.Note == "" && f.item.Origin != nil:
+			err = s.supplyOrigin(f)
 		}
 		if err != nil {
 			return fmt.Errorf("import the %s %s: %w", f.Kind.Noun(), f.Name, err)
@@ -99,6 +104,14 @@ func (s Store) settle(f *Found, t taken) bool {
 		t.hashes[key] = hash
 	}
 	return f.Outcome == Imported
+}
+
+// supplyOrigin is for an entry that was imported before omh kept origins.
+func (s Store) supplyOrigin(f *Found) error {
+	if _, err := os.Lstat(compose.OriginFile(s.Home, f.Kind, f.Name)); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return f.item.RecordOrigin(s.Home)
 }
 
 func (s Store) held(f *Found) string {

@@ -79,11 +79,11 @@ func (p *Changes) WriteLock(
 ) (fresh map[compose.Kind][]string, err error) {
 	fresh = map[compose.Kind][]string{}
 	_, err = file.Rewrite(ctx, func(raw []byte) ([]byte, error) {
-		text, err := textfile.Decode(raw, LockFile)
+		text, err := textfile.Decode(raw, file.Label)
 		if err != nil {
 			return nil, err
 		}
-		lock, err := parseLock(text)
+		lock, err := parseLock(text, file.Label)
 		if err != nil || len(lock.Pins)+len(p.Pins) == 0 {
 			return raw, err
 		}

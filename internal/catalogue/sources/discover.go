@@ -3,7 +3,6 @@ package sources
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"io/fs"
 	"path"
 	"slices"
@@ -12,149 +11,163 @@ import (
 	"github.com/git-omh/git-omh/compose"
 	"github.com/git-omh/git-omh/internal/catalogue"
 	"github.com/git-omh/git-omh/internal/file/textfile"
-	"github.com/git-omh/git-omh/internal/notice"
 )
 
 // A candidate is an entry as the source's tree lists it.
 type candidate struct {
 	kind compose.Kind
-	// at is the entry's file, or a skill's folder.
+	// at is the entry's file, or its folder. The top of the source is "".
 	name, at string
 	files    []treeFile
+	origin   *compose.Origin
+	// manifest takes the place of a plugin's own, if it is set. note says what is changed on the way.
+	manifest []byte
+	note     string
 }
 
-// items returns the entries that a snapshot holds for source, and says what it passes over.
-func (s *snapshot) items(ctx context.Context, source Source) ([]catalogue.Item, []notice.Notice, error) {
-	files, err := s.files(ctx)
+// A survey walks one snapshot, and accounts for each of its files.
+type survey struct {
+	*tree
+	source Source
+	// top is the folder that the source takes, or "." for all.
+	top   string
+	found []catalogue.Arrival
+	// taken holds the files that went into an entry, and refused says why others didn't.
+	taken   map[string]bool
+	refused []Left
+}
+
+func (s *snapshot) survey(ctx context.Context, source Source) (*survey, error) {
+	t, err := s.tree(ctx, source)
+	top := strings.TrimSuffix(path.Clean(source.Path), "/"+compose.SkillFile)
+	return &survey{tree: t, source: source, top: top, taken: map[string]bool{}}, err
+}
+
+// inside reports whether a file is at dir or below it.
+func inside(dir, file string) bool {
+	return dir == "." || dir == "" || strings.HasPrefix(file+"/", dir+"/")
+}
+
+// findEntries takes the source's plugins whole, and then the entries that are in none.
+func (s *survey) findEntries(ctx context.Context) error {
+	loose := s.candidates()
+	plugins, err := s.plugins(ctx, loose)
 	if err != nil {
-		return nil, nil, fmt.Errorf("list the files of the source %s: %w", source.Name, err)
+		return err
 	}
-	found, notices := choose(source, files)
-	var wanted []treeFile
-	var size int64
-	for _, c := range found {
-		for _, file := range c.files {
-			wanted, size = append(wanted, file), size+file.size
+	// A plugin can't hold rules, so those in its folder are still entries of their own.
+	loose = slices.DeleteFunc(loose, func(c candidate) bool {
+		return c.kind != compose.Rules && slices.ContainsFunc(plugins, func(p candidate) bool { return inside(p.at, c.at) })
+	})
+	// Of two with one name, the one nearer the top wins.
+	all := slices.Concat(plugins, loose)
+	slices.SortStableFunc(all, func(a, b candidate) int { return strings.Count(a.at, "/") - strings.Count(b.at, "/") })
+	all = s.withoutFaults(all)
+	if err := s.load(ctx, all); err != nil {
+		return err
+	}
+	owners := map[string]string{}
+	for _, c := range all {
+		arrivals, err := s.arrivals(ctx, c)
+		if err != nil {
+			s.refuse(c.at, err.Error())
 		}
-	}
-	if size > catalogue.MaxBytes || len(wanted) > textfile.MaxEntries {
-		return nil, nil, notice.Errorf("the source %s is past the limit of 128 MiB or 10,000 files", source.Name).
-			Hinting("take a part of it: git omh add URL PATH")
-	}
-	contents, err := s.contents(ctx, wanted)
-	items := make([]catalogue.Item, len(found))
-	for i, c := range found {
-		items[i] = catalogue.Item{Kind: c.kind, Name: c.name, Files: map[string]catalogue.Content{}}
-		for _, file := range c.files {
-			inside := strings.TrimPrefix(strings.TrimPrefix(file.path+"/", c.at+"/"), "/")
-			items[i].Files[strings.TrimSuffix(inside, "/")] = catalogue.Content{
-				Bytes:      contents[file.id],
-				Executable: file.mode == "100755" && c.kind == compose.Skills,
+		for _, a := range arrivals {
+			key := string(a.Kind) + "/" + strings.ToLower(a.Name)
+			if bad := compose.CheckOwnName(a.Kind, a.Name); bad != nil {
+				s.refuse(a.From, bad.Error())
+			} else if earlier, isTaken := owners[key]; isTaken {
+				s.refuse(a.From, earlier+" has the same name")
+			} else {
+				owners[key] = a.From
+				s.take(a, c.files)
 			}
 		}
 	}
-	return items, notices, err
+	slices.SortFunc(s.found, func(a, b catalogue.Arrival) int {
+		return cmp.Or(slices.Index(sharedKinds(), a.Kind)-slices.Index(sharedKinds(), b.Kind),
+			strings.Compare(a.Name, b.Name))
+	})
+	return nil
 }
 
-// choose keeps the valid candidates. Of two with one name, the one nearer the top wins.
-func choose(source Source, files []treeFile) (chosen []candidate, notices []notice.Notice) {
-	all := candidates(source, files)
-	slices.SortStableFunc(all, func(a, b candidate) int { return strings.Count(a.at, "/") - strings.Count(b.at, "/") })
-	taken := map[string]string{}
-	for _, c := range all {
-		key, fault := string(c.kind)+"/"+strings.ToLower(c.name), c.fault()
-		if earlier, isTaken := taken[key]; isTaken {
-			fault = earlier + " has the same name"
-		}
+func (s *survey) take(a catalogue.Arrival, files []treeFile) {
+	s.found, s.taken[a.From] = append(s.found, a), true
+	for _, file := range files {
+		s.taken[file.path] = true
+	}
+}
+
+func (s *survey) withoutFaults(all []candidate) []candidate {
+	return slices.DeleteFunc(all, func(c candidate) bool {
+		fault := c.fault()
 		if fault != "" {
-			notices = append(notices, notice.New("not-taken", "%s of the source %s is not taken: %s",
-				c.at, source.Name, fault))
-			continue
+			s.refuse(c.at, fault)
 		}
-		chosen, taken[key] = append(chosen, c), c.at
-	}
-	for _, file := range files {
-		if path.Join(source.Path, compose.ServersFile) == file.path ||
-			path.Join(source.Path, string(compose.Hooks)) == path.Dir(file.path) {
-			notices = append(
-				notices,
-				notice.New("not-taken", "the hooks and servers of the source %s are not taken, since they run programs",
-					source.Name).
-					Hinting("read them, then copy a hook into .omh/hooks, or add a server with git omh config mcp add"),
-			)
-			break
-		}
-	}
-	slices.SortFunc(chosen, func(a, b candidate) int {
-		return cmp.Or(slices.Index(sharedKinds(), a.kind)-slices.Index(sharedKinds(), b.kind),
-			strings.Compare(a.name, b.name))
+		return fault != ""
 	})
-	return chosen, notices
 }
 
-// candidates finds, below the source's path, each folder with a SKILL.md and each Markdown file in a
-// folder named for a kind.
-func candidates(source Source, files []treeFile) []candidate {
-	top := strings.TrimSuffix(path.Clean(source.Path), "/SKILL.md")
-	files = slices.DeleteFunc(slices.Clone(files), func(f treeFile) bool {
-		return top != "." && !strings.HasPrefix(f.path+"/", top+"/")
-	})
-	skills := map[string]bool{}
-	for _, file := range files {
-		if dir, base := path.Split(file.path); base == "SKILL.md" {
-			skills[dir] = true
-		}
+// arrivals makes the entries of a candidate whose files are loaded.
+func (s *survey) arrivals(ctx context.Context, c candidate) ([]catalogue.Arrival, error) {
+	a := catalogue.Arrival{Item: s.item(c), From: cmp.Or(c.at, "."), Note: c.note}
+	raw := a.Files[""].Bytes
+	switch c.kind {
+	case compose.Rules:
+		return catalogue.Rules(c.name, c.at, raw, func(from, include string) (string, []byte, bool) {
+			file := path.Join(path.Dir(from), include)
+			content, err := s.read(ctx, file)
+			return file, content, err == nil && content != nil
+		})
+	case compose.Subagents:
+		a.Name = catalogue.DeclaredName(raw, c.name)
 	}
-	kinds := map[string]compose.Kind{
-		"rules":     compose.Rules,
-		"commands":  compose.Commands,
-		"subagents": compose.Subagents,
-		"agents":    compose.Subagents,
+	if c.kind != compose.Plugins && usesPluginRoot(a.Item) {
+		a.Note = "it runs files of the plugin that it is from; add that whole to have them"
 	}
-	var found []candidate
-	for _, file := range files {
-		name, isMarkdown := strings.CutSuffix(path.Base(file.path), ".md")
-		kind := kinds[path.Base(path.Dir(file.path))]
-		dir, inSkill := outermost(skills, file.path)
-		switch {
-		case inSkill && len(found) > 0 && found[len(found)-1].at == dir:
-			found[len(found)-1].files = append(found[len(found)-1].files, file)
-		case inSkill:
-			found = append(found, candidate{
-				compose.Skills,
-				path.Base(cmp.Or(dir, source.project())),
-				dir,
-				[]treeFile{file},
-			})
-		case isMarkdown && kind != "" && !strings.EqualFold(name, "README") && !textfile.Litter(name):
-			found = append(found, candidate{kind, name, file.path, []treeFile{file}})
-		}
-	}
-	return found
+	return []catalogue.Arrival{a}, nil
 }
 
-// outermost returns the first of file's folders that is a skill. The top of the source is "".
-func outermost(skills map[string]bool, file string) (string, bool) {
-	for end := range len(file) {
-		if (end == 0 || file[end-1] == '/') && skills[file[:end]] {
-			return strings.TrimSuffix(file[:end], "/"), true
+func (s *survey) item(c candidate) catalogue.Item {
+	item := catalogue.Item{Kind: c.kind, Name: c.name, Origin: c.origin, Files: map[string]catalogue.Content{}}
+	for _, file := range c.files {
+		name := strings.Trim(strings.TrimPrefix(file.path+"/", c.at+"/"), "/")
+		item.Files[name] = catalogue.Content{
+			Bytes:      s.contents[file.id],
+			Executable: file.mode == "100755" && c.kind.IsFolder(),
 		}
 	}
-	return "", false
+	if c.manifest != nil {
+		item.SetManifest(c.manifest)
+	}
+	return item
+}
+
+// plainItems returns each document and skill by its kind and hash, whatever plugin it is in.
+// That is how an omh that took no plugins pinned them.
+func (s *survey) plainItems(ctx context.Context) (map[Pinned]catalogue.Item, error) {
+	all := slices.DeleteFunc(s.candidates(), func(c candidate) bool { return c.fault() != "" })
+	if err := s.load(ctx, all); err != nil {
+		return nil, err
+	}
+	items := map[Pinned]catalogue.Item{}
+	for _, c := range all {
+		c.origin = nil
+		item := s.item(c)
+		items[Pinned{Kind: c.kind, Hash: item.Hash()}] = item
+	}
+	return items, nil
 }
 
 // fault says why the candidate can't go into a catalogue, or nothing.
 func (c candidate) fault() string {
-	if err := compose.CheckOwnName(c.kind, c.name); err != nil {
-		return err.Error()
-	}
 	for _, file := range c.files {
 		switch {
-		case !strings.HasPrefix(file.mode, "100"):
+		case !file.isRegular():
 			return file.path + " is a link or a submodule, and could lead anywhere"
 		case !fs.ValidPath(file.path) || slices.Contains(strings.Split(strings.ToLower(file.path), "/"), ".git"):
 			return file.path + " is not a safe path"
-		case c.kind != compose.Skills && file.size > textfile.MaxSize:
+		case !c.kind.IsFolder() && file.size > textfile.MaxSize:
 			return "it is larger than the limit of 1 MiB"
 		}
 	}

@@ -63,7 +63,7 @@ func (s Source) address(top string) (string, error) {
 		return "", notice.Errorf("can't fetch the source %s: %w", s.Name, err).
 			Hinting("check the path, or share the source at a URL")
 	}
-	if below, err := filepath.Rel(top, resolved); err == nil && filepath.IsLocal(below) {
+	if below, err := filepath.Rel(top, resolved); top != "" && err == nil && filepath.IsLocal(below) {
 		return "", notice.Errorf("the source %s is inside this repository", s.Name).
 			Hinting("give it a repository of its own")
 	}

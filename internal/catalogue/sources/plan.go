@@ -3,9 +3,10 @@ package sources
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
+	"sync"
 
-	"github.com/git-omh/git-omh/compose"
 	"github.com/git-omh/git-omh/internal/catalogue"
 	"github.com/git-omh/git-omh/internal/notice"
 	"github.com/git-omh/git-omh/internal/workspace/home"
@@ -29,6 +30,9 @@ type Step struct {
 	Source string `json:"source"`
 	Action Action `json:"action"`
 	Reason string `json:"reason,omitempty"`
+	// From is its place in the source, and Note what is changed on the way. They are known if it was fetched.
+	From string `json:"from,omitempty"`
+	Note string `json:"note,omitempty"`
 
 	url string
 	// held is the hash that the catalogue had when the step was planned.
@@ -46,6 +50,8 @@ func (s Step) Files() int { return len(s.item.Files) }
 type Changes struct {
 	Pins  []Pin  `json:"sources"`
 	Steps []Step `json:"entries"`
+	// Left accounts for the rest of each source that was pinned anew.
+	Left []Left `json:"left"`
 	// Moved names the sources whose pins differ from the lock's.
 	Moved   []string        `json:"moved"`
 	Notices []notice.Notice `json:"-"`
@@ -67,19 +73,18 @@ const (
 // A Planner plans the syncs of one checkout.
 type Planner struct {
 	Home home.Home
-	// Top is the checkout's folder.
+	// Top is the checkout's folder, or empty for the user's own sources.
 	Top      string
 	Progress func(line string)
 }
 
 // Plan works out what the catalogue needs of the sources. It changes nothing.
-func (p Planner) Plan(ctx context.Context, declared []Source, mode Mode) (*Changes, error) {
-	lock, lockErr := ReadLock(compose.OnDisk(p.Top))
-	record, recordErr := readInstalled(p.Home)
-	if err := errors.Join(lockErr, recordErr); err != nil {
+func (p Planner) Plan(ctx context.Context, lock Lock, declared []Source, mode Mode) (*Changes, error) {
+	record, err := readInstalled(p.Home)
+	if err != nil {
 		return nil, err
 	}
-	plan := &Changes{Pins: []Pin{}, Steps: []Step{}, Moved: []string{}}
+	plan := &Changes{Pins: []Pin{}, Steps: []Step{}, Left: []Left{}, Moved: []string{}}
 	for _, source := range declared {
 		pin, pinned := lock.pinOf(source)
 		if !pinned && mode != Repin {
@@ -87,10 +92,12 @@ func (p Planner) Plan(ctx context.Context, declared []Source, mode Mode) (*Chang
 				At(LockFile, 0).
 				Hinting("git omh sync --update")
 		}
-		var items []catalogue.Item
+		var items []catalogue.Arrival
 		if mode != AsPinned || slices.ContainsFunc(p.steps(pin, record), Step.Writes) {
-			var err error
-			if pin, items, err = p.fetchPin(ctx, plan, source, pin, mode); err != nil {
+			if pin, items, err = p.fetchPin(ctx, plan, source, pin, mode); errors.As(err, new(mismatch)) {
+				return nil, notice.Errorf("%w", err).At(lock.label, 0).
+					Hinting("see git log %s for who changed it; git omh sync --update pins the source again", lock.label)
+			} else if err != nil {
 				return nil, err
 			}
 		}
@@ -108,7 +115,7 @@ func (p Planner) fetchPin(
 	source Source,
 	locked Pin,
 	mode Mode,
-) (Pin, []catalogue.Item, error) {
+) (Pin, []catalogue.Arrival, error) {
 	p.Progress("fetching " + source.URL)
 	commit := locked.Commit
 	if mode == Repin {
@@ -119,21 +126,25 @@ func (p Planner) fetchPin(
 		return Pin{}, nil, err
 	}
 	defer fetched.discard()
-	items, notices, err := fetched.items(ctx, source)
+	survey, err := fetched.survey(ctx, source)
+	if err == nil {
+		err = survey.findEntries(ctx)
+	}
 	if err != nil {
 		return Pin{}, nil, err
 	}
+	if mode != Repin {
+		items, err := survey.verified(ctx, locked)
+		return locked, items, err
+	}
+	items, left := survey.found, survey.left()
 	found := Pin{Source: source, Commit: fetched.commit}
 	for _, item := range items {
 		found.Entries = append(found.Entries, Pinned{item.Kind, item.Name, item.Hash()})
 	}
-	if mode != Repin {
-		items, err = verified(locked, found, items)
-		return locked, items, err
-	}
-	plan.Notices = append(plan.Notices, notices...)
+	plan.Left, plan.Notices = append(plan.Left, left...), append(plan.Notices, warnings(left)...)
 	if len(items) == 0 {
-		return Pin{}, nil, nothingIn(source, notices)
+		return Pin{}, nil, nothingIn(source, warnings(left))
 	}
 	if found.Commit != locked.Commit || !slices.Equal(found.Entries, locked.Entries) {
 		plan.Moved = append(plan.Moved, source.Name)
@@ -156,23 +167,43 @@ func nothingIn(source Source, passedOver []notice.Notice) error {
 		return notice.Errorf("%s", passedOver[0].Text).
 			Hinting("the source has nothing else, so it is of no use as it is")
 	}
-	return notice.Errorf("the source %s has no skill, rule, command or subagent", source.Name).
-		Hinting("omh looks for folders with a SKILL.md, and for .md files in folders named rules, commands, " +
-			"subagents or agents")
+	return notice.Errorf("the source %s has no skill, rule, command or subagent, and no plugin", source.Name).
+		Hinting("omh looks for plugins, for folders with a SKILL.md, and for .md files in folders named rules, " +
+			"commands, subagents or agents; for a plugin that a marketplace only lists, give its name after the URL")
 }
 
-// verified picks the items that the lock names, and refuses any whose content is not what it promises.
-func verified(locked, found Pin, items []catalogue.Item) ([]catalogue.Item, error) {
-	picked := make([]catalogue.Item, len(locked.Entries))
+// A mismatch is an entry whose content is not what its lock promises.
+type mismatch struct {
+	entry  Pinned
+	source string
+}
+
+func (m mismatch) Error() string {
+	return fmt.Sprintf("the %s %s of the source %s doesn't match its hash, so nothing was installed",
+		m.entry.Kind.Noun(), m.entry.Name, m.source)
+}
+
+// verified picks the items that the lock names.
+func (s *survey) verified(ctx context.Context, locked Pin) ([]catalogue.Arrival, error) {
+	byName := map[Pinned]catalogue.Arrival{}
+	for _, a := range s.found {
+		byName[Pinned{a.Kind, a.Name, a.Hash()}] = a
+	}
+	plain := sync.OnceValues(func() (map[Pinned]catalogue.Item, error) { return s.plainItems(ctx) })
+	picked := make([]catalogue.Arrival, len(locked.Entries))
 	for i, entry := range locked.Entries {
-		at := slices.Index(found.Entries, entry)
-		if at < 0 {
-			return nil, notice.Errorf("the %s %s of the source %s doesn't match its hash, so nothing was installed",
-				entry.Kind.Noun(), entry.Name, locked.Name).
-				At(LockFile, 0).
-				Hinting("see git log %s for who changed it; git omh sync --update pins the source again", LockFile)
+		var found bool
+		if picked[i], found = byName[entry]; found {
+			continue
 		}
-		picked[i] = items[at]
+		byHash, err := plain()
+		if err != nil {
+			return nil, err
+		}
+		if picked[i].Item, found = byHash[Pinned{Kind: entry.Kind, Hash: entry.Hash}]; !found {
+			return nil, mismatch{entry, locked.Name}
+		}
+		picked[i].Name = entry.Name
 	}
 	return picked, nil
 }
@@ -211,7 +242,7 @@ func (p Planner) steps(pin Pin, record installed) []Step {
 }
 
 // add takes a source's steps. items is nil if it wasn't fetched.
-func (p *Changes) add(pin Pin, steps []Step, items []catalogue.Item) error {
+func (p *Changes) add(pin Pin, steps []Step, items []catalogue.Arrival) error {
 	for i, step := range steps {
 		if at := slices.IndexFunc(p.Steps, func(other Step) bool { return other.key() == step.key() }); at >= 0 &&
 			p.Steps[at].Hash != step.Hash {
@@ -220,7 +251,7 @@ func (p *Changes) add(pin Pin, steps []Step, items []catalogue.Item) error {
 			continue
 		}
 		if items != nil {
-			step.item = items[i]
+			step.item, step.From, step.Note = items[i].Item, items[i].From, items[i].Note
 		}
 		p.Steps = append(p.Steps, step)
 	}

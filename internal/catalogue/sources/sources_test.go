@@ -24,12 +24,12 @@ func TestOnlyPlainTransportsPass(t *testing.T) {
 // git itself would not make such a tree, but a server can send one.
 func TestNoPathLeavesASkill(t *testing.T) {
 	for _, path := range []string{"s/../../x", "s/.git/config", "s/.GIT/config"} {
-		chosen, notices := choose(Source{}, []treeFile{
+		s := survey{top: ".", tree: &tree{files: []treeFile{
 			{path: "s/SKILL.md", mode: "100644"},
 			{path: path, mode: "100644"},
-		})
-		if len(chosen) != 0 || len(notices) != 1 {
-			t.Errorf("%s: took %v, and said %v", path, chosen, notices)
+		}}}
+		if chosen := s.withoutFaults(s.candidates()); len(chosen) != 0 || len(s.refused) != 1 {
+			t.Errorf("%s: took %v, and said %v", path, chosen, s.refused)
 		}
 	}
 }
@@ -43,7 +43,7 @@ func FuzzLock(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		lock, _ := parseLock(text)
+		lock, _ := parseLock(text, LockFile)
 		for _, pin := range lock.Pins {
 			for _, entry := range pin.Entries {
 				if file := entry.Kind.File(entry.Name); !filepath.IsLocal(file) || entry.Kind == compose.Hooks ||

@@ -4,7 +4,7 @@ package settings
 // store: their readers need each assignment's place, and take them from Under.
 func tableDefinitions() []Definition {
 	var table []Definition
-	for _, kind := range []string{"rules", "skills", "commands", "subagents", "hooks", "mcp"} {
+	for _, kind := range []string{"rules", "skills", "commands", "subagents", "hooks", "mcp", "plugins"} {
 		table = append(table, Definition{
 			Key: "use." + kind, Type: List, Class: Free, Example: `["one", "another"]`,
 			Doc: "Which " + kind + ` entries are used. Absent or ["*"] is all of them.`,

@@ -89,7 +89,7 @@ func Notices(disclosures []Disclosure) []notice.Notice {
 	var names []string
 	var callOuts []notice.Notice
 	for _, d := range disclosures {
-		if d.State != Removed && d.Kind != Setting && d.Kind != Scoped {
+		if d.State != Removed && d.Kind != Setting && d.Kind != Scoped && d.Kind != Plugin {
 			names = append(names, d.Name)
 		}
 		if d.State != Known {

@@ -21,6 +21,7 @@ const (
 	File    Kind = "file"
 	Setting Kind = "setting"
 	Scoped  Kind = "source"
+	Plugin  Kind = "plugin"
 )
 
 // An Item is one thing that a repository hands over.
