@@ -44,10 +44,12 @@ func (t *trial) capabilities() []capability {
 	const hook = compose.Hooks
 	return []capability{
 		{rules, compose.Rules, "zulu", "", t.rulesFault},
+		{"rule for some paths", compose.Rules, "touched", "", t.pathRuleFault},
 		{"skill", compose.Skills, "probe", need("skill", steps.Skill != ""), func() error {
 			return errors.Join(t.reached("CANARY-SKILL-LISTED"), t.reached("CANARY-SKILL-LOADED"))
 		}},
 		{"command", compose.Commands, "greet", need("command", steps.Command != nil), t.commandFault},
+		{"command: text stays text", compose.Commands, "greet", need("command", steps.Command != nil), t.literalFault},
 		{"subagent", compose.Subagents, "helper", need("subagent", steps.Subagent != ""), func() error {
 			_, err := t.subagent("HELPER")
 			return err
@@ -55,6 +57,7 @@ func (t *trial) capabilities() []capability {
 		{"read-only subagent", compose.Subagents, "scout", need("subagent", steps.Subagent != ""), t.limitFault},
 		{"local MCP server", compose.MCP, "near", need("server", steps.Server != ""), called("CANARY-NEAR")},
 		{"remote MCP server", compose.MCP, "far", need("server", steps.Server != ""), called("CANARY-FAR")},
+		{"plugin", compose.Plugins, "kit", need("server", steps.Server != ""), t.pluginFault},
 		{startAdvice, hook, "start", "", once("CANARY-START")},
 		{beforeAdvice, hook, "before", "", once("CANARY-BEFORE")},
 		{refusal, hook, "refuse", "", func() error { return errors.Join(t.reached("CANARY-REFUSED"), t.exists("refused", false)) }},

@@ -78,7 +78,7 @@ func (t *trial) script(modelURL string) (scripted.Script, error) {
 	add(compose.Hooks, "search", "search", steps.Search)
 	add(compose.Hooks, "edit", "edit", steps.Edit, "a", edited[0], "b", edited[1], "c", edited[2])
 	add(compose.Skills, "probe", "skill", steps.Skill)
-	for _, name := range []string{"near", "far"} {
+	for _, name := range []string{"near", "far", pluginServer} {
 		add(compose.MCP, name, "server", steps.Server, "tool", "sing")
 	}
 	for _, name := range []string{"helper", "scout"} {

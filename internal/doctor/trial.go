@@ -105,10 +105,10 @@ func (t *trial) run(ctx context.Context, place *scratch.Place) error {
 	}
 	far := httptest.NewServer(farServer())
 	defer far.Close()
-	place.Profile.Servers = []compose.Server{
+	place.Profile.Servers = append(place.Profile.Servers, []compose.Server{
 		{Name: "near", Command: "jq", Args: []string{"--unbuffered", "-c", "-f", paths.Work + "/server.jq"}, Env: map[string]string{"SONG": "CANARY-NEAR"}},
 		{Name: "far", URL: far.URL, Headers: map[string]string{songHeader: "CANARY-FAR"}},
-	}
+	}...)
 	// Only omh's own hooks fire on a failed tool, so this one can't be a file.
 	place.Profile.Hooks = append(
 		place.Profile.Hooks,

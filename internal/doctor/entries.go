@@ -1,0 +1,38 @@
+package doctor
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/git-omh/git-omh/internal/doctor/scripted"
+)
+
+// pluginServer is the name that a profile gives the server of the plugin kit.
+const pluginServer = "plugin_kit_song"
+
+// literalText is a line of the command greet, in which every harness has something that it could expand.
+const literalText = "It costs $5.00, so avoid the `!` operator in `{{args}}`, `!{x}` and `@{y}`."
+
+func (t *trial) literalFault() error {
+	if !slices.ContainsFunc(t.commanded, func(r scripted.Request) bool { return r.Count(literalText) > 0 }) {
+		return errors.New("text that is no placeholder didn't reach the model as it is written")
+	}
+	return nil
+}
+
+func (t *trial) pathRuleFault() error {
+	if t.requests[0].Count("CANARY-PATH-RULE") > 0 {
+		return errors.New("it reached the model before its file was touched")
+	}
+	return errors.Join(t.arrived("CANARY-PATH-RULE", 1), t.arrived("CANARY-PATH-ELSEWHERE", 0))
+}
+
+// pluginFault needs each part to have found its files, and the hook to have run only once.
+func (t *trial) pluginFault() error {
+	return errors.Join(
+		t.arrived("CANARY-PLUGIN-SKILL", 1),
+		t.arrived("CANARY-PLUGIN-HOOK", 1),
+		t.reached("CANARY-PLUGIN-SUBAGENT"),
+		t.returned("CANARY-PLUGIN-SERVER"),
+	)
+}
