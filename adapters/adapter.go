@@ -39,7 +39,8 @@ type Adapter struct {
 	// Without Plugins, the harness gets their parts.
 	Plugins *PluginsBinding `toml:"plugins"`
 
-	Settings []SettingsFile `toml:"settings"`
+	Settings     []SettingsFile `toml:"settings"`
+	Conversation Conversation   `toml:"conversation"`
 
 	Login  *Login  `toml:"login"`
 	Doctor Doctor  `toml:"doctor"`

@@ -3,7 +3,6 @@ package adapters
 import (
 	"cmp"
 	"runtime"
-	"slices"
 	"strings"
 
 	"github.com/git-omh/git-omh/internal/pod/pin"
@@ -39,11 +38,7 @@ func cpu() string {
 
 // HeadlessArgs are the arguments that make the harness do task and exit.
 func (a *Adapter) HeadlessArgs(task string) []string {
-	args := slices.Clone(a.Launch.Headless)
-	for i, arg := range args {
-		args[i] = strings.ReplaceAll(arg, "{{task}}", task)
-	}
-	return args
+	return fillEach(a.Launch.Headless, "{{task}}", task)
 }
 
 // Using returns the adapter with only these providers, so that the harness is pointed at no other.

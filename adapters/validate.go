@@ -87,6 +87,7 @@ func (v *validation) program() {
 		"launch.headless", "has no {{task}}")
 	v.require(v.Launch.Model == nil || strings.Contains(strings.Join(v.Launch.Model, " "), "{{model}}"),
 		"launch.model", "has no {{model}}")
+	v.conversation()
 	v.placeholders("launch.command", strings.Join(v.Launch.Command, " "))
 	v.content("launch.", v.Launch.Env, nil)
 	v.content("", nil, v.Files)

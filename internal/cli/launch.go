@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"sync"
 
 	"github.com/git-omh/git-omh/adapters"
@@ -18,6 +19,8 @@ import (
 )
 
 type launchCmd struct {
+	Prompt      string `arg:"" optional:"" help:"A first message for the agent."`
+	Fresh       bool   `help:"Start a new conversation, and don't resume the session's last one."`
 	New         bool   `help:"Start a new session, whatever there is to continue."`
 	Session     string `short:"s" placeholder:"NAME" predict:"session" help:"Launch in this session, making it if there is none."`
 	WithChanges bool   `help:"Start a new session that has your uncommitted edits."`
@@ -29,6 +32,10 @@ type launchCmd struct {
 }
 
 func (c *launchCmd) Run(env *Env) error {
+	if len(c.Prompt) > longestTask {
+		return notice.Usagef("a prompt is text of at most 120 KiB").
+			Hinting("commit the rest as a file, and name it in the prompt")
+	}
 	w, err := env.Workspace()
 	if err != nil {
 		return err
@@ -43,6 +50,8 @@ func (c *launchCmd) Run(env *Env) error {
 		Session:     c.Session,
 		WithChanges: c.WithChanges,
 		Args:        env.Rest,
+		Prompt:      strings.TrimSpace(c.Prompt),
+		Fresh:       c.Fresh,
 		Interactive: env.Streams().IsTerminal(),
 	}
 	if c.DryRun {
@@ -54,7 +63,7 @@ func (c *launchCmd) Run(env *Env) error {
 	}
 	defer started.Close()
 	env.caution(launcher)
-	verb := either(started.Rejoining, "is already running", "runs")
+	verb := either(started.Rejoining, "is already running", either(started.Resuming, "resumes its conversation", "runs"))
 	env.say(
 		green,
 		fmt.Sprintf(
@@ -67,7 +76,26 @@ func (c *launchCmd) Run(env *Env) error {
 	)
 	// From here on an interrupt is the harness's to handle.
 	exit, err := started.Run(context.WithoutCancel(env.Ctx), env.Streams())
+	if err == nil && exit != 0 {
+		return leaveFailed(env, started, exit)
+	}
 	return leave(env, started.Session, exit, err)
+}
+
+// leaveFailed is leave for a harness that has ended with an error.
+func leaveFailed(env *Env, started *launch.Started, exit int) error {
+	s := started.Session
+	dropped, err := started.DropIfUnused(context.WithoutCancel(env.Ctx))
+	switch {
+	case err != nil:
+		env.Notify(notice.New("session-left", "%s is left behind: %v", s.Name, err).Hinting("git omh s rm %s", s.Name))
+	case dropped:
+		env.say(dim, fmt.Sprintf("nothing was done in %s, so the session is not kept", s.Name))
+		return status(exit)
+	case started.Resuming && exit < 128: // above that, a signal ended it
+		env.hint(fmt.Sprintf("git omh %s -s %s --fresh starts a new conversation", s.Launch.Harness, s.Name))
+	}
+	return leave(env, s, exit, nil)
 }
 
 // caution says what doctor has, or hasn't, found of the launcher's harness.

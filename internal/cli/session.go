@@ -20,6 +20,7 @@ type sessionCmd struct {
 	Turns turnsCmd `cmd:"" group:"Step" help:"List the checkpoints, one for each turn that changed a file."`
 	Undo  undoCmd  `cmd:"" group:"Step" help:"Put the files back as they were before the last turn."`
 	Redo  redoCmd  `cmd:"" group:"Step" help:"Bring an undone turn back."`
+	Fork  forkCmd  `cmd:"" group:"Step" help:"Copy a session, with its commits, files and conversations, to try another way."`
 
 	recordVerbs
 

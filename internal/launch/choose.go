@@ -112,7 +112,8 @@ func (l *Launcher) resume(ctx context.Context, s *session.Session, request Reque
 		return nil, probe.Refusal
 	}
 	sameAgent := probe.Running && probe.Interactive && probe.Label == l.Adapter.Name
-	c := &choice{session: s, release: release, rejoining: sameAgent && request.Interactive && len(request.Args) == 0}
+	bare := len(request.Args) == 0 && request.Prompt == "" && !request.Fresh
+	c := &choice{session: s, release: release, rejoining: sameAgent && request.Interactive && bare}
 	if !c.rejoining && (probe.Running || !claimed) {
 		release()
 		return nil, notice.Errorf("%s %w", s.Name, errOccupied).

@@ -34,11 +34,11 @@ func Command(s *session.Session, prefix string, terminal bool, argv ...string) c
 	return command
 }
 
-func (l *Launcher) agentCommand(s *session.Session, preview *Preview, request Request) client.Command {
-	command := Command(s, l.Prefix, request.Interactive, preview.Plan.Argv...)
-	command.Agent, command.Label = true, l.Adapter.Name
-	if l.Prefix != "" && command.Dir == paths.Work {
-		l.User.Notify(notice.New("no-folder", "%s has no folder %s, so the agent starts at the top", s.Name, l.Prefix).
+func (l *Launcher) agentCommand(s *session.Session, preview *Preview, o opening, request Request) client.Command {
+	command := Command(s, o.folder, request.Interactive, preview.Plan.Argv...)
+	command.Agent, command.Label, command.Opening = true, l.Adapter.Name, o.typed
+	if o.folder != "" && command.Dir == paths.Work {
+		l.User.Notify(notice.New("no-folder", "%s has no folder %s, so the agent starts at the top", s.Name, o.folder).
 			Hinting("commit something in it, or launch with --with-changes"))
 	}
 	for _, env := range []map[string]string{preview.models.env, preview.Plan.Env} {

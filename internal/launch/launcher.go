@@ -54,6 +54,9 @@ type Request struct {
 	// Args go to the harness. Task is what a headless run was asked to do, for the record.
 	Args []string
 	Task string
+	// Prompt is the agent's first message. Fresh starts a new conversation where an earlier one would be resumed.
+	Prompt string
+	Fresh  bool
 	// Interactive says that the harness will have the user's terminal.
 	Interactive bool
 }
@@ -63,7 +66,11 @@ type Started struct {
 	Session *session.Session
 	// Rejoining says that the agent is running already, and Run attaches to it.
 	Rejoining bool
+	// Resuming says that the agent goes on with its latest conversation in the session.
+	Resuming bool
 
+	// maker is set if this launch made the session.
+	maker   *Launcher
 	command client.Command
 	release func()
 }
@@ -91,7 +98,15 @@ func (l *Launcher) startIn(
 	ctx context.Context, choice *choice, request Request, edits <-chan []notice.Notice,
 ) (*Started, error) {
 	s := choice.session
-	preview, err := l.Preview(ctx, s, request.Args...)
+	started := &Started{Session: s, Rejoining: choice.rejoining, release: choice.release}
+	if choice.unlockNew != nil {
+		started.maker = l
+	}
+	opening, err := l.opening(s, request)
+	if err != nil {
+		return nil, err
+	}
+	preview, err := l.Preview(ctx, s, opening.args...)
 	if err != nil {
 		return nil, err
 	}
@@ -126,13 +141,13 @@ func (l *Launcher) startIn(
 			l.User.Notify(n)
 		}
 		l.runSetup(ctx, s)
+		if err := l.recordOpening(ctx, s, opening, request); err != nil {
+			return nil, err
+		}
+		started.Resuming = opening.resumes
 	}
-	return &Started{
-		Session:   s,
-		Rejoining: choice.rejoining,
-		release:   choice.release,
-		command:   l.agentCommand(s, preview, request),
-	}, nil
+	started.command = l.agentCommand(s, preview, opening, request)
+	return started, nil
 }
 
 // Up gets the session's pod ready for a shell or a command, and asks for a

@@ -87,7 +87,11 @@ func (l *Launcher) DryRun(ctx context.Context, request Request) (*Preview, *sess
 	if s != nil && !s.HasFiles() {
 		viewed = nil
 	}
-	preview, err := l.Preview(ctx, viewed, request.Args...)
+	opening, err := l.opening(s, request)
+	if err != nil {
+		return nil, nil, err
+	}
+	preview, err := l.Preview(ctx, viewed, opening.args...)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -21,6 +22,8 @@ type Origin struct {
 	// WithChanges copies the checkout's uncommitted edits in.
 	WithChanges bool
 	CarryIn     CarryIn
+
+	copyOf *original
 }
 
 // Create makes a session, and returns it locked. It stays in the phase Creating
@@ -69,6 +72,9 @@ func (st *Store) reserve(ctx context.Context, origin Origin) (*Session, func(), 
 		BaseCommit: origin.Head.Commit,
 		HostTip:    origin.Head.Commit,
 	}}
+	if origin.copyOf != nil {
+		s.ForkedAt, s.HostTip = origin.copyOf.files.Tip, origin.copyOf.files.Tip
+	}
 	if err := s.takeName(ctx, origin.Name); err != nil {
 		return nil, nil, err
 	}
@@ -78,7 +84,7 @@ func (st *Store) reserve(ctx context.Context, origin Origin) (*Session, func(), 
 	}
 	unlock := s.markWorking(release)
 	if err = s.Save(); err == nil {
-		err = st.Repo.SetRefs(ctx, gitops.Refs{s.branchRef(): s.BaseCommit, s.Ref("base"): s.BaseCommit})
+		err = st.Repo.SetRefs(ctx, gitops.Refs{s.branchRef(): s.HostTip, s.Ref("base"): s.BaseCommit})
 	}
 	if err == nil {
 		s.GitDir, err = st.Repo.AddWorktree(ctx, s.Dir(), s.Branch())
@@ -102,6 +108,9 @@ func (s *Session) fill(ctx context.Context, origin Origin) error {
 	}
 	if err := worktree.Populate(ctx); err != nil {
 		return err
+	}
+	if origin.copyOf != nil {
+		return s.fillFrom(ctx, worktree, origin.copyOf)
 	}
 	if err := s.carryIn(ctx, origin.CarryIn); err != nil {
 		return err
@@ -146,7 +155,7 @@ func (s *Session) Discard(ctx context.Context) error {
 	}
 	for name, id := range refs {
 		refs[name] = ""
-		if name == s.branchRef() && id != s.BaseCommit {
+		if name == s.branchRef() && id != cmp.Or(s.ForkedAt, s.BaseCommit) {
 			delete(refs, name) // someone has committed on it since
 		}
 	}

@@ -63,7 +63,7 @@ func (s *Session) takeName(ctx context.Context, wanted string) error {
 		s.Name = numberAfter(taken)
 	} else if slices.Contains(taken, wanted) {
 		return notice.Errorf("the name %s is taken by a session, or by the branch %s", wanted, s.Branch()).
-			Hinting("choose another with -s NAME")
+			Hinting("choose another name")
 	}
 	s.ID = s.Name
 	for n := 2; exists(s.StatePath(recordFile)); n++ {

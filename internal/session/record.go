@@ -86,7 +86,27 @@ type Record struct {
 	Kept      gitops.ObjectID `json:"kept,omitempty"`
 	KeptWhole bool            `json:"kept_whole,omitempty"`
 
+	// ForkedAt is the commit that the branch began at, if the session is a copy of another.
+	ForkedAt gitops.ObjectID `json:"forked_at,omitempty"`
+	// Folders says where each harness has been started. One that it lacks has only run at the top.
+	Folders map[string]Folders `json:"folders,omitempty"`
+
 	Launch LaunchFacts `json:"launch,omitzero"`
+}
+
+// Folders are the folder that a harness was last started in, and that of the conversation which it had before.
+type Folders struct {
+	Latest  string    `json:"latest"`
+	Since   time.Time `json:"since"`
+	Earlier string    `json:"earlier"`
+}
+
+// Of returns the folder of a conversation that was last added to at that time.
+func (f Folders) Of(modified time.Time) string {
+	if modified.Before(f.Since) {
+		return f.Earlier
+	}
+	return f.Latest
 }
 
 // A Squash is a tip of the session's, and the commit that it landed as.

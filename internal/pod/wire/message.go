@@ -37,6 +37,13 @@ type Command struct {
 	Label string
 	// Terminal runs the program on a pseudo-terminal and not on pipes.
 	Terminal bool
+	Opening  Opening `json:",omitzero"`
+}
+
+// An Opening is a first message, to be typed into a program on a terminal once that has drawn the text After.
+type Opening struct {
+	Text  string `json:"text"`
+	After string `json:"after"`
 }
 
 // Size is a terminal's size in characters.

@@ -65,6 +65,9 @@ func (s *supervisor) runOnTerminal(conn *wire.Conn, command wire.Command, size w
 	t.showing.Unlock()
 
 	go s.display(j)
+	if command.Opening.Text != "" {
+		go t.typeOpening(j, command.Opening)
+	}
 	t.view(conn, j)
 	if !command.Agent {
 		j.stop(syscall.SIGHUP)

@@ -1,0 +1,35 @@
+package launch
+
+import (
+	"context"
+	"time"
+
+	"github.com/git-omh/git-omh/internal/pod/traffic"
+)
+
+// DropIfUnused is for a launch whose harness has failed. If the launch made its session, and nothing
+// has happened there, it takes the session away, so that it doesn't become the one that commands default to.
+func (l *Started) DropIfUnused(ctx context.Context) (dropped bool, err error) {
+	if l.maker == nil {
+		return false, nil
+	}
+	s := l.Session
+	_, typed := l.maker.latestConversation(s)
+	log, err := traffic.ReadLog(GatewayLog(s), time.Time{})
+	if err != nil || log.Usage().Replies > 0 || typed && l.command.Terminal {
+		return false, err
+	}
+	unlock, err := s.Open(ctx)
+	if err != nil {
+		return false, err
+	}
+	defer unlock()
+	probe := s.Probe(ctx)
+	if probe.Refusal != nil || probe.Running || probe.Clients > 0 || !s.Untouched(ctx) {
+		return false, nil
+	}
+	if err := Down(ctx, s); err != nil {
+		return false, err
+	}
+	return true, s.Withdraw(ctx)
+}
