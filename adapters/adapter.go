@@ -118,6 +118,8 @@ type Install struct {
 	PackageVersion string `toml:"package_version"`
 	// Integrity holds the pinned version's checksum for each {{arch}}, or for "any".
 	Integrity map[string]string `toml:"integrity"`
+	// Node is the version that a command starting with node runs on. Empty is omh's default.
+	Node string `toml:"node"`
 }
 
 // Invocation is how the harness is started. {{harness}} is the unpacked package, and {{project}} the worktree.

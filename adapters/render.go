@@ -24,8 +24,8 @@ type Target struct {
 	Worktree compose.RepoFiles
 	// Settings are the user's for this harness.
 	Settings settings.Harness
-	// Files and Seeds are the caller's own, to be staged with the harness's.
-	Files, Seeds []File
+	// Files are the caller's own, to be staged with the harness's.
+	Files []File
 	// Ejected says that there is no session, so the user's settings are files like any other.
 	Ejected bool
 	// Args go to the harness, after the adapter's and the settings'.
@@ -61,7 +61,6 @@ func (a *Adapter) Render(profile *compose.Profile, target Target) (*Plan, error)
 	r.Argv = append(r.Argv, pluginArgs...)
 	r.outermost()
 	r.Files = append(r.Files, target.Files...)
-	r.Seeds = append(r.Seeds, target.Seeds...)
 	r.Argv = append(r.Argv, target.Args...)
 	r.noteDropped()
 	return r.Plan, nil

@@ -32,7 +32,8 @@ func (f Feature) Render(entry Entry, facts Facts) (Content, error) {
 	for _, login := range f.Logins {
 		rules.Logins = append(rules.Logins, paths.Home+strings.TrimPrefix(login, "~"))
 	}
-	fill := strings.NewReplacer("{{omh}}", paths.Omh, "{{git_dir}}", paths.GitDir, "{{source_globs}}",
+	fill := strings.NewReplacer("{{omh}}", paths.Omh, "{{git_dir}}", paths.GitDir, "{{refusals}}", paths.Refusals,
+		"{{source_globs}}",
 		"*"+strings.Join(lang.Extensions(), "|*"), "{{notice}}", strings.TrimSpace(f.Notice[facts.Git]),
 		"{{git_flags}}", "--mode "+facts.Git+flags("--remote", facts.Remotes), "{{git_globs}}",
 		strings.Join(guard.GitGlobs(facts.Git), "|"), "{{guard_flags}}",

@@ -147,13 +147,26 @@ func (w *scriptWriter) runCheck() {
 	w.line(`	rm -f "$omh_log"`)
 }
 
-// skipUnchanged ends the script when no file has changed since the turn began.
-// A removal changes its folder, so it counts too.
+// skipUnchanged ends the script unless a file that git doesn't ignore has changed since the turn began.
+//
+// A removed file has no date. It shows in the list of names, which is compared with the last
+// turn's, or in a first turn among git's own changes. Without git, a folder's date has to do.
 func (w *scriptWriter) skipUnchanged() {
-	w.line(`if [ -e "$omh_state/turn" ]; then`)
-	w.line(`	[ -n "$(find . \( -name .git -o -name node_modules \) -prune -o -cnewer "$omh_state/turn" -print ` +
-		`-quit)" ] || exit 0`)
-	w.line(`fi`)
+	w.line(`omh_turn=$omh_state/turn omh_names=%s`, w.stateFile("names"))
+	w.line(`omh_files() { git ls-files -z --cached --others --exclude-standard; }`)
+	w.line(`omh_changes() {`)
+	w.line(`	git rev-parse --git-dir >/dev/null 2>&1 ||`)
+	w.line(`		{ find . \( -name .git -o -name node_modules \) -prune -o -cnewer "$omh_turn" -print -quit; return; }`)
+	w.line(`	omh_now=$({ omh_files | sort -z; git ls-files --deleted; } | cksum)`)
+	w.line(`	if [ -e "$omh_names" ]; then [ "$omh_now" = "$(cat "$omh_names")" ] || echo names; else`)
+	w.line(`		git diff --name-only --diff-filter=D HEAD`)
+	w.line(`		git log --name-only --diff-filter=D --format= --since="@$(date -r "$omh_turn" +%%s)"`)
+	w.line(`	fi`)
+	w.line(`	echo "$omh_now" >"$omh_names"`)
+	w.line(`	omh_files | xargs -0 sh -c '[ $# = 0 ] || printf "./%%s\0" "$@"' - |`) // so that no name is an option
+	w.line(`		xargs -0 sh -c '[ $# = 0 ] || find "$@" -prune -cnewer "$0" -print -quit' "$omh_turn"`)
+	w.line(`}`)
+	w.line(`[ ! -e "$omh_turn" ] || [ -n "$(omh_changes 2>/dev/null)" ] || exit 0`)
 }
 
 // countFailures lets a check speak twice in a row, so that one that can't be fixed doesn't hold the agent for ever.

@@ -2,6 +2,7 @@ package hooks_test
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"time"
 
 	"github.com/git-omh/git-omh/hooks"
+	"github.com/git-omh/git-omh/testrepos"
 )
 
 func TestCaptureRunsBeforeWhen(t *testing.T) {
@@ -192,5 +194,39 @@ func write(t *testing.T, r *rig, name, content string) {
 	t.Helper()
 	if err := os.WriteFile(filepath.Join(r.project, name), []byte(content), 0o644); err != nil {
 		t.Fatal(err)
+	}
+}
+
+func TestACheckFiresOnlyForFilesThatGitSees(t *testing.T) {
+	for script, fires := range map[string]bool{
+		"mkdir ignored; touch ignored/a": false,
+		"echo edit >>kept":               true,
+		"touch ./-delete":                true,
+		"touch new":                      true,
+		"rm kept":                        true,
+		"git rm -q kept; git -c user.name=a -c user.email=a@example.com commit -qm Remove": true,
+	} {
+		for _, earlierTurns := range []int{0, 1} {
+			r := newRig(t, "claude")
+			if err := testrepos.Init(r.project, testrepos.Files{".gitignore": "ignored\n", "kept": ""}); err != nil {
+				t.Fatal(err)
+			}
+			handler := r.handlers(`{"on": "turn-end", "check": "false"}`)[0]
+			time.Sleep(20 * time.Millisecond) // past the grain of the file system's clock
+			for range earlierTurns {
+				r.run(r.target.TurnMarks()[0], object{})
+				want(t, r.said(handler, object{}), "")
+			}
+			r.run(r.target.TurnMarks()[0], object{})
+			time.Sleep(20 * time.Millisecond)
+			change := exec.Command("sh", "-ec", script)
+			change.Dir = r.project
+			if output, err := change.CombinedOutput(); err != nil {
+				t.Fatalf("%v: %s", err, output)
+			}
+			if fired := r.said(handler, object{}) != ""; fired != fires {
+				t.Errorf("after %d turns and %q, fired is %t", earlierTurns, script, fired)
+			}
+		}
 	}
 }

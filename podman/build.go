@@ -67,9 +67,14 @@ func queryOf(b pod.Build) url.Values {
 		"layers":     {"false"},
 		"rm":         {"true"},
 		"forcerm":    {"true"},
+		// Under SELinux, Podman doesn't relabel the context, so a step couldn't read it.
+		"labelopts": {asJSON([]string{"disable"})},
 	}
 	if len(b.Args) > 0 {
 		query.Set("buildargs", asJSON(b.Args))
+	}
+	if b.Target != "" {
+		query.Set("target", b.Target)
 	}
 	if len(b.Labels) > 0 {
 		query.Set("labels", asJSON(b.Labels))
@@ -81,7 +86,11 @@ func contextOf(b pod.Build) ([]byte, error) {
 	var out bytes.Buffer
 	archive := tar.NewWriter(&out)
 	add := func(name string, content []byte) error {
-		if err := archive.WriteHeader(&tar.Header{Name: name, Mode: 0o644, Size: int64(len(content))}); err != nil {
+		mode := int64(0o644)
+		if bytes.HasPrefix(content, []byte("#!")) {
+			mode = 0o755
+		}
+		if err := archive.WriteHeader(&tar.Header{Name: name, Mode: mode, Size: int64(len(content))}); err != nil {
 			return err
 		}
 		_, err := archive.Write(content)

@@ -39,14 +39,10 @@ func (c *Client) StartPod(ctx context.Context, spec pod.Spec) error {
 		return err
 	}
 	if err == nil {
-		var group errgroup.Group
-		for _, container := range spec.Containers {
-			group.Go(func() error {
-				return c.launch(steady,
-					specOf(container, ContainerName(spec.Name, container.Name), spec.Name, spec.Labels))
-			})
-		}
-		err = group.Wait()
+		err = c.launchAll(steady, spec, func(container pod.Container) bool { return container.Beside == "" })
+	}
+	if err == nil {
+		err = c.launchAll(steady, spec, func(container pod.Container) bool { return container.Beside != "" })
 	}
 	if err == nil {
 		err = ctx.Err()
@@ -57,6 +53,17 @@ func (c *Client) StartPod(ctx context.Context, spec pod.Spec) error {
 		_ = c.RemovePod(cleanup, spec.Name) // the first fault is the one to report
 	}
 	return err
+}
+
+func (c *Client) launchAll(ctx context.Context, spec pod.Spec, wanted func(pod.Container) bool) error {
+	var group errgroup.Group
+	for _, container := range spec.Containers {
+		if wanted(container) {
+			name := ContainerName(spec.Name, container.Name)
+			group.Go(func() error { return c.launch(ctx, specOf(container, name, spec.Name, spec.Labels)) })
+		}
+	}
+	return group.Wait()
 }
 
 // uninterrupted outlives ctx, within reason. Podman goes on with a request that

@@ -18,6 +18,8 @@ type containerSpec struct {
 	Labels          map[string]string `json:"labels,omitempty"`
 	Image           string            `json:"image"`
 	Entrypoint      []string          `json:"entrypoint"`
+	Args            []string          `json:"command,omitempty"`
+	Sysctl          map[string]string `json:"sysctl,omitempty"`
 	Env             map[string]string `json:"env,omitempty"`
 	EnvHost         bool              `json:"env_host"`
 	HTTPProxy       bool              `json:"httpproxy"`
@@ -41,7 +43,8 @@ type containerSpec struct {
 }
 
 type namespace struct {
-	Mode string `json:"nsmode"`
+	Mode      string `json:"nsmode"`
+	Container string `json:"value,omitempty"`
 }
 
 type mountSpec struct {
@@ -73,14 +76,14 @@ type cpuQuota struct {
 func specOf(c pod.Container, name, podName string, labels map[string]string) containerSpec {
 	spec := containerSpec{
 		Name: name, Pod: podName, Labels: labels,
-		Image: c.Image, Entrypoint: c.Command, Env: c.Env, WorkDir: c.WorkDir,
+		Image: c.Image, Entrypoint: c.Command, Args: c.Args, Env: c.Env, WorkDir: c.WorkDir,
 		Mounts: mountsOf(c), ImageVolumes: "ignore",
 		// keep-id alone gives way to an image that names a user.
 		User:    fmt.Sprintf("%d:%d", os.Getuid(), os.Getgid()),
-		UserNS:  namespace{"keep-id"},
-		NetNS:   namespace{"none"},
-		PidNS:   namespace{"private"},
-		IpcNS:   namespace{"private"},
+		UserNS:  namespace{Mode: "keep-id"},
+		NetNS:   namespace{Mode: "none"},
+		PidNS:   namespace{Mode: "private"},
+		IpcNS:   namespace{Mode: "private"},
 		CapDrop: []string{"ALL"}, NoNewPrivileges: true,
 		// Under labels, the user's own files would have to be relabelled, and
 		// one container couldn't reach another's socket.
@@ -95,8 +98,16 @@ func specOf(c pod.Container, name, podName string, labels map[string]string) con
 		// Some programs read /etc/passwd, and not the environment.
 		spec.PasswdEntry = "$USERNAME:*:$UID:$GID::" + home + ":" + shell
 	}
-	if c.HostNetwork {
+	switch {
+	case c.HostNetwork:
 		spec.NetNS.Mode = "host"
+	case c.Beside != "":
+		// A network belongs to the user namespace that made it, so the two are joined together.
+		spec.NetNS = namespace{"container", ContainerName(podName, c.Beside)}
+		spec.UserNS = spec.NetNS
+	default:
+		// This holds for the container's own loopback, where the supervisor serves DNS and the web ports.
+		spec.Sysctl = map[string]string{"net.ipv4.ip_unprivileged_port_start": "0"}
 	}
 	return spec
 }

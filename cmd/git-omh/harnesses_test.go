@@ -113,7 +113,7 @@ func TestEachHarnessOnATerminal(t *testing.T) {
 					t.Errorf("%s reached the model %d times", canary, count)
 				}
 			}
-			if path := requests[len(requests)-1].Results[0].Text; !strings.Contains(path, "/opt/omh/profile/bin") {
+			if path := requests[len(requests)-1].Results[0].Text; !strings.Contains(path, "/opt/omh/toolbox/bin") {
 				t.Errorf("the agent's shell lost the pod's PATH: %s", path)
 			}
 			awaitState(t, u, "waiting")

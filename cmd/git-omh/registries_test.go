@@ -47,7 +47,7 @@ func startRegistry(t *testing.T) string {
 func TestAStacksRegistriesAreReachedAndNoOtherHost(t *testing.T) {
 	u := userWithRepo(t, testrepos.Files{
 		"go.mod":       "module app\n\ngo 1.22\n\nrequire example.com/dep v1.0.0\n",
-		".nvmrc":       "8\n",
+		".nvmrc":       "22.99\n",
 		"package.json": `{"name": "app", "dependencies": {"dep": "1.0.0"}}`,
 		"package-lock.json": `{"name": "app", "lockfileVersion": 3, "packages": {"": {"dependencies": {"dep": "1.0.0"}},
 			"node_modules/dep": {"version": "1.0.0", "resolved": "REGISTRY/dep/-/dep-1.0.0.tgz"}}}`,

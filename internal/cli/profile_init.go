@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"github.com/git-omh/git-omh/internal/catalogue/curate"
+	"github.com/git-omh/git-omh/internal/notice"
+	"github.com/git-omh/git-omh/internal/workspace"
 	"github.com/git-omh/git-omh/internal/workspace/settings"
 	"github.com/git-omh/git-omh/internal/workspace/stack"
 )
@@ -13,8 +15,9 @@ type initCmd struct {
 }
 
 type initReport struct {
-	Stacks []stack.Stack    `json:"stacks"`
-	Files  []curate.Written `json:"files"`
+	Stacks   []stack.Stack        `json:"stacks"`
+	Files    []curate.Written     `json:"files"`
+	Proposed []workspace.Proposal `json:"proposed,omitempty"`
 }
 
 func (c *initCmd) Run(env *Env) error {
@@ -29,6 +32,12 @@ func (c *initCmd) Run(env *Env) error {
 		if r.Files, err = editor.Init(env.Ctx); err != nil {
 			return err
 		}
+		var notices []notice.Notice
+		if r.Proposed, notices, err = w.Propose(env.Ctx); err != nil {
+			return err
+		}
+		r.Files[0].Changed = r.Files[0].Changed || len(r.Proposed) > 0
+		env.NotifyAll(notices)
 	}
 	hooks, selection, err := editor.InitHooks(env.Ctx, w.Stacks)
 	if err != nil {
@@ -48,10 +57,13 @@ func (r initReport) print(p *printer) {
 	for _, file := range r.Files {
 		rows = append(rows, []string{either(file.Changed, "wrote", "kept"), file.File})
 	}
+	for _, proposal := range r.Proposed {
+		rows = append(rows, []string{"set", proposal.Key + " = " + proposal.Value})
+	}
 	p.table(nil, rows)
 	switch {
 	case rows == nil:
-		p.line("found no Go, Rust, Node, Python or Make project with tests to run")
+		p.line("found no Go, Rust, Node, Python, Java, Ruby or Make project with tests to run")
 	case slices.ContainsFunc(r.Files, func(f curate.Written) bool { return f.Changed }):
 		p.line("commit .omh to share it; git omh repo shows what is on")
 	}

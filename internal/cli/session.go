@@ -11,11 +11,12 @@ type sessionCmd struct {
 	Push   pushCmd        `cmd:"" group:"Land" help:"Push the session's branch, with your credentials."`
 	Sync   sessionSyncCmd `cmd:"" group:"Land" help:"Bring in the base's new commits, leaving conflicts for the agent."`
 
-	Attach attachCmd `cmd:"" group:"Enter" help:"Rejoin the running agent. Ctrl-] detaches."`
-	Shell  shellCmd  `cmd:"" group:"Enter" help:"Open a shell in the pod."`
-	Exec   execCmd   `cmd:"" group:"Enter" rest:"" help:"Run the command after -- in the pod."`
-	Port   portCmd   `cmd:"" group:"Enter" help:"Serve a port of the pod on your loopback."`
-	Keep   keepCmd   `cmd:"" group:"Enter" help:"Keep a model, theme or other preference that was changed in the session."`
+	Attach  attachCmd  `cmd:"" group:"Enter" help:"Rejoin the running agent. Ctrl-] detaches."`
+	Shell   shellCmd   `cmd:"" group:"Enter" help:"Open a shell in the pod."`
+	Exec    execCmd    `cmd:"" group:"Enter" rest:"" help:"Run the command after -- in the pod."`
+	Install installCmd `cmd:"" group:"Enter" help:"Add tools to a session, with no restart."`
+	Port    portCmd    `cmd:"" group:"Enter" help:"Serve a port of the pod on your loopback."`
+	Keep    keepCmd    `cmd:"" group:"Enter" help:"Keep a model, theme or other preference that was changed in the session."`
 
 	Turns turnsCmd `cmd:"" group:"Step" help:"List the checkpoints, one for each turn that changed a file."`
 	Undo  undoCmd  `cmd:"" group:"Step" help:"Put the files back as they were before the last turn."`

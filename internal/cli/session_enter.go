@@ -9,6 +9,7 @@ import (
 	"github.com/git-omh/git-omh/internal/launch"
 	"github.com/git-omh/git-omh/internal/notice"
 	"github.com/git-omh/git-omh/internal/pod/client"
+	"github.com/git-omh/git-omh/internal/pod/paths"
 )
 
 type attachCmd struct{ sessionArg }
@@ -48,6 +49,15 @@ func (c *execCmd) Run(env *Env) error {
 	return execute(env, c.Name, env.Rest)
 }
 
+type installCmd struct {
+	Session string   `arg:"" predict:"session" help:"The session."`
+	Tools   []string `arg:"" name:"tool" help:"conda-forge packages, as NAME or NAME@VERSION."`
+}
+
+func (c *installCmd) Run(env *Env) error {
+	return execute(env, c.Session, append([]string{paths.Omh, "guest", "install"}, c.Tools...))
+}
+
 func execute(env *Env, name string, argv []string) error {
 	s, prefix, err := env.RunningSession(name)
 	if err != nil {
@@ -58,7 +68,7 @@ func execute(env *Env, name string, argv []string) error {
 		Run(env.Ctx, launch.Command(s, prefix, env.Streams().IsTerminal(), argv...), env.Streams())
 	if errors.Is(err, client.ErrNoProgram) {
 		err = notice.Errorf("the pod has no program %s", argv[0]).
-			Hinting("git omh repo set packages PACKAGE, with the Debian package that has it")
+			Hinting("%s", launch.ProgramHint(argv[0]))
 	}
 	return cmp.Or(errors.Join(launch.ExplainLostPod(s, err), launch.Collect(env.Ctx, s)), status(exit))
 }

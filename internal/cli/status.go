@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -39,6 +40,8 @@ type ruleSource struct {
 type sessionStatus struct {
 	sessionFacts
 	Changes session.Standing `json:"changes"`
+	// AddedTools are those that only this session has.
+	AddedTools []string `json:"added_tools"`
 }
 
 // Run looks at the worktree while it resolves the profile, since in a large repository the first takes longest.
@@ -68,7 +71,7 @@ func (c *statusCmd) Run(env *Env) error {
 		defer unlock()
 		group.Go(func() error {
 			standing, err := s.Standing(env.Ctx)
-			r.Session = &sessionStatus{describe(s, s.State(env.Ctx)), standing}
+			r.Session = &sessionStatus{sessionFacts: describe(s, s.State(env.Ctx)), Changes: standing}
 			env.NotifyAll(standing.Hazards)
 			return err
 		})
@@ -79,6 +82,14 @@ func (c *statusCmd) Run(env *Env) error {
 	}
 	if err = errors.Join(err, group.Wait()); err != nil {
 		return err
+	}
+	if s != nil {
+		r.Session.AddedTools = launch.AddedTools(s, w.Settings)
+		if added := r.Session.AddedTools; len(added) > 0 {
+			keep := slices.Concat([]string{"git", "omh", "repo", "set", "--shared", "tools"}, w.Settings.Tools, added)
+			env.Notify(notice.New("tools-added", "only %s has these tools: %s", s.Name, strings.Join(added, ", ")).
+				Hinting("every session gets them with: %s", notice.Command(keep...)))
+		}
 	}
 	return env.Report(r)
 }

@@ -6,7 +6,9 @@ import (
 	"debug/elf"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
+	"os/user"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -48,6 +50,7 @@ func check(name, found string, err error) Check {
 // Machine checks what a launch needs, and that each harness has a credential.
 func (d Doctor) Machine(ctx context.Context, harnesses []*adapters.Adapter) []Check {
 	checks := slices.Concat([]Check{checkGit(ctx)}, d.checkPodman(ctx), []Check{checkBinary(), d.checkDisk()})
+	checks = append(checks, checkLingering(os.DirFS("/"))...)
 	for _, adapter := range harnesses {
 		checks = append(checks, d.checkCredential(adapter))
 	}
@@ -155,4 +158,17 @@ func (d Doctor) checkCredential(adapter *adapters.Adapter) Check {
 		}
 	}
 	return Check{Row{name, Warning, "none"}, adapter.CredentialHint()}
+}
+
+// checkLingering applies under systemd, which otherwise ends a user's pods when they log out.
+func checkLingering(root fs.FS) []Check {
+	const name = "lingering"
+	me, err := user.Current()
+	if _, noSystemd := fs.Stat(root, "run/systemd/system"); noSystemd != nil || err != nil {
+		return nil
+	}
+	if _, err := fs.Stat(root, "var/lib/systemd/linger/"+me.Username); err != nil {
+		return []Check{{Row{name, Warning, "off, so a detached agent stops when you log out"}, "loginctl enable-linger"}}
+	}
+	return []Check{check(name, "on", nil)}
 }

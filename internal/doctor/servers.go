@@ -43,7 +43,7 @@ func (d Doctor) Servers(
 	}
 	defer func() { err = errors.Join(err, place.Close(ctx)) }()
 	inForce := *d.Settings
-	inForce.Setup, inForce.CarryIn = "", nil
+	inForce.Setup, inForce.OnStart, inForce.CarryIn, inForce.Services = "", "", nil, nil
 	place.Settings, place.Stacks, place.Getenv = &inForce, stacks, login.With(login.NoAccount, d.Getenv)
 	place.LoginHome = d.Home
 	place.Profile.Servers, place.Profile.Features = profile.Servers, profile.Features

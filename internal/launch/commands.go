@@ -3,6 +3,7 @@ package launch
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"os"
 	"path"
@@ -36,6 +37,9 @@ func Command(s *session.Session, prefix string, terminal bool, argv ...string) c
 
 func (l *Launcher) agentCommand(s *session.Session, preview *Preview, o opening, request Request) client.Command {
 	command := Command(s, o.folder, request.Interactive, preview.Plan.Argv...)
+	if _, needed := l.harnessNode(); needed {
+		command.Argv = append([]string{harnessNodeInPod}, command.Argv[1:]...)
+	}
 	command.Agent, command.Label, command.Opening = true, l.Adapter.Name, o.typed
 	if o.folder != "" && command.Dir == paths.Work {
 		l.User.Notify(notice.New("no-folder", "%s has no folder %s, so the agent starts at the top", s.Name, o.folder).
@@ -49,27 +53,44 @@ func (l *Launcher) agentCommand(s *session.Session, preview *Preview, o opening,
 	return command
 }
 
-// runSetup runs the setup command until it has once succeeded. The agent starts either way, and may be what fixes it.
+// runSetup runs the setup command until it has once succeeded, and then on_start if the pod is new.
+// The agent starts either way, and may be what fixes them.
 func (l *Launcher) runSetup(ctx context.Context, s *session.Session) {
-	if l.Settings.Setup == "" || s.Launch.SetUp {
+	tryIt := "try it in git omh s shell " + s.Name
+	if l.Settings.Setup != "" && !s.Launch.SetUp {
+		l.User.Progress("running the setup command: " + l.Settings.Setup)
+		exit, err := l.runInPod(ctx, s, l.Settings.Setup)
+		if err == nil {
+			err = s.Update(ctx, func(r *session.Record) { r.Launch.SetUp = true })
+		}
+		if err != nil {
+			l.User.Notify(notice.New("setup-failed",
+				"the setup command ended with status %d, and runs again at the next launch", cmp.Or(exit, 1)).
+				Showing(err.Error()).Hinting("%s", tryIt))
+		}
+	}
+	// The mark lies among the sockets, so it goes when the pod does.
+	mark := s.SocketPath("on-start")
+	if _, err := os.Stat(mark); l.Settings.OnStart == "" || err == nil {
 		return
 	}
-	l.User.Progress("running the setup command: " + l.Settings.Setup)
+	l.User.Progress("running the on_start command: " + l.Settings.OnStart)
+	exit, err := l.runInPod(ctx, s, l.Settings.OnStart)
+	if err = cmp.Or(err, os.WriteFile(mark, nil, 0o600)); err != nil {
+		l.User.Notify(notice.New("on-start-failed", "the on_start command ended with status %d", cmp.Or(exit, 1)).
+			Showing(err.Error()).Hinting("%s", tryIt))
+	}
+}
+
+// runInPod runs shell code, and shows its output as progress. If it fails, the error is its last lines.
+func (l *Launcher) runInPod(ctx context.Context, s *session.Session, code string) (exit int, err error) {
 	output := &lineWriter{line: l.User.Detail}
-	exit, err := s.Supervisor().Run(ctx, Command(s, "", false, "sh", "-c", "exec 2>&1; "+l.Settings.Setup),
-		client.Streams{Out: output})
-	if err == nil && exit == 0 {
-		err = s.Update(ctx, func(r *session.Record) { r.Launch.SetUp = true })
+	command := Command(s, "", false, "sh", "-c", "exec 2>&1; "+code)
+	exit, err = s.Supervisor().Run(ctx, command, client.Streams{Out: output})
+	if err == nil && exit != 0 {
+		err = errors.New(strings.TrimSpace(strings.Join(append(output.last, output.partial), "\n")))
 	}
-	if err != nil || exit != 0 {
-		cause := strings.Join(append(output.last, output.partial), "\n")
-		if err != nil {
-			cause = err.Error()
-		}
-		l.User.Notify(notice.New("setup-failed",
-			"the setup command ended with status %d, and runs again at the next launch", cmp.Or(exit, 1)).
-			Showing(strings.TrimSpace(cause)).Hinting("try it in git omh s shell %s", s.Name))
-	}
+	return exit, err
 }
 
 // A lineWriter passes on each whole line, and keeps the last few.

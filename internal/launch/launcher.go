@@ -39,6 +39,9 @@ type Launcher struct {
 	// LoginHome has the MCP servers' logins, if the workspace's home is a throwaway one.
 	LoginHome home.Home
 
+	findNeeds sync.Once
+	needs     needs
+
 	prepare  sync.Once
 	machine  machine
 	machErr  error

@@ -1,10 +1,12 @@
 package launch
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"os"
-	"os/exec"
+	"path"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -12,38 +14,67 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/git-omh/git-omh/compose"
 	"github.com/git-omh/git-omh/internal/notice"
 	"github.com/git-omh/git-omh/internal/notice/trace"
 	"github.com/git-omh/git-omh/internal/pod"
 	"github.com/git-omh/git-omh/internal/pod/image"
 	"github.com/git-omh/git-omh/internal/pod/npm"
+	"github.com/git-omh/git-omh/internal/pod/paths"
 	"github.com/git-omh/git-omh/internal/pod/pin"
-	"github.com/git-omh/git-omh/internal/workspace/settings"
-	"github.com/git-omh/git-omh/internal/workspace/stack"
+	"github.com/git-omh/git-omh/internal/pod/tool"
+	"github.com/git-omh/git-omh/internal/pod/toolchain"
+	"github.com/git-omh/git-omh/internal/workspace/registry"
 )
 
-// machine is what a pod needs of this computer, whatever the session.
+// machine is what this computer has made of a launch's needs.
 type machine struct {
-	images     image.Images
-	registries stack.Registries
+	images image.Images
+	// services maps each service that is an image to its id.
+	services map[string]string
+	// tools pairs each request with what it got.
+	requests []tool.Request
+	receipts []tool.Receipt
+	managers []toolchain.Manager
+
+	registries registry.Set
+	// authority is set if the gateway answers for a registry over TLS.
+	authority string
+	toolbox   toolbox
+	notices   []notice.Notice
 }
 
 func (l *Launcher) imageStore() image.Store {
 	return image.Store{Cache: l.Home.Cache, Progress: l.User.Progress, Detail: l.User.Detail}
 }
 
+func (l *Launcher) toolStore() toolchain.Store {
+	return toolchain.Store{Cache: l.Home.Cache, Progress: l.User.Progress}
+}
+
 func (l *Launcher) imageSpec() image.Spec {
-	return image.Spec{Base: l.Settings.BaseImage, Packages: append(stack.Packages(l.Stacks), l.Settings.Packages...)}
+	spec := image.Spec{Base: l.Settings.BaseImage, Packages: slices.Concat(l.wanted().debian, l.Settings.Packages)}
+	if build := l.Dockerfile(); build != nil {
+		spec.Dockerfile = &image.Custom{
+			Title: build.File, Containerfile: build.Text, Target: build.Target, Args: build.Args,
+			Context: func(ctx context.Context) (map[string][]byte, error) { return build.Files(ctx, l.Repo) },
+		}
+	}
+	return spec
 }
 
 // packages are the npm packages that the pod mounts, the harness first.
 func (l *Launcher) packages() []pin.Package {
-	return append([]pin.Package{l.Adapter.Package(l.harnessSettings())}, l.featurePackages()...)
+	return append([]pin.Package{l.Adapter.Package(l.harnessSettings()), toolchain.Mise()}, l.featurePackages()...)
 }
 
+// installer falls back on an image with Debian's npm where the host has none.
 func (l *Launcher) installer() npm.Installer {
-	return npm.Installer{Cache: l.Home.Cache, Progress: l.User.Progress}
+	withNpm := func(ctx context.Context) (pod.Engine, string, error) {
+		spec := image.Spec{Base: l.Settings.BaseImage, Packages: []string{"npm"}}
+		images, err := l.imageStore().Ensure(ctx, l.Sessions.Engine, spec)
+		return l.Sessions.Engine, images.Repo.ID, err
+	}
+	return npm.Installer{Cache: l.Home.Cache, Progress: l.User.Progress, Image: withNpm}
 }
 
 // prepareEarly gets the machine ready beside the session's own steps.
@@ -69,101 +100,138 @@ func (l *Launcher) readyMachine(ctx context.Context) (machine, error) {
 	return l.machine, l.machErr
 }
 
-// knownMachine spares a launch into a running pod every call to Podman.
-func (l *Launcher) knownMachine(ctx context.Context) (machine, error) {
-	images, known := l.imageStore().Known(l.imageSpec())
-	missing := slices.ContainsFunc(l.packages(), func(p pin.Package) bool { return !l.installer().Installed(p) })
-	if l.prepared != nil || !known || missing {
-		return l.readyMachine(ctx)
+// recallMachine returns what is installed, and whether that is all that the launch needs. It never calls the engine.
+func (l *Launcher) recallMachine() (m machine, complete bool) {
+	if m.images, complete = l.imageStore().Known(l.imageSpec()); !complete {
+		return m, false
 	}
-	m := machine{images: images}
-	var err error
-	m.registries, err = l.findRegistries(ctx, m)
-	return m, err
+	m.requests = l.toolsFor(m.images.Repo)
+	m.receipts, complete = l.toolStore().Known(m.requests)
+	packages := l.packages()
+	for _, request := range l.wanted().managers {
+		manager := toolchain.FindManager(request.Name, request.Version)
+		m.managers = append(m.managers, manager)
+		packages = append(packages, manager.Package)
+	}
+	m.services = map[string]string{}
+	for _, name := range l.wanted().imaged {
+		pulled, known := l.imageStore().KnownCustom(image.Pulled(l.Settings.Service[name].Image))
+		m.services[name] = pulled.ID
+		complete = complete && known
+	}
+	missing := slices.ContainsFunc(packages, func(p pin.Package) bool { return !l.installer().Installed(p) })
+	return m, complete && !missing
 }
 
+// knownMachine spares a launch into a running pod every call to Podman.
+func (l *Launcher) knownMachine(ctx context.Context) (machine, error) {
+	if l.prepared == nil {
+		if m, complete := l.recallMachine(); complete {
+			return m, l.furnish(ctx, &m)
+		}
+	}
+	return l.readyMachine(ctx)
+}
+
+// prepareMachine builds and installs what is missing. Tools are installed in a container, so they wait for the image.
 func (l *Launcher) prepareMachine(ctx context.Context) (m machine, err error) {
 	defer trace.Step(ctx, "prepare images and tools")()
 	engine := l.Sessions.Engine
 	if err := engine.Check(ctx); err != nil {
 		return m, err
 	}
-	ensureImages := func(ctx context.Context) (image.Images, error) {
-		return l.imageStore().Ensure(ctx, engine, l.imageSpec())
-	}
-	installer := l.installer()
-	installer.Image = func(ctx context.Context) (pod.Engine, string, error) {
-		images, err := ensureImages(ctx)
-		return engine, images.Own.ID, err
-	}
 	group, groupCtx := errgroup.WithContext(ctx)
 	for _, pkg := range l.packages() {
 		group.Go(func() error {
-			_, err := installer.Ensure(groupCtx, pkg)
+			_, err := l.installer().Ensure(groupCtx, pkg)
 			return err
 		})
 	}
+	group.Go(func() error { return l.ensureManagers(groupCtx, &m) })
+	group.Go(func() error { return l.ensureServiceImages(groupCtx, &m) })
 	group.Go(func() (err error) {
-		if m.images, err = ensureImages(groupCtx); err == nil {
-			m.registries, err = l.findRegistries(groupCtx, m)
+		if m.images, err = l.imageStore().Ensure(groupCtx, engine, l.imageSpec()); err != nil {
+			return err
 		}
+		return l.ensureTools(groupCtx, &m)
+	})
+	if err := group.Wait(); err != nil {
+		return m, err
+	}
+	return m, l.furnish(ctx, &m)
+}
+
+// ensureManagers falls back on a known release where the pinned one can't be fetched.
+func (l *Launcher) ensureManagers(ctx context.Context, m *machine) error {
+	for _, request := range l.wanted().managers {
+		manager := toolchain.FindManager(request.Name, request.Version)
+		_, err := l.installer().Ensure(ctx, manager.Package)
+		if err != nil && ctx.Err() == nil {
+			major, _, _ := strings.Cut(request.Version, ".")
+			manager = toolchain.FindManager(request.Name, major)
+			m.notices = append(m.notices, notice.New("toolchain", "%s asks for %s, and the pod has %s",
+				cmp.Or(request.From, "the repository"), request, manager.Package.Version).
+				Showing(err.Error()).Hinting("%s", notice.HintOf(err)))
+			_, err = l.installer().Ensure(ctx, manager.Package)
+		}
+		if err != nil {
+			return err
+		}
+		m.managers = append(m.managers, manager)
+	}
+	return nil
+}
+
+func (l *Launcher) ensureServiceImages(ctx context.Context, m *machine) error {
+	m.services = map[string]string{}
+	for _, name := range l.wanted().imaged {
+		pulled, err := l.imageStore().EnsureCustom(ctx, l.Sessions.Engine, image.Pulled(l.Settings.Service[name].Image))
+		if err != nil {
+			return err
+		}
+		m.services[name] = pulled.ID
+	}
+	return nil
+}
+
+func (l *Launcher) ensureTools(ctx context.Context, m *machine) error {
+	binary, err := GuestBinary()
+	if err != nil {
 		return err
-	})
-	err = group.Wait()
-	return m, err
+	}
+	mise, err := l.installer().Ensure(ctx, toolchain.Mise())
+	if err != nil {
+		return err
+	}
+	workshop := pod.Container{
+		Name: "install", Image: m.images.Own.ID, HostNetwork: true, Env: certificateEnv(paths.CABundle),
+		Mounts: append(commonMounts(binary), miseMount(mise)),
+	}
+	maps.Copy(workshop.Env, image.ProxyEnv())
+	if address := os.Getenv("npm_config_registry"); address != "" {
+		workshop.Env["npm_config_registry"] = address
+	}
+	m.requests = l.toolsFor(m.images.Repo)
+	if m.receipts, err = l.toolStore().Ensure(ctx, l.Sessions.Engine, workshop, m.requests); err != nil {
+		return err
+	}
+	if _, needed := l.harnessNode(); needed {
+		if failure := m.receipts[len(m.receipts)-1].Failure; failure != "" {
+			return notice.Errorf("can't install the Node that %s runs on: %s", l.Adapter.Title, failure).
+				Hinting("check the network, and https_proxy if you need one; then run the command again")
+		}
+	}
+	return nil
 }
 
-// findRegistries asks the user's own tools, and the image's where the user has none.
-func (l *Launcher) findRegistries(ctx context.Context, m machine) (stack.Registries, error) {
-	stacks := l.Stacks
-	if slices.ContainsFunc(l.Profile.Servers, func(s compose.Server) bool { return s.Command == "npx" }) {
-		stacks = append(slices.Clone(stacks), stack.Stack{Name: stack.Node})
-	}
-	return stack.FindRegistries(ctx, stacks, l.Home.Cache, func(ctx context.Context, argv ...string) (string, error) {
-		cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
-		cmd.Dir = "/"
-		if answer, err := cmd.Output(); err == nil {
-			return string(answer), nil
-		}
-		result, err := l.Sessions.Engine.RunOnce(ctx, pod.Container{
-			Image:   m.images.Repo.ID,
-			Command: argv,
-			Env:     map[string]string{"HOME": "/tmp"},
-		})
-		if err == nil && result.Exit != 0 {
-			err = fmt.Errorf("%s", strings.TrimSpace(string(result.Stderr)))
-		}
-		return string(result.Stdout), err
-	})
-}
+func miseMount(dir string) pod.Mount { return readOnly(dir, path.Dir(path.Dir(paths.Mise))) }
 
-// imageNotices says what the repository asks for and the image lacks.
-func (l *Launcher) imageNotices(img image.Image, preview *Preview) []notice.Notice {
-	notices := stack.VersionNotices(l.Stacks, img.Versions, l.Settings.Network == settings.NetworkNone)
-	shims := stack.Shims(l.Stacks)
-	lacks := func(what, program string) {
-		if !img.Has(program) && shims[program] == "" {
-			notices = append(notices, notice.New("program-missing", "the %s runs %s, which the pod's image lacks",
-				what, program).
-				Hinting("git omh repo set packages PACKAGE, with the Debian package that has it"))
-		}
+// furnish adds the toolbox and the registries to a machine that has its images and tools.
+func (l *Launcher) furnish(ctx context.Context, m *machine) (err error) {
+	if m.toolbox, err = l.makeToolbox(*m); err != nil {
+		return fmt.Errorf("link the pod's tools: %w", err)
 	}
-	for _, hook := range preview.Profile.Hooks {
-		for _, program := range hook.Programs() {
-			lacks("hook "+hook.Name, program)
-		}
-	}
-	for _, plugin := range preview.Profile.Plugins {
-		for _, program := range plugin.Needs() {
-			lacks("plugin "+plugin.Name, program)
-		}
-	}
-	for _, server := range preview.Profile.Servers {
-		if server.Command != "" && !strings.ContainsAny(server.Command, "/$") {
-			lacks("server "+server.Name, server.Command)
-		}
-	}
-	return notices
+	return l.findRegistries(ctx, m)
 }
 
 // GuestBinary returns the Linux build of omh that is mounted into pods.

@@ -1,12 +1,14 @@
 package launch
 
 import (
+	"bytes"
 	"errors"
 	"io/fs"
 	"os"
 	"strings"
 
 	"github.com/git-omh/git-omh/internal/file/agentdir"
+	"github.com/git-omh/git-omh/internal/file/textfile"
 	"github.com/git-omh/git-omh/internal/pod"
 	"github.com/git-omh/git-omh/internal/pod/paths"
 )
@@ -16,6 +18,11 @@ func (p podSpec) prepareMounts(spec pod.Spec) error {
 	s := p.session
 	err := errors.Join(agentdir.Dir(s.SocketPath()).RemoveAll(), os.MkdirAll(s.RunPath(), 0o700),
 		os.WriteFile(p.gitLinkFile(), []byte(p.gitLink()), 0o644))
+	if err != nil {
+		return err
+	}
+	err = errors.Join(os.MkdirAll(p.Sessions.CachePath("deps"), 0o700),
+		p.writeTrust(), p.writeRegistryFiles(), p.dropOldPath())
 	if err != nil {
 		return err
 	}
@@ -50,4 +57,16 @@ func (p podSpec) prepareMounts(spec pod.Spec) error {
 		}
 	}
 	return s.AgentHome().MountPoint(strings.TrimPrefix(paths.HookState, paths.Home+"/"), true)
+}
+
+// dropOldPath removes the PATH that version 1 of a session has in its ~/.profile, which would hide the tools.
+func (p podSpec) dropOldPath() error {
+	const start = "PATH=" + paths.Profile + "/bin:"
+	home := p.session.AgentHome()
+	content, _ := home.Read(".profile", textfile.MaxSize)
+	if !bytes.HasPrefix(content, []byte(start)) {
+		return nil
+	}
+	_, rest, _ := bytes.Cut(content, []byte("\n"))
+	return home.Write(".profile", rest, 0o600)
 }

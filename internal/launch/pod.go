@@ -43,8 +43,10 @@ func (l *Launcher) ensurePod(ctx context.Context, c *choice, preview *Preview, t
 		}
 		defer unlock()
 	}
-	for _, n := range l.imageNotices(spec.machine.images.Repo, preview) {
-		l.User.Notify(n)
+	if !spec.unbuilt {
+		for _, n := range l.shortfalls(spec.machine, preview) {
+			l.User.Notify(n)
+		}
 	}
 	lastHarness := c.session.Launch.Harness
 	if err := spec.apply(ctx, c); err != nil {
@@ -79,8 +81,19 @@ func (l *Launcher) specFor(ctx context.Context, s *session.Session, preview *Pre
 	if spec.binary, err = GuestBinary(); err != nil {
 		return spec, err
 	}
+	// A pod that is in use can't be replaced, so nothing slow is built for it.
+	if l.prepared == nil {
+		if _, complete := l.recallMachine(); !complete && inUse(s.Probe(ctx)) {
+			spec.unbuilt = true
+			return spec, l.findRegistries(ctx, &spec.machine)
+		}
+	}
 	spec.machine, err = l.knownMachine(ctx)
 	return spec, err
+}
+
+func inUse(probe session.Probe) bool {
+	return probe.Pod == pod.Up && (probe.Running || probe.Clients > 0)
 }
 
 // apply brings the session's pod in line with the spec. A running pod that was made from the same
@@ -96,15 +109,15 @@ func (p podSpec) apply(ctx context.Context, c *choice) error {
 	before := s.Launch
 	p.recordLaunch()
 	running, _ := os.ReadFile(p.digestFile())
-	current := up && !status.GatewayLost && string(running) == p.digest(ctx)
-	if !current && up && (status.Running || status.Clients > 0) {
+	current := up && !status.GatewayLost && !p.unbuilt && string(running) == p.digest(ctx)
+	if !current && inUse(status) {
 		s.Launch = before
 		if !c.rejoining && before.Harness != p.Adapter.Name {
 			return notice.Errorf("the pod of %s is in use, and was made for %s", s.Name, before.Harness).
 				Hinting("leave its shells, or run git omh s down %s", s.Name)
 		}
 		p.User.Notify(notice.New("pod-outdated",
-			"the pod of %s is in use, so it keeps the profile and mounts that it started with", s.Name).
+			"the pod of %s is in use, so it keeps the profile, tools and mounts that it started with", s.Name).
 			Hinting("git omh s down %s, then launch again", s.Name))
 		current = true
 		p.preview.servers.addNumberedRoutes()
@@ -192,6 +205,7 @@ func (p podSpec) start(ctx context.Context) (err error) {
 		return notice.Errorf("the pod didn't start: %w%s", err, strings.TrimRight("\n"+agent+gateway, "\n")).
 			Hinting("git omh doctor")
 	}
+	p.startServices(ctx)
 	return nil
 }
 

@@ -25,7 +25,7 @@ func (l *Launcher) forwards() []settings.Forward {
 // bridges are the forwards, and any registry's mirror on the host's loopback, which no tool would ask a proxy for.
 func (l *Launcher) bridges(m machine) []settings.Forward {
 	bridges := l.forwards()
-	for _, registry := range m.registries.Hosts {
+	for _, registry := range m.registries.Reached() {
 		host, port, _ := net.SplitHostPort(registry)
 		taken := slices.ContainsFunc(bridges, func(f settings.Forward) bool { return f.PodPort == port })
 		if (host == "localhost" || host == "127.0.0.1") && !taken && l.Settings.Network != settings.NetworkNone {
@@ -42,7 +42,7 @@ func (l *Launcher) pushPolicy(ctx context.Context, s *session.Session, preview *
 	if err := s.Gateway().Push(ctx, next); err != nil {
 		return err
 	}
-	return l.posture(s, preview.models, preview.servers, m.registries.Hosts).keep(s)
+	return l.posture(s, preview.models, preview.servers, m.registries.Reached()).keep(s)
 }
 
 // networkPolicy is a policy with no routes. A login must reach its hosts whatever the network setting.
@@ -51,10 +51,13 @@ func (l *Launcher) networkPolicy(loginHosts []string, m machine) policy.Policy {
 		Network:      policy.Network(l.Settings.Network),
 		AllowHosts:   l.Settings.AllowHosts,
 		TrustedHosts: m.registries.Hosts,
+		Registries:   m.registries.Read,
+		Authority:    m.authority,
+		AddTools:     l.Profile.Has("toolbox"),
 		Forwards:     slices.Clone(loginHosts),
 		Proxy:        policy.ProxyFrom(l.Getenv),
 	}
-	for _, forward := range l.bridges(m) {
+	for _, forward := range l.forwards() {
 		next.Forwards = append(next.Forwards, forward.Target)
 	}
 	return next

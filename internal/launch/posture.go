@@ -14,8 +14,8 @@ import (
 	"github.com/git-omh/git-omh/internal/pod/paths"
 	"github.com/git-omh/git-omh/internal/pod/policy"
 	"github.com/git-omh/git-omh/internal/session"
+	"github.com/git-omh/git-omh/internal/workspace/registry"
 	"github.com/git-omh/git-omh/internal/workspace/settings"
-	"github.com/git-omh/git-omh/internal/workspace/stack"
 )
 
 const postureVersion = 1
@@ -71,9 +71,9 @@ func (l *Launcher) Posture(s *session.Session) (Posture, error) {
 	}
 	// Asking each tool for its registry can take longer than all the rest of a status.
 	var registries []string
-	for _, name := range stack.Names(l.Stacks) {
-		if name != stack.Make {
-			registries = append(registries, "the one that your "+name+" tools use")
+	for _, request := range l.Tools() {
+		if registry.Serves(request.Name) {
+			registries = append(registries, "the one that your "+request.Name+" tools use")
 		}
 	}
 	return l.posture(s, reached, l.placeServers(l.Profile.Servers), registries), reached.refusal

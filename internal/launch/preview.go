@@ -2,8 +2,6 @@ package launch
 
 import (
 	"context"
-	"maps"
-	"path"
 	"slices"
 
 	"github.com/git-omh/git-omh/adapters"
@@ -14,7 +12,6 @@ import (
 	"github.com/git-omh/git-omh/internal/pod/policy"
 	"github.com/git-omh/git-omh/internal/session"
 	"github.com/git-omh/git-omh/internal/workspace/settings"
-	"github.com/git-omh/git-omh/internal/workspace/stack"
 	"github.com/git-omh/git-omh/internal/workspace/trust"
 )
 
@@ -53,7 +50,7 @@ func (l *Launcher) Preview(ctx context.Context, s *session.Session, args ...stri
 	p.Plan, err = l.Adapter.Using(p.models.providers).Render(&forPod, adapters.Target{
 		Home: paths.Home, Project: paths.Work, Harness: paths.Harness, Profile: paths.Profile,
 		Route: policy.RouteURL, Worktree: l.Files(s), Settings: own,
-		Files: l.ownFiles(p.Profile), Seeds: ownSeeds(), Args: slices.Concat(p.models.args, args),
+		Files: featureFiles(p.Profile), Args: slices.Concat(p.models.args, args),
 	})
 	if err != nil {
 		return nil, err
@@ -68,12 +65,6 @@ func (p *Preview) isAboutCredentials(n notice.Notice) bool {
 		return own.Text == n.Text
 	})
 }
-
-const (
-	shimsDir = paths.Profile + "/bin"
-	podPath  = shimsDir + ":/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin:" +
-		paths.Home + "/.local/bin:" + paths.Home + "/go/bin"
-)
 
 // DryRun is Preview for a request, with every notice that can be known without Podman.
 func (l *Launcher) DryRun(ctx context.Context, request Request) (*Preview, *session.Session, error) {
@@ -99,8 +90,9 @@ func (l *Launcher) DryRun(ctx context.Context, request Request) (*Preview, *sess
 		return nil, nil, preview.models.refusal
 	}
 	preview.Notices = append(preview.Notices, <-edits...)
-	if images, known := l.imageStore().Known(l.imageSpec()); known {
-		preview.Notices = append(preview.Notices, l.imageNotices(images.Repo, preview)...)
+	if m, _ := l.recallMachine(); m.images.Repo.ID != "" {
+		m.toolbox = l.planToolbox(m)
+		preview.Notices = append(preview.Notices, l.shortfalls(m, preview)...)
 	}
 	preview.Notices = append(preview.Notices, trust.Notices(preview.Disclosures)...)
 	return preview, s, nil
@@ -115,19 +107,4 @@ func (l *Launcher) gitNotices() []notice.Notice {
 	return []notice.Notice{notice.New("partial-clone",
 		"this is a partial clone, so git in the pod can't show old versions of files that you haven't fetched").
 		Hinting("git fetch --refetch --no-filter")}
-}
-
-// ownFiles are staged beside the harness's: the stacks' shims, and what omh's features read.
-func (l *Launcher) ownFiles(profile *compose.Profile) []adapters.File {
-	var files []adapters.File
-	shims := stack.Shims(l.Stacks)
-	for _, name := range slices.Sorted(maps.Keys(shims)) {
-		files = append(files, adapters.File{Path: path.Join(shimsDir, name), Content: shims[name], Executable: true})
-	}
-	return append(files, featureFiles(profile)...)
-}
-
-// ownSeeds keep the PATH for harnesses that run commands in a login shell, where Debian resets it.
-func ownSeeds() []adapters.File {
-	return []adapters.File{{Path: paths.Home + "/.profile", Content: "PATH=" + podPath + "\n"}}
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/git-omh/git-omh/internal/pod/image"
 	"github.com/git-omh/git-omh/internal/pod/paths"
 	"github.com/git-omh/git-omh/internal/pod/policy"
+	"github.com/git-omh/git-omh/internal/pod/toolchain"
 	"github.com/git-omh/git-omh/internal/pod/wire"
 	"github.com/git-omh/git-omh/internal/session"
 	"github.com/git-omh/git-omh/internal/workspace/settings"
@@ -30,12 +31,15 @@ type podSpec struct {
 	session *session.Session
 	preview *Preview
 	machine machine
+	// unbuilt says that the machine lacks some of what a new pod would need.
+	unbuilt bool
 	// staged is the profile's folder, and binary omh's own.
 	staged, binary string
 }
 
 func (p podSpec) pod(ctx context.Context) pod.Spec {
 	containers := []pod.Container{p.agent(ctx), p.gateway()}
+	containers = append(containers, p.serviceContainers()...)
 	for _, server := range p.preview.servers.apart {
 		containers = append(containers, p.server(server))
 	}
@@ -47,22 +51,22 @@ func readOnly(source, target string) pod.Mount {
 	return pod.Mount{Source: source, Target: target, ReadOnly: true}
 }
 
-func (p podSpec) commonMounts() []pod.Mount {
-	mounts := []pod.Mount{readOnly(p.binary, paths.Omh)}
+func commonMounts(binary string) []pod.Mount {
+	mounts := []pod.Mount{readOnly(binary, paths.Omh)}
 	if bundle := image.CABundle(); bundle != "" {
 		mounts = append(mounts, readOnly(bundle, paths.CABundle))
 	}
 	return mounts
 }
 
-func certificateEnv() map[string]string {
+func certificateEnv(bundle string) map[string]string {
 	env := map[string]string{}
-	if image.CABundle() != "" {
+	if image.CABundle() != "" || bundle != paths.CABundle {
 		for _, name := range []string{
 			"SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS", "CURL_CA_BUNDLE", "GIT_SSL_CAINFO", "CARGO_HTTP_CAINFO", "PIP_CERT",
 			"REQUESTS_CA_BUNDLE",
 		} {
-			env[name] = paths.CABundle
+			env[name] = bundle
 		}
 	}
 	return env
@@ -70,7 +74,11 @@ func certificateEnv() map[string]string {
 
 // offlineEnv is the environment of a container whose only way out is the gateway.
 func (p podSpec) offlineEnv() map[string]string {
-	env := certificateEnv()
+	env := certificateEnv(paths.CABundle)
+	if p.machine.authority != "" {
+		env = certificateEnv(trustBundleInPod)
+	}
+	maps.Copy(env, p.machine.toolbox.env)
 	maps.Copy(env, p.machine.registries.Env)
 	for _, name := range []string{"HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy"} {
 		env[name] = "http://" + policy.Address
@@ -80,16 +88,29 @@ func (p podSpec) offlineEnv() map[string]string {
 	return env
 }
 
+// offlineMounts are what such a container runs its programs from.
+func (p podSpec) offlineMounts() []pod.Mount {
+	mounts := slices.Concat(commonMounts(p.binary), p.machine.toolbox.mounts, p.javaTrustMounts())
+	if p.machine.authority != "" {
+		mounts = append(mounts, readOnly(p.trustBundle(), trustBundleInPod))
+	}
+	return mounts
+}
+
 func (p podSpec) agent(ctx context.Context) pod.Container {
 	s := p.session
 	env := p.offlineEnv()
 	maps.Copy(env, stack.Env(paths.Caches))
 	maps.Copy(env, map[string]string{
-		"PATH":  podPath,
-		"SHELL": "/bin/bash", "OMH_SESSION": s.Name, "OMH_PROJECT_DIR": paths.Work, "OMH_HOOK_STATE": paths.HookState,
+		"EDITOR": "nano",
+		"SHELL":  "/bin/bash", "OMH_SESSION": s.Name, "OMH_PROJECT_DIR": paths.Work, "OMH_HOOK_STATE": paths.HookState,
 		handoff.DirVariable: paths.HookState,
 	})
-	mounts := append(p.commonMounts(),
+	maps.Copy(env, p.Settings.Env)
+	mounts := append(p.offlineMounts(),
+		readOnly(addedDir(s), paths.Added),
+		readOnly(filepath.Join(p.machine.toolbox.dir, "resolv.conf"), "/etc/resolv.conf"),
+		readOnly(filepath.Join(p.machine.toolbox.dir, "profile.sh"), "/etc/profile.d/zz-omh.sh"),
 		pod.Mount{Source: s.Dir(), Target: paths.Work},
 		pod.Mount{Source: string(s.AgentHome()), Target: paths.Home},
 		pod.Mount{Source: string(s.PodGit()), Target: paths.GitDir},
@@ -157,6 +178,7 @@ func (p podSpec) supervisor() wire.Config {
 		Socket:      path.Join(paths.Supervisor, session.SupervisorSocket),
 		Lifeline:    path.Join(paths.Gateway, policy.LifelineSocket),
 		Bridges:     []wire.Bridge{{Listen: policy.Address, Socket: socket}},
+		Names:       wire.Names{Socket: socket, Refusals: paths.Refusals},
 		IdleTimeout: p.Settings.IdleTimeout,
 		BusyFile:    path.Join(paths.HookState, hooks.BusyFile),
 	}
@@ -173,9 +195,12 @@ func (p podSpec) supervisor() wire.Config {
 func (p podSpec) gateway() pod.Container {
 	const control, logs = "/run/omh/control", "/var/log/omh"
 	return pod.Container{
-		Name: "gateway", Image: p.machine.images.Own.ID, HostNetwork: true, Env: certificateEnv(),
+		Name: "gateway", Image: p.machine.images.Own.ID, HostNetwork: true, Env: certificateEnv(paths.CABundle),
 		Command: []string{paths.Omh, "guest", "gateway", paths.Gateway, control, path.Join(logs, gatewayLogName)},
-		Mounts: append(slices.Concat(p.commonMounts(), p.preview.servers.mounts),
+		Mounts: append(slices.Concat(commonMounts(p.binary), p.preview.servers.mounts),
+			miseMount(p.installer().Dir(toolchain.Mise())),
+			readOnly(p.toolStore().Dir(), paths.Tools),
+			pod.Mount{Source: addedDir(p.session), Target: paths.Added},
 			pod.Mount{Source: p.session.SocketPath("gateway"), Target: paths.Gateway},
 			pod.Mount{Source: p.session.SocketPath("control"), Target: control},
 			pod.Mount{Source: filepath.Dir(GatewayLog(p.session)), Target: logs}),
@@ -186,12 +211,13 @@ func (p podSpec) gateway() pod.Container {
 // can write, not even the worktree: a planted package would run with the secrets.
 func (p podSpec) server(server compose.Server) pod.Container {
 	env, socket := p.offlineEnv(), serverSocket(server.Name)
+	env["NODE_USE_ENV_PROXY"] = "1" // only the agent's container catches programs that ignore the proxy
 	maps.Copy(env, server.Env)
 	bridge := []string{
 		paths.Omh, "guest", "mcpbridge", "serve",
 		"--gateway", path.Join(paths.Gateway, policy.Socket), "--listen", policy.Address, socket,
 	}
-	mounts := p.commonMounts()
+	mounts := p.offlineMounts()
 	if server.Plugin != "" {
 		dir := compose.PluginDir(paths.Profile, server.Plugin)
 		mounts = append(mounts, readOnly(filepath.Join(p.staged, dir), dir))

@@ -35,6 +35,18 @@ func Command(words ...string) string {
 	return strings.Join(quoted, " ")
 }
 
+// ShellCode is Command for any sh to run. Command is for people, and spells a newline in a way that only bash reads.
+func ShellCode(words ...string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		quoted[i] = Command(word)
+		if strings.HasPrefix(quoted[i], "$'") {
+			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(quoted, " ")
+}
+
 // Nearest returns the known word that is the fewest edits away from word.
 func Nearest(word string, known []string) string {
 	best, least := "", 0

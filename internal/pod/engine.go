@@ -71,7 +71,9 @@ type Socket struct {
 type Build struct {
 	Tag           string
 	Containerfile string
-	// Files are the rest of the build's context, by name.
+	// Target is the stage to stop at, if not the last.
+	Target string
+	// Files are the rest of the build's context, by name. One that starts with #! can be run.
 	Files  map[string][]byte
 	Args   map[string]string
 	Labels map[string]string

@@ -2,7 +2,7 @@ package pod
 
 import "strings"
 
-// A Spec describes a pod: containers that share a name and a lifetime, and no namespace.
+// A Spec describes a pod: containers that share a name and a lifetime, and no namespace unless they say so.
 type Spec struct {
 	Name       string
 	Labels     map[string]string
@@ -12,9 +12,10 @@ type Spec struct {
 // A Container runs as the user's own uid, with no capabilities and no way to gain any.
 type Container struct {
 	// Name is the container's name within its pod.
-	Name    string
-	Image   string
-	Command []string
+	Name  string
+	Image string
+	// Command replaces the image's entry point, and Args its command. Without either the image runs its own.
+	Command, Args []string
 	// Env is added to the image's environment. Nothing comes from the host's.
 	Env     map[string]string
 	WorkDir string
@@ -23,7 +24,9 @@ type Container struct {
 	Tmpfs []string
 	// HostNetwork shares the host's network. Otherwise there is only a loopback.
 	HostNetwork bool
-	Limits      Limits
+	// Beside names an earlier container of the pod, whose loopback this one shares.
+	Beside string
+	Limits Limits
 }
 
 // A Mount shows a file or folder of the host at Target.

@@ -14,6 +14,14 @@ import (
 	"github.com/git-omh/git-omh/internal/notice"
 )
 
+// Folders below StatePath that a pod fills.
+const (
+	// AddedTools holds the tools that the agent asked for. They can be installed again, so a removal deletes them.
+	AddedTools = "tools"
+	// ServiceData holds the data of the services that are images.
+	ServiceData = "services"
+)
+
 const (
 	keptWorktree = "worktree"
 	// droppedWorktree is on its way out, so that a half-deleted folder is never restored.
@@ -21,7 +29,7 @@ const (
 )
 
 // keptFolders are those that a removed session keeps until DropKeptFolders.
-func keptFolders() []string { return []string{keptWorktree, "home", "git", "git-off"} }
+func keptFolders() []string { return []string{keptWorktree, "home", "git", "git-off", ServiceData} }
 
 // Remove takes the session away, once its pod is down. It deletes only what git holds: the files are
 // committed under KeptRef, and the conversations, the pod's git directory and a worktree with anything
@@ -107,6 +115,7 @@ func (s *Session) finishRemoval(ctx context.Context) error {
 		agentdir.Dir(s.StatePath(droppedWorktree)).RemoveAll(),
 		s.unlinkWorktree(),
 		agentdir.Dir(s.RunPath()).RemoveAll(),
+		agentdir.Dir(s.StatePath(AddedTools)).RemoveAll(),
 		agentdir.Dir(s.StatePath("graph")).RemoveAll())
 	if err != nil {
 		return fmt.Errorf("remove the folders of %s: %w", s.Name, err)

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/git-omh/git-omh/compose"
 	"github.com/git-omh/git-omh/gitops"
@@ -81,4 +82,16 @@ func CheckStaged(ctx context.Context, repo *gitops.Repo) ([]notice.Notice, error
 	resolved := settings.Resolve(l.files, func(settings.Assignment) bool { return true })
 	profile, err := compose.Compose(compose.Input{Settings: resolved, Repo: index, RepoOnly: true})
 	return append(resolved.Notices, profile.Notices...), errors.Join(l.faults, err, errors.Join(profile.Dormant...))
+}
+
+// withDevcontainer puts what devcontainer.json amounts to above the personal layer, and below the repository's own.
+func withDevcontainer(files []*settings.File, devcontainer *settings.File) []*settings.File {
+	if devcontainer == nil {
+		return files
+	}
+	at := 0
+	if len(files) > 0 && files[0].Layer == settings.Personal {
+		at = 1
+	}
+	return slices.Insert(files, at, devcontainer)
 }

@@ -54,10 +54,10 @@ func (w *Workspace) Offer(s *session.Session, patterns []string) (trust.Offer, e
 			items = append(items, trust.NewItem(trust.Plugin, plugin.Name, programs))
 		}
 	}
-	setup, _ := w.Settings.Lookup("setup")
-	if w.Settings.Setup != "" {
-		if own, _ := w.Settings.Own("setup"); own.Origin != setup.Origin {
-			items = append(items, trust.NewItem(trust.Setup, "setup", w.Settings.Setup))
+	for _, key := range []string{"setup", "on_start"} {
+		inForce, _ := w.Settings.Lookup(key)
+		if own, _ := w.Settings.Own(key); inForce.Value.Text() != "" && own.Origin != inForce.Origin {
+			items = append(items, trust.NewItem(trust.Setup, key, inForce.Value.Text()))
 		}
 	}
 	files, err := trust.Files(string(w.Files(s)), slices.Compact(slices.Sorted(slices.Values(patterns))))
@@ -76,10 +76,25 @@ func (w *Workspace) WholeOffer(s *session.Session, patterns []string) (trust.Off
 		replaced := func(i trust.Item) bool { return i.Kind == item.Kind && i.Name == item.Name }
 		offer.Items = append(slices.DeleteFunc(offer.Items, replaced), item)
 	}
-	if w.Include.needsTrust() {
-		offer.Items = append(offer.Items, w.Include.item())
-	}
+	offer.Items = append(offer.Items, w.guardedFiles()...)
 	disclosed := offer.Covers
 	offer.Covers = func(item trust.Item) bool { return item.Kind == trust.Setting || disclosed(item) }
 	return offer, err
+}
+
+// guardedFiles are what the repository asks for outside its settings, and gets only once the user has trusted it.
+func (w *Workspace) guardedFiles() []trust.Item {
+	var items []trust.Item
+	if w.Include.needsTrust() {
+		items = append(items, w.Include.item())
+	}
+	for _, pin := range w.Pins {
+		if pin.Foreign() {
+			items = append(items, pinItem(pin))
+		}
+	}
+	if build := w.wantedBuild(); build != nil {
+		items = append(items, buildItem(build))
+	}
+	return items
 }

@@ -13,6 +13,8 @@ import (
 	"github.com/git-omh/git-omh/internal/catalogue/sources"
 	"github.com/git-omh/git-omh/internal/notice"
 	"github.com/git-omh/git-omh/internal/notice/trace"
+	"github.com/git-omh/git-omh/internal/pod/tool"
+	"github.com/git-omh/git-omh/internal/workspace/devcontainer"
 	"github.com/git-omh/git-omh/internal/workspace/home"
 	"github.com/git-omh/git-omh/internal/workspace/settings"
 	"github.com/git-omh/git-omh/internal/workspace/stack"
@@ -29,6 +31,10 @@ type Workspace struct {
 	// Profile lacks the project's rules, which are a session's: see ProfileFor.
 	Profile *compose.Profile
 	Stacks  []stack.Stack
+	// Pins are the tools of mise.toml and .tool-versions.
+	Pins         []tool.Request
+	Devcontainer devcontainer.Config
+	pinNotices   []notice.Notice
 	// Include is the repository's .worktreeinclude.
 	Include Include
 
@@ -51,13 +57,15 @@ func (p *Place) Resolve(ctx context.Context) (*Workspace, error) {
 	group.Go(func() (err error) { w.Include, err = readInclude(ctx, p.Repo); return err })
 	group.Go(func() (err error) { w.tracked, err = p.trackedContext(ctx); return err })
 	group.Go(func() error { files, faults = p.readSettings(ctx); return nil })
+	w.Pins, w.pinNotices = stack.Pins(w.Files(nil))
+	w.Devcontainer = devcontainer.Read(w.Files(nil))
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
+	files = withDevcontainer(files, w.Devcontainer.Settings)
 	w.Settings = settings.Resolve(files, w.Ledger.Accepts)
 	var err error
-	w.Profile,
-		err = compose.Compose(compose.Input{
+	w.Profile, err = compose.Compose(compose.Input{
 		Home:      p.Home,
 		Catalogue: catalogue,
 		Settings:  w.Settings,
@@ -75,11 +83,13 @@ func (w *Workspace) Notices() []notice.Notice {
 			"the record in %s was not signed here for this clone, and counts for nothing", trust.NotesRef).
 			Hinting("git omh trust"))
 	}
-	if w.Include.needsTrust() && !w.Ledger.Holds(w.Include.item()) {
-		notices = append(notices, notice.New("untrusted-setting", "%s is ignored until you trust it",
-			w.Include.item().Name).
-			Hinting("git omh trust"))
+	for _, item := range w.guardedFiles() {
+		if !w.Ledger.Holds(item) {
+			notices = append(notices,
+				notice.New("untrusted-setting", "%s is ignored until you trust it", item.Name).Hinting("git omh trust"))
+		}
 	}
+	notices = append(notices, w.pinNotices...)
 	notices = append(notices, sources.Notices(w.Home, w.Files(nil), w.Settings, w.Profile)...)
 	return append(notices, stack.Drift(w.Stacks, w.Profile)...)
 }

@@ -120,7 +120,7 @@ func changeJSON(at *hujson.Value, change Setting) error {
 		case change.Value == nil && index < 0:
 			return nil
 		case change.Value == nil && i == len(change.Key)-1:
-			table.Members = slices.Delete(table.Members, index, index+1)
+			removeMember(table, index)
 			return nil
 		case index < 0:
 			index = len(table.Members)
@@ -137,4 +137,18 @@ func changeJSON(at *hujson.Value, change Setting) error {
 	value, err := hujson.Parse(bytes.Clone(change.Value))
 	at.Value = value.Value
 	return err
+}
+
+// removeMember keeps the comments before a member, since one may end the line of the member above.
+func removeMember(table *hujson.Object, index int) {
+	comments := table.Members[index].Name.BeforeExtra
+	table.Members = slices.Delete(table.Members, index, index+1)
+	if !bytes.ContainsRune(comments, '/') {
+		return
+	}
+	next := &table.AfterExtra
+	if index < len(table.Members) {
+		next = &table.Members[index].Name.BeforeExtra
+	}
+	*next = slices.Concat(comments, bytes.TrimLeft(*next, " \t\r\n"))
 }

@@ -11,7 +11,7 @@ import (
 )
 
 func TestApplyingChangesGivesTheSettingsThatTheyLeadTo(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 2))
+	var random *rand.Rand
 	values := []string{`1`, `1.5`, `"a \"b\" <c>"`, `true`, `["x","y"]`, `[{"a":1}]`, `[]`}
 	draw := func() (settings keyed.Settings) {
 		for _, key := range []keyed.Key{{"a"}, {"b", "c"}, {"b", "d.e"}, {"f", "/g", "h"}, {"é"}} {
@@ -22,6 +22,7 @@ func TestApplyingChangesGivesTheSettingsThatTheyLeadTo(t *testing.T) {
 		return settings
 	}
 	for name, text := range map[string]string{"a.toml": "# mine\n\nz = 1\n", "a.json": "", "b.json": "{\"z\": 1 // mine\n}"} {
+		random = rand.New(rand.NewPCG(1, 2))
 		raw, held := []byte(text), keyed.Settings(nil)
 		for range 100 {
 			wanted := draw()

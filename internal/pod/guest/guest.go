@@ -13,6 +13,7 @@ import (
 	"github.com/git-omh/git-omh/internal/feature/memory"
 	"github.com/git-omh/git-omh/internal/pod/guest/checkpoint"
 	"github.com/git-omh/git-omh/internal/pod/guest/gateway"
+	"github.com/git-omh/git-omh/internal/pod/guest/installer"
 	"github.com/git-omh/git-omh/internal/pod/guest/mcpbridge"
 	"github.com/git-omh/git-omh/internal/pod/guest/supervisor"
 )
@@ -27,6 +28,8 @@ func Main(name string, args []string) int {
 		"graph":      graph.Main,
 		"guard":      guard.Main,
 		"handoff":    handoff.Main,
+		"install":    installer.AskMain,
+		"installer":  installer.Main,
 		"mcpbridge":  mcpbridge.Main,
 		"memory":     memory.Main,
 		"supervisor": supervisor.Main,

@@ -37,6 +37,10 @@ func (s Store) ensure(ctx context.Context, engine pod.Engine, r recipe) (Image, 
 	if known, ok := s.recall(r); ok && known.ID == id {
 		return known, nil
 	}
+	if r.custom != nil {
+		image := Image{ID: id, Tag: r.tag()} // it may have no shell to look round with
+		return image, atomicfile.WriteJSON(s.recordPath(r), record{recordVersion, image}, 0o644)
+	}
 	// The first container of an image makes Podman map its files to the user's ids.
 	tell(s.Progress, "preparing "+r.title+" for your user, once")
 	image, err := survey(ctx, engine, Image{ID: id, Tag: r.tag()})
@@ -47,7 +51,10 @@ func (s Store) ensure(ctx context.Context, engine pod.Engine, r recipe) (Image, 
 }
 
 func (s Store) build(ctx context.Context, engine pod.Engine, r recipe) (string, error) {
-	tell(s.Progress, fmt.Sprintf("building %s, once, with %s", r.title, notice.Some(r.packages, 10)))
+	if r.custom != nil {
+		return s.buildCustom(ctx, engine, r)
+	}
+	tell(s.Progress, fmt.Sprintf("building %s, once, with %s", r.title, notice.Some(r.packages, 12)))
 	files, err := hostFiles()
 	if err != nil {
 		return "", err
@@ -85,8 +92,6 @@ func adviceOn(complaint string) string {
 		return hint
 	}
 	switch {
-	case strings.Contains(complaint, "no apt-get"):
-		return "set base_image to an image of Debian or Ubuntu"
 	case strings.Contains(complaint, "Failed to fetch"):
 		return "check the network, and http_proxy if you need one; then run the command again"
 	case strings.Contains(complaint, "free space"):

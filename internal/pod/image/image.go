@@ -21,13 +21,15 @@ import (
 	"github.com/git-omh/git-omh/internal/pod"
 )
 
-// Label is on every image that omh builds. Its value is "omh" or "repo".
+// Label is on every image that omh builds. Its value is "omh", "repo" or "custom".
 const Label = "omh.image"
 
 // A Spec says which images a launch needs.
 type Spec struct {
 	// Base is what omh's own image is built on. Empty means base.DefaultImage.
 	Base string
+	// Dockerfile, if set, makes the image that takes the place of Base.
+	Dockerfile *Custom
 	// Packages are the Debian packages that the repository's image adds.
 	Packages []string
 }
@@ -41,8 +43,8 @@ type Image struct {
 	Tag string `json:"tag"`
 	// Programs are the names on the image's PATH, in order.
 	Programs []string `json:"programs"`
-	// Versions holds, for each of go, node, npm, python3 and cargo that is there, a number such as "20.19.2".
-	Versions map[string]string `json:"versions"`
+	// Path is the PATH that the image sets.
+	Path string `json:"path,omitempty"`
 }
 
 // Has reports whether a program is on the image's PATH.
@@ -61,6 +63,13 @@ type Store struct {
 
 // Known returns the images as they were last built, without asking Podman.
 func (s Store) Known(spec Spec) (images Images, ok bool) {
+	if spec.Dockerfile != nil {
+		built, ok := s.KnownCustom(spec.Dockerfile)
+		if !ok {
+			return Images{}, false
+		}
+		spec.Base = built.ID
+	}
 	images.Own, ok = s.recall(ownRecipe(spec))
 	if !ok {
 		return Images{}, false
@@ -76,6 +85,13 @@ func (s Store) Known(spec Spec) (images Images, ok bool) {
 func (s Store) Ensure(ctx context.Context, engine pod.Engine, spec Spec) (Images, error) {
 	if err := spec.Validate(); err != nil {
 		return Images{}, err
+	}
+	if spec.Dockerfile != nil {
+		built, err := s.EnsureCustom(ctx, engine, spec.Dockerfile)
+		if err != nil {
+			return Images{}, err
+		}
+		spec.Base, spec.Dockerfile = built.ID, nil
 	}
 	if images, ok := s.Known(spec); ok {
 		s.markUsed(spec, images.Own)
@@ -118,11 +134,12 @@ func (s Spec) Validate() error {
 	return nil
 }
 
-// A recipe is base.Containerfile with its arguments.
+// A recipe is base.Containerfile with its arguments, or else a Custom.
 type recipe struct {
 	kind, title string
 	from        string
 	packages    []string
+	custom      *Custom
 }
 
 func ownRecipe(spec Spec) recipe {

@@ -43,14 +43,13 @@ func TestOmhsImageIsKnownWithoutPodman(t *testing.T) {
 	if !ok || images.Own.ID != built.ID || images.Repo.ID != built.ID {
 		t.Fatalf("known as %s and %s, want %s", images.Own.ID, images.Repo.ID, built.ID)
 	}
-	for program := range strings.FieldsSeq("git jq rg curl node npm sh") {
+	for program := range strings.FieldsSeq("git jq rg curl nano unzip ssh lsof sh") {
 		if !images.Own.Has(program) {
 			t.Errorf("%s is missing", program)
 		}
 	}
-	versions := images.Own.Versions
-	if images.Own.Has("cargo") || versions["cargo"] != "" || strings.Count(versions["node"], ".") != 2 {
-		t.Errorf("versions are %v", versions)
+	if images.Own.Has("npm") || images.Own.Has("gcc") {
+		t.Error("a toolchain is built into the image")
 	}
 }
 

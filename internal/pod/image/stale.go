@@ -40,7 +40,8 @@ func (s Store) Stale(unusedFor time.Duration) []StaleImage {
 			stale = append(stale, StaleImage{stored.Tag, path})
 		}
 	}
-	slices.SortFunc(stale, func(a, b StaleImage) int { return strings.Compare(b.Tag, a.Tag) }) // repo before omh
+	// In reverse order of name, repo comes before omh, and omh before custom.
+	slices.SortFunc(stale, func(a, b StaleImage) int { return strings.Compare(b.Tag, a.Tag) })
 	return stale
 }
 

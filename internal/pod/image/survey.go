@@ -2,29 +2,23 @@ package image
 
 import (
 	"context"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/git-omh/git-omh/base"
 	"github.com/git-omh/git-omh/internal/notice"
 	"github.com/git-omh/git-omh/internal/pod"
 )
 
-// surveyScript prints "program NAME" and "version NAME TEXT" lines.
+// surveyScript prints a line "path PATH", and a line "program NAME" for each program on it.
 const surveyScript = `
+echo "path $PATH"
 IFS=:
 for dir in $PATH; do
 	for file in "$dir"/*; do
-		[ -f "$file" ] && [ -x "$file" ] && echo "program ${file##*/}"
+		if [ -f "$file" ] && [ -x "$file" ]; then echo "program ${file##*/}"; fi
 	done
-done
-echo "version go $(go version 2>/dev/null)"
-for name in node npm python3 cargo; do
-	echo "version $name $($name --version 2>/dev/null)"
 done`
-
-var versionNumber = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\d+(\.\d+)+`) })
 
 // survey fills in what an image holds.
 func survey(ctx context.Context, engine pod.Engine, image Image) (Image, error) {
@@ -40,19 +34,20 @@ func survey(ctx context.Context, engine pod.Engine, image Image) (Image, error) 
 			image.Tag, notice.Escape(string(result.Stderr))).
 			Hinting("check that base_image is made for this machine's processor")
 	}
-	image.Versions = map[string]string{}
 	for line := range strings.SplitSeq(string(result.Stdout), "\n") {
 		switch kind, rest, _ := strings.Cut(line, " "); kind {
 		case "program":
 			image.Programs = append(image.Programs, rest)
-		case "version":
-			name, text, _ := strings.Cut(rest, " ")
-			if number := versionNumber().FindString(text); number != "" {
-				image.Versions[name] = number
-			}
+		case "path":
+			image.Path = rest
 		}
 	}
 	slices.Sort(image.Programs)
 	image.Programs = slices.Compact(image.Programs)
+	lacking := slices.DeleteFunc(base.NeededPrograms(), image.Has)
+	if len(lacking) > 0 && !image.Has("apt-get") {
+		return Image{}, notice.Errorf("the base image has no apt to install with, and lacks %s", notice.Some(lacking, 5)).
+			Hinting("add them to it, or set base_image to an image of Debian or Ubuntu")
+	}
 	return image, nil
 }

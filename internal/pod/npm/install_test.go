@@ -21,6 +21,7 @@ import (
 	"github.com/git-omh/git-omh/internal/dev/podtest"
 	"github.com/git-omh/git-omh/internal/notice"
 	"github.com/git-omh/git-omh/internal/pod"
+	"github.com/git-omh/git-omh/internal/pod/image"
 	"github.com/git-omh/git-omh/internal/pod/npm"
 	"github.com/git-omh/git-omh/internal/pod/pin"
 )
@@ -108,11 +109,15 @@ func TestAPackageIsDownloadedOnceByManyAtOnce(t *testing.T) {
 }
 
 func TestAHostWithoutNpmUsesAContainer(t *testing.T) {
-	client, image := podtest.Client(t), podtest.Image(t)
+	client, store := podtest.Client(t), image.Store{Cache: filepath.Join(podtest.CacheHome(t), "omh")}
+	images, err := store.Ensure(t.Context(), client, image.Spec{Packages: []string{"npm"}})
+	if err != nil {
+		t.Fatal(err)
+	}
 	r := startRegistry(t, "package/bin/tool")
 	t.Setenv("PATH", t.TempDir())
 	installer := npm.Installer{Cache: t.TempDir(), Image: func(context.Context) (pod.Engine, string, error) {
-		return client, image.ID, nil
+		return client, images.Repo.ID, nil
 	}}
 	dir, err := installer.Ensure(t.Context(), r.pinned)
 	wantProgram(t, dir, err)

@@ -7,6 +7,10 @@ const (
 	Home = "/home/agent"
 	// HookState is where hooks keep what outlasts one call.
 	HookState = Home + "/.omh/state"
+	// Refusals collects what the gateway said to programs that went round the proxy, and so couldn't be told.
+	Refusals = HookState + "/refusals"
+	// Services holds each service's data and log.
+	Services = Home + "/.omh/services"
 	// GitDir is the session's private git directory.
 	GitDir = "/omh/git"
 	// Caches holds this repository's dependency caches.
@@ -24,6 +28,13 @@ const (
 	// HostObjects is the repository's object store, which the private git directory borrows.
 	HostObjects = "/opt/omh/objects"
 	CABundle    = "/opt/omh/ca-bundle.crt"
+	// Tools holds every toolchain that is installed, and Managers this pod's package managers from npm.
+	Tools    = "/opt/omh/tools"
+	Managers = "/opt/omh/managers"
+	// Toolbox picks this pod's tools, by the links in its bin.
+	Toolbox = "/opt/omh/toolbox"
+	// Added holds the tools that the agent has asked for, and a bin of its own.
+	Added = "/opt/omh/added"
 	// Gateway holds the gateway's sockets, and Servers those of MCP servers that run apart.
 	Gateway = "/run/omh/gateway"
 	Servers = "/run/omh/servers"
@@ -34,3 +45,9 @@ const CheckpointRefs = "refs/omh/checkpoints/"
 
 // FilteredMark is a file in the pod's git directory, which is there if the index marks filtered files as unchanged.
 const FilteredMark = "omh-filtered"
+
+// Mise is the installer of tools, in the containers that have a network.
+const Mise = "/opt/omh/mise/bin/mise"
+
+// AddedList is the file in Added that lists what was asked for, one tool a line.
+const AddedList = "list"

@@ -55,6 +55,11 @@ type Policy struct {
 	Forwards []string `json:"forwards,omitempty"`
 	Proxy    Proxy    `json:"proxy,omitzero"`
 	Routes   []Route  `json:"routes,omitempty"`
+	// Registries are read through the gateway. Authority is the certificate and key, as PEM, that it answers with.
+	Registries []Registry `json:"registries,omitempty"`
+	Authority  string     `json:"authority,omitempty"`
+	// AddTools lets the agent ask for conda-forge packages.
+	AddTools bool `json:"add_tools,omitempty"`
 }
 
 // Proxy is a company's HTTP proxy, spelt as in HTTPS_PROXY and NO_PROXY.

@@ -18,6 +18,7 @@ import (
 type Rules struct {
 	network          Network
 	allowed, trusted []HostPattern
+	registries       []CheckedRegistry
 	Forwards         []Target
 	Routes           map[string]*CheckedRoute
 	ProxyFor         func(*url.URL) (*url.URL, error)
@@ -41,6 +42,13 @@ func Compile(p Policy) (*Rules, error) {
 	}
 	if r.ProxyFor, err = compileProxy(p.Proxy); err != nil {
 		return nil, err
+	}
+	for _, each := range p.Registries {
+		registry, err := compileRegistry(each)
+		if err != nil {
+			return nil, fmt.Errorf("package registry: %w", err)
+		}
+		r.registries = append(r.registries, registry)
 	}
 	for _, each := range p.Routes {
 		if r.Routes[each.Name] != nil {

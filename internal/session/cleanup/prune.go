@@ -13,6 +13,7 @@ import (
 	"github.com/git-omh/git-omh/internal/notice"
 	"github.com/git-omh/git-omh/internal/pod"
 	"github.com/git-omh/git-omh/internal/pod/image"
+	"github.com/git-omh/git-omh/internal/pod/toolchain"
 	"github.com/git-omh/git-omh/internal/session"
 )
 
@@ -162,9 +163,13 @@ func (p *Pruner) prunePods(ctx context.Context, engine pod.Engine) {
 	}
 }
 
-// pruneImages removes the images that no launch has used for a month.
+// pruneImages removes the images and tools that no launch has used for a month.
 func (p *Pruner) pruneImages(ctx context.Context, engine pod.Engine) {
-	for _, stale := range (image.Store{Cache: p.Sessions.Home.Cache}).Stale(30 * 24 * time.Hour) {
+	const month = 30 * 24 * time.Hour
+	for _, dir := range (toolchain.Store{Cache: p.Sessions.Home.Cache}).Stale(month) {
+		p.remove("tool", filepath.Base(dir), func() error { return toolchain.Remove(dir) })
+	}
+	for _, stale := range (image.Store{Cache: p.Sessions.Home.Cache}).Stale(month) {
 		p.remove("image", stale.Tag, func() error { return stale.Remove(ctx, engine) })
 	}
 }

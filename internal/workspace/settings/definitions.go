@@ -24,12 +24,26 @@ func podDefinitions() []Definition {
 			"A repository's is disclosed as a hook is.",
 		store: func(s *Settings, _ Key, v Value) { s.Setup = v.Text() },
 	}, {
+		Key: "on_start", Type: Text, Class: Free, Example: `"make migrate"`,
+		Doc: "A command that runs each time a pod starts, after its services. " +
+			"A repository's is disclosed as a hook is.",
+		store: func(s *Settings, _ Key, v Value) { s.OnStart = v.Text() },
+	}, {
+		Key: "tools", Type: List, Example: `["shellcheck", "node@22"]`, check: checkTool, stricter: noNewForeignTool,
+		Doc: "conda-forge packages that the pod gets, beside its stacks' toolchains. " +
+			"Only a repository's tool from elsewhere, such as npm:prettier, needs trust.",
+		store: func(s *Settings, _ Key, v Value) { s.Tools = v.Words },
+	}, {
+		Key: "services", Type: List, Class: Free, Example: `["postgres@17", "redis"]`, check: checkService,
+		Doc:   "Servers that each session gets on its loopback: postgres, redis, mysql, or a [service.NAME].",
+		store: func(s *Settings, _ Key, v Value) { s.Services = v.Words },
+	}, {
 		Key:     "base_image",
 		Type:    Text,
 		Default: base.DefaultImage,
 		Example: `"localhost/debian:trixie"`,
 		check:   checkWord,
-		Doc:     "The Debian image that the pod's images are built from.",
+		Doc:     "The image that the pod's images are built from. One without apt must have bash, git and jq.",
 		store:   func(s *Settings, _ Key, v Value) { s.BaseImage = v.Text() },
 	}, {
 		Key: "packages", Type: List, Example: `["postgresql-client"]`, check: checkWord, stricter: subset,

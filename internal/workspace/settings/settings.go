@@ -46,6 +46,14 @@ type Settings struct {
 	RulesBudget  int
 	Scopes       []string
 	Setup        string
+	OnStart      string
+	Services     []string
+	Tools        []string
+
+	// Env is added to the environment of the agent's container.
+	Env map[string]string
+	// Service holds the services that are container images.
+	Service map[string]Service
 
 	// Providers maps a provider's name to its address.
 	Providers map[string]string

@@ -10,6 +10,7 @@ func tableDefinitions() []Definition {
 			Doc: "Which " + kind + ` entries are used. Absent or ["*"] is all of them.`,
 		})
 	}
+	table = append(table, environmentDefinitions()...)
 	return append(table,
 		Definition{
 			Key:     "omh.*",

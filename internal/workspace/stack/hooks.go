@@ -57,7 +57,7 @@ func (s Stack) coveredBy(other Stack) bool {
 	if other.Name != s.Name || other.Dir == s.Dir || other.Dir != "." && !strings.HasPrefix(s.Dir, other.Dir+"/") {
 		return false
 	}
-	return s.Name == Rust || s.Name == Python || other.workspace && slices.Contains(other.Scripts, "test")
+	return s.Name == Rust || s.Name == Python || s.Name == Java || other.workspace && slices.Contains(other.Scripts, "test")
 }
 
 func (s Stack) checks() []Hook {
@@ -76,6 +76,13 @@ func (s Stack) checks() []Hook {
 				// CI keeps a test runner from watching for ever.
 				checks = append(checks, s.check(script, "CI=1 "+notice.Command(s.Manager, "run", script)))
 			}
+		}
+	case Java:
+		command := map[string]string{"maven": "mvn --batch-mode --quiet test", "gradle": "gradle --quiet test"}
+		checks = append(checks, s.check("test", command[s.Manager]))
+	case Ruby:
+		for _, runner := range s.Scripts {
+			checks = append(checks, s.check("test", "bundle exec "+runner))
 		}
 	case Make:
 		for _, target := range []string{"test", "check"} {
@@ -105,10 +112,8 @@ func (s Stack) hookName(job string) string {
 func (s Stack) formatter() (Hook, bool) {
 	const file = `"$OMH_TOOL_FILE"`
 	named := func(pattern string) string { return "case " + file + " in " + pattern + ") ;; *) false ;; esac" }
-	h := Hook{s.Name + "-format", hooks.Source{Stack: s.Name, On: string(hooks.AfterTool), Tools: hooks.Words{
-		string(hooks.Edit),
-	},
-		Description: "Formats the file that was just edited."}}
+	h := Hook{s.Name + "-format", hooks.Source{Stack: s.Name, On: string(hooks.AfterTool),
+		Tools: hooks.Words{string(hooks.Edit)}, Description: "Formats the file that was just edited."}}
 	switch {
 	case s.Name == Go:
 		h.When, h.Run = named("*.go"), "gofmt -w "+file
@@ -118,8 +123,8 @@ func (s Stack) formatter() (Hook, bool) {
 		h.When, h.Run = named("*.py"), `PATH="$PWD/.venv/bin:$PATH"; command -v ruff && ruff format `+file
 	case s.prettier:
 		// Only a project that depends on Prettier wants its style, so this one keeps to its folder.
-		h.Name, h.Stack, h.Run = s.hookName(
-			"format"), s.ID(), "node_modules/.bin/prettier --write --ignore-unknown "+file
+		h.Name, h.Stack = s.hookName("format"), s.ID()
+		h.Run = "node_modules/.bin/prettier --write --ignore-unknown " + file
 		if s.Dir != "." {
 			h.When = named("*" + hooks.Quote("/"+s.Dir+"/") + "*")
 			h.Run = "cd " + hooks.Quote("./"+s.Dir) + " && npx --no -- prettier --write --ignore-unknown " + file

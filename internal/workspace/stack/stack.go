@@ -3,12 +3,10 @@ package stack
 
 import (
 	"context"
-	"encoding/json"
+	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/git-omh/git-omh/compose"
 	"github.com/git-omh/git-omh/gitops"
@@ -20,6 +18,8 @@ const (
 	Rust   = "rust"
 	Node   = "node"
 	Python = "python"
+	Java   = "java"
+	Ruby   = "ruby"
 	Make   = "make"
 )
 
@@ -31,7 +31,7 @@ type Stack struct {
 	// Version is the toolchain that the project asks for, and VersionFrom the file that asks.
 	Version     string `json:"version,omitempty"`
 	VersionFrom string `json:"version_from,omitempty"`
-	// Manager is Node's package manager, and ManagerVersion what packageManager pins.
+	// Manager is the package manager or build tool, and ManagerVersion the one that the project asks for.
 	Manager        string `json:"manager,omitempty"`
 	ManagerVersion string `json:"manager_version,omitempty"`
 	// Scripts are the names of package.json's scripts, or of a Makefile's targets.
@@ -42,12 +42,20 @@ type Stack struct {
 	prettier  bool
 	// edition is Rust's, which rustfmt must be told when it is given one file.
 	edition string
+	// install is the command that installs what the project's lock file pins.
+	install string
+	// minimum says that any later toolchain than Version will do.
+	minimum bool
+	// lockMajor is the package manager's major version that the lock file's format calls for.
+	lockMajor string
 }
 
 func markers() map[string]string {
 	return map[string]string{
 		"go.mod": Go, "Cargo.toml": Rust, "package.json": Node,
 		"pyproject.toml": Python, "setup.py": Python, "requirements.txt": Python, "Makefile": Make,
+		"pom.xml": Java, "build.gradle": Java, "build.gradle.kts": Java, "settings.gradle": Java,
+		"settings.gradle.kts": Java, "Gemfile": Ruby,
 	}
 }
 
@@ -57,7 +65,7 @@ func Detect(ctx context.Context, repo *gitops.Repo) ([]Stack, error) {
 	files, names := compose.OnDisk(repo.Root), markers()
 	args := []string{"ls-files", "-z", "--"}
 	var candidates []string
-	for marker := range names {
+	for _, marker := range slices.Sorted(maps.Keys(names)) {
 		args, candidates = append(args, "*/"+marker), append(candidates, marker)
 	}
 	tracked, err := repo.Fields(ctx, args...)
@@ -71,11 +79,11 @@ func Detect(ctx context.Context, repo *gitops.Repo) ([]Stack, error) {
 			continue
 		}
 		if text, err := files.Read(file); err == nil {
-			s.describe(files, file, text)
+			s.describe(project{files, s.Dir}, file, text)
 			stacks = append(stacks, s)
 		}
 	}
-	slices.SortFunc(stacks, func(a, b Stack) int { return strings.Compare(a.key(), b.key()) })
+	slices.SortStableFunc(stacks, func(a, b Stack) int { return strings.Compare(a.key(), b.key()) })
 	return slices.CompactFunc(stacks, func(a, b Stack) bool { return a.key() == b.key() }), nil
 }
 
@@ -90,72 +98,6 @@ func isSample(dir string) bool {
 					"testdata", "fixtures", "vendor", "node_modules", "third_party", "examples", "example", "docs",
 				}, part)
 	})
-}
-
-var (
-	rustEdition = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?m)^edition\s*=\s*["'](\d{4})["']`)
-	})
-	makeRule = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^(\w[\w -]*)::?(?:[^:=]|$)`) })
-)
-
-func (s *Stack) describe(files compose.OnDisk, file, text string) {
-	switch s.Name {
-	case Go:
-		for line := range strings.Lines(text) {
-			if words := strings.Fields(line); len(words) >= 2 && (words[0] == "go" || words[0] == "toolchain") {
-				s.Version, s.VersionFrom = strings.TrimPrefix(words[1], "go"), file
-			}
-		}
-	case Node:
-		s.describeNode(files, text)
-	case Rust:
-		if found := rustEdition().FindStringSubmatch(text); found != nil {
-			s.edition = found[1]
-		}
-	case Make:
-		for _, rule := range makeRule().FindAllStringSubmatch(text, -1) {
-			s.Scripts = append(s.Scripts, strings.Fields(rule[1])...)
-		}
-	}
-}
-
-func (s *Stack) describeNode(files compose.OnDisk, text string) {
-	var manifest struct {
-		PackageManager           string
-		Scripts, DevDependencies map[string]string
-		Workspaces               json.RawMessage
-	}
-	_ = json.Unmarshal([]byte(text), &manifest) // a broken package.json is for npm to report
-	for name, script := range manifest.Scripts {
-		// npm init writes a test script that only fails.
-		if !strings.Contains(script, "no test specified") {
-			s.Scripts = append(s.Scripts, name)
-		}
-	}
-	_, err := files.Read(path.Join(s.Dir, "pnpm-workspace.yaml"))
-	s.workspace, s.prettier = manifest.Workspaces != nil || err == nil, manifest.DevDependencies["prettier"] != ""
-	slices.Sort(s.Scripts)
-	pinned, _, _ := strings.Cut(manifest.PackageManager, "+")
-	s.Manager, s.ManagerVersion, _ = strings.Cut(pinned, "@")
-	for _, dir := range []string{s.Dir, "."} {
-		names, _ := files.List(dir)
-		for _, lock := range [][2]string{
-			{"pnpm-lock.yaml", "pnpm"}, {"yarn.lock", "yarn"}, {"bun.lock", "bun"}, {"package-lock.json", "npm"},
-		} {
-			if s.Manager == "" && slices.Contains(names, lock[0]) {
-				s.Manager = lock[1]
-			}
-		}
-		for _, name := range []string{".nvmrc", ".node-version"} {
-			if version, err := files.Read(path.Join(dir, name)); err == nil && s.Version == "" {
-				s.Version, s.VersionFrom = strings.TrimPrefix(strings.TrimSpace(version), "v"), path.Join(dir, name)
-			}
-		}
-	}
-	if s.Manager == "" {
-		s.Manager = "npm"
-	}
 }
 
 // Names returns each stack's name once, in order.

@@ -69,7 +69,7 @@ func (i Item) same(other Item) bool { return i.Kind == other.Kind && i.Name == o
 // Title names the item in a sentence.
 func (i Item) Title() string {
 	if i.Kind == Setup {
-		return "the setup command"
+		return "the " + i.Name + " command"
 	}
 	return "the " + string(i.Kind) + " " + i.Name
 }

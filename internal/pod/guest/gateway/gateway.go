@@ -36,6 +36,9 @@ type gateway struct {
 	// clients give a reply that is not streamed ten minutes.
 	patience time.Duration
 
+	// installing lets one request for tools run at a time.
+	installing sync.Mutex
+
 	ready  chan struct{}
 	mu     sync.Mutex
 	regime *regime
@@ -132,6 +135,8 @@ func (g *gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		g.serveTunnel(w, r, now)
 	case r.URL.IsAbs() && r.URL.Host != policy.Address:
 		g.serveProxy(w, r, now)
+	case r.URL.Path == policy.ToolsPath:
+		g.serveTools(w, r, now)
 	default:
 		g.serveRoute(w, r, now)
 	}

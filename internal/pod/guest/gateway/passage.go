@@ -29,6 +29,14 @@ func (g *gateway) admit(ctx context.Context, r *policy.Rules, t policy.Target) (
 	if err := r.AdmitName(t); err != nil {
 		return nil, err
 	}
+	return g.findWay(ctx, r, t, r.AdmitAddress)
+}
+
+// findWay looks a target up, and keeps the addresses that admitAddress passes.
+func (g *gateway) findWay(
+	ctx context.Context, r *policy.Rules, t policy.Target,
+	admitAddress func(policy.Target, netip.Addr, []netip.Addr) error,
+) (*passage, error) {
 	way, wait := &passage{target: t}, dialTimeout
 	if !slices.Contains(r.Forwards, t) {
 		way.proxy, _ = r.ProxyFor(&url.URL{Scheme: "https", Host: t.String()}) // it fails only under CGI
@@ -46,7 +54,7 @@ func (g *gateway) admit(ctx context.Context, r *policy.Rules, t policy.Target) (
 	var refused error
 	for _, addr := range found {
 		addr = addr.Unmap().WithZone("")
-		if err := r.AdmitAddress(t, addr, g.own); err != nil {
+		if err := admitAddress(t, addr, g.own); err != nil {
 			refused = err
 		} else {
 			way.addresses = append(way.addresses, addr)

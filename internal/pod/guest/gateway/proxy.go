@@ -29,6 +29,10 @@ func (g *gateway) serveTunnel(w http.ResponseWriter, r *http.Request, now *regim
 		}
 		return
 	}
+	if registry := now.rules.RegistryAt(t); registry != nil {
+		g.answerFor(w, registry, now)
+		return
+	}
 	// A client may finish sending before the tunnel is up, which cancels its request.
 	ctx := context.WithoutCancel(r.Context())
 	way, err := g.admit(ctx, now.rules, t)
@@ -56,6 +60,10 @@ func (g *gateway) serveProxy(w http.ResponseWriter, r *http.Request, now *regime
 	t, err := policy.TargetOf(r.URL)
 	if err != nil {
 		decline(w, http.StatusBadRequest, err)
+		return
+	}
+	if now.rules.RegistryFor(r.Method, r.URL) != nil {
+		g.serveRegistry(w, r, now)
 		return
 	}
 	way, err := g.admit(r.Context(), now.rules, t)

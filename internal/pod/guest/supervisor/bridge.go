@@ -40,7 +40,8 @@ func (s *supervisor) holdLifeline(ctx context.Context) {
 	s.gatewayLost = true
 }
 
-func carry(ctx context.Context, b wire.Bridge, client net.Conn) {
+// carry joins a client to the gateway, and tells refused why if the gateway won't connect it.
+func carry(ctx context.Context, b wire.Bridge, client net.Conn, refused func(error)) {
 	defer client.Close()
 	ctx, cancel := context.WithTimeout(ctx, gatewayStartTime)
 	defer cancel()
@@ -52,7 +53,7 @@ func carry(ctx context.Context, b wire.Bridge, client net.Conn) {
 	defer gateway.Close()
 	if b.Connect != "" {
 		if err := tunnel(gateway, b.Connect); err != nil {
-			report(fmt.Errorf("forward to %s: %w", b.Connect, err))
+			refused(fmt.Errorf("connect to %s: %w", b.Connect, err))
 			return
 		}
 	}

@@ -60,7 +60,12 @@ func supervise(config wire.Config) error {
 		if err != nil {
 			return err
 		}
-		go accept(listener, func(conn net.Conn) { carry(ctx, bridge, conn) })
+		go accept(listener, func(conn net.Conn) { carry(ctx, bridge, conn, report) })
+	}
+	if config.Names.Socket != "" {
+		if err := serveNames(ctx, config.Names); err != nil {
+			report(fmt.Errorf("programs that ignore the proxy will reach nothing: %w", err))
+		}
 	}
 	listener, err := unixsock.Listen(config.Socket)
 	if err != nil {

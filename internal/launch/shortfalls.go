@@ -1,0 +1,67 @@
+package launch
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/git-omh/git-omh/internal/notice"
+	"github.com/git-omh/git-omh/internal/pod/tool"
+)
+
+// shortfalls says what the settings and the repository ask for, and the pod lacks.
+func (l *Launcher) shortfalls(m machine, preview *Preview) []notice.Notice {
+	notices := slices.Concat(l.wanted().notices, m.notices, m.registries.Notices)
+	for i, receipt := range m.receipts {
+		request := m.requests[i]
+		asker := cmp.Or(request.From, "omh")
+		switch {
+		case receipt.Failure != "":
+			hint := "check the network, and https_proxy if you need one; the next launch tries again"
+			if receipt.Absent {
+				hint = "git omh repo set tools NAME, with the name that conda-forge has for it"
+			}
+			notices = append(notices, notice.New("tool-missing", "%s asks for %s, which can't be installed", asker, request).
+				Showing(notice.Escape(receipt.Failure)).Hinting("%s", hint))
+		case receipt.Nearest:
+			notices = append(notices, notice.New("toolchain", "%s asks for %s %s, and the pod has the nearest, %s",
+				asker, request.Name, request.Version, receipt.Release).
+				Hinting("to choose another: git omh repo set tools %s@VERSION", request.Name))
+		}
+	}
+	img := m.images.Repo
+	if packages := l.imageSpec().Packages; len(packages) > 0 && !img.Has("apt-get") {
+		notices = append(notices, notice.New("packages-skipped", "the base image has no apt, so these are not added: %s",
+			notice.Some(packages, 10)).Hinting("put what the project needs of them into that image"))
+	}
+	lacks := func(what, program string) {
+		if !img.Has(program) && !m.toolbox.has(program) {
+			notices = append(notices, notice.New("program-missing", "the %s runs %s, which the pod lacks", what, program).
+				Hinting("%s", ProgramHint(program)))
+		}
+	}
+	for _, hook := range preview.Profile.Hooks {
+		for _, program := range hook.Programs() {
+			lacks("hook "+hook.Name, program)
+		}
+	}
+	for _, plugin := range preview.Profile.Plugins {
+		for _, program := range plugin.Needs() {
+			lacks("plugin "+plugin.Name, program)
+		}
+	}
+	for _, server := range preview.Profile.Servers {
+		if server.Command != "" && !strings.ContainsAny(server.Command, "/$") {
+			lacks("server "+server.Name, server.Command)
+		}
+	}
+	return notices
+}
+
+// ProgramHint says how to get a program into the pod.
+func ProgramHint(program string) string {
+	if name := tool.Providing(program); name != "" {
+		return "git omh repo set tools " + name
+	}
+	return "git omh repo set tools NAME for a conda-forge package, or git omh repo set packages PACKAGE for Debian's"
+}

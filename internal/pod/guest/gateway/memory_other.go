@@ -1,0 +1,7 @@
+//go:build !linux
+
+package gateway
+
+import "errors"
+
+func hideMemory() error { return errors.ErrUnsupported }

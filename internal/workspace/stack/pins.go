@@ -1,0 +1,75 @@
+package stack
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/git-omh/git-omh/compose"
+	"github.com/git-omh/git-omh/internal/file/textfile"
+	"github.com/git-omh/git-omh/internal/notice"
+	"github.com/git-omh/git-omh/internal/pod/tool"
+)
+
+// Pins returns the tools that the checkout's mise.toml and .tool-versions name, in that order.
+// omh reads them itself: mise would run the commands that such a file can hold.
+func Pins(files compose.OnDisk) ([]tool.Request, []notice.Notice) {
+	var pins []tool.Request
+	var notices []notice.Notice
+	skip := func(file string, cause error) {
+		notices = append(notices, notice.New("tool-unread", "%s: %v, and is left out", file, cause).
+			Hinting("name the tool in the tools setting"))
+	}
+	add := func(file, name, version string) {
+		if request, err := tool.New(name, version, file); err != nil {
+			skip(file, err)
+		} else {
+			pins = append(pins, request)
+		}
+	}
+	for _, file := range []string{"mise.toml", ".mise.toml", ".config/mise.toml", ".config/mise/config.toml"} {
+		text, err := files.Read(file)
+		if err != nil {
+			continue
+		}
+		// A tool's value is a version, a list of them, or a table that has one.
+		var config struct{ Tools map[string]any }
+		if textfile.CheckDepth(text, file, "#") != nil || toml.Unmarshal([]byte(text), &config) != nil {
+			skip(file, errors.New("it is not valid TOML"))
+		}
+		for _, name := range slices.Sorted(maps.Keys(config.Tools)) {
+			add(file, name, versionIn(config.Tools[name]))
+		}
+	}
+	text, _ := files.Read(".tool-versions")
+	for line := range strings.Lines(text) {
+		if words := strings.Fields(firstLine(line)); len(words) >= 2 {
+			add(".tool-versions", words[0], words[1])
+		}
+	}
+	const limit = 50
+	if len(pins) > limit {
+		skip(pins[limit].From, fmt.Errorf("what follows the limit of %d tools is too much", limit))
+	}
+	return pins[:min(len(pins), limit)], notices
+}
+
+func versionIn(value any) string {
+	switch value := value.(type) {
+	case []any:
+		if len(value) == 0 {
+			return ""
+		}
+		return versionIn(value[0])
+	case map[string]any:
+		return versionIn(value["version"])
+	case nil:
+		return ""
+	default:
+		return fmt.Sprint(value)
+	}
+}
