@@ -13,6 +13,9 @@ import (
 	"github.com/git-omh/git-omh/internal/notice"
 )
 
+// areSkills reports whether the harness keeps its commands as skills.
+func (b *CommandsBinding) areSkills() bool { return path.Base(b.File) == compose.SkillFile }
+
 func (r *renderer) commands() error {
 	binding := r.adapter.Commands
 	if binding == nil {
@@ -78,7 +81,7 @@ func (r *renderer) translateCommand(e *entry, written prompt.Prompt) {
 		delete(e.fields, "arguments")
 	}
 	// Only the user starts a command, unless the harness keeps commands as skills.
-	if textfile.IsTrue(e.fields[compose.ManualField]) && path.Base(binding.File) == compose.SkillFile {
+	if textfile.IsTrue(e.fields[compose.ManualField]) && binding.areSkills() {
 		skills := r.adapter.Skills
 		if skills == nil || skills.Manual.File == "" {
 			return

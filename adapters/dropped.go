@@ -16,42 +16,53 @@ func (r *renderer) dropUnbound(kind compose.Kind, name string) {
 	r.drop(kind, name, "its adapter has no place for %s", kind)
 }
 
-// noteDropped gives one notice for all the entries of a kind that are dropped for one reason.
-func (r *renderer) noteDropped() {
-	var causes []Dropped
-	names := map[Dropped][]string{}
-	for _, d := range r.notePluginLosses() {
-		cause := Dropped{Kind: d.Kind, Reason: d.Reason, Partial: d.Partial}
-		if names[cause] == nil {
-			causes = append(causes, cause)
+// A cause is the entries of one kind that are dropped for one reason. Its Name is empty.
+type cause struct {
+	Dropped
+	names []string
+}
+
+func byCause(losses []Dropped) (causes []cause) {
+	index := map[Dropped]int{}
+	for _, d := range losses {
+		shared := Dropped{Kind: d.Kind, Reason: d.Reason, Partial: d.Partial}
+		at, known := index[shared]
+		if !known {
+			at = len(causes)
+			index[shared], causes = at, append(causes, cause{Dropped: shared})
 		}
-		names[cause] = append(names[cause], d.Name)
+		causes[at].names = append(causes[at].names, d.Name)
 	}
-	for _, cause := range causes {
-		r.Notices = append(r.Notices, r.dropNotice(cause, names[cause]))
+	return causes
+}
+
+// String says what is dropped and why: "part of the commands a and b: REASON".
+func (c cause) String() string {
+	what := "the " + c.Kind.Noun()
+	if c.Partial {
+		what = "part of " + what
+	}
+	if len(c.names) > 1 {
+		what += "s"
+	}
+	return fmt.Sprintf("%s %s: %s", what, notice.Some(c.names, len(c.names)), c.Reason)
+}
+
+func (r *renderer) noteDropped() {
+	for _, c := range byCause(r.notePlugins()) {
+		dropped := notice.New("dropped", "%s drops %s", r.adapter.Name, c.String())
+		r.Notices = append(r.Notices, dropped.Hinting("%s", r.remedy(c)))
 	}
 }
 
-func (r *renderer) dropNotice(cause Dropped, names []string) notice.Notice {
-	verb, noun := "drops", cause.Kind.Noun()
-	if cause.Partial {
-		verb = "drops part of"
+func (r *renderer) remedy(c cause) string {
+	isOwn := func(e compose.Entry) bool { return e.Tier == compose.FromOmh && e.Name == c.names[0] }
+	switch {
+	case c.Kind == Settings:
+		return "remove it from the files in " + r.profile.Owner.Label(r.adapter.SettingsDir(r.profile.Owner))
+	case slices.ContainsFunc(r.profile.Entries, isOwn):
+		return "launch another harness for it, or see git omh why " + c.names[0]
 	}
-	if len(names) > 1 {
-		noun += "s"
-	}
-	if cause.Kind == Settings {
-		return notice.New("dropped", "%s drops the %s %s: %s", r.adapter.Name, noun, notice.Some(names, len(names)),
-			cause.Reason).
-			Hinting("remove it from the files in %s", r.profile.Owner.Label(r.adapter.SettingsDir(r.profile.Owner)))
-	}
-	way := "leave it out with " + notice.Command(
-		append([]string{"git", "omh", "unuse", "--local", string(cause.Kind)}, names...)...)
-	if slices.ContainsFunc(r.profile.Entries,
-		func(e compose.Entry) bool { return e.Tier == compose.FromOmh && e.Name == names[0] }) {
-		way = "see git omh why " + names[0]
-	}
-	return notice.New("dropped", "%s %s the %s %s: %s", r.adapter.Name, verb, noun, notice.Some(names, len(names)),
-		cause.Reason).
-		Hinting("launch another harness for it, or %s", way)
+	unuse := append([]string{"git", "omh", "unuse", "--local", string(c.Kind)}, c.names...)
+	return "launch another harness for it, or leave it out with " + notice.Command(unuse...)
 }

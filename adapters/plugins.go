@@ -1,6 +1,7 @@
 package adapters
 
 import (
+	"fmt"
 	"maps"
 	"path"
 	"path/filepath"
@@ -32,74 +33,118 @@ func (r *renderer) plugins() (args []string) {
 		dir := compose.PluginDir(r.target.Profile, p.Name)
 		r.Folders = append(r.Folders, Folder{dir, p.Dir})
 		r.staged(compose.Plugins, p.Name, dir)
-		if r.adapter.Plugins == nil {
-			r.unpack(p)
-			continue
-		}
-		args = append(args, strings.ReplaceAll(r.adapter.Plugins.Argument, "{{dir}}", dir))
 		for _, file := range slices.Sorted(maps.Keys(p.Overlay)) {
 			r.file(path.Join(dir, file), p.Overlay[file])
 		}
+		if r.adapter.Plugins != nil {
+			args = append(args, strings.ReplaceAll(r.adapter.Plugins.Argument, "{{dir}}", dir))
+		}
 	}
-	return args
+	if r.adapter.Plugins != nil {
+		return args
+	}
+	// Every skill has its name before any command does, since some harnesses keep commands as skills.
+	for _, p := range r.profile.Plugins {
+		r.unpackSkills(p)
+	}
+	for _, p := range r.profile.Plugins {
+		r.unpackDocuments(p, compose.Commands, p.Commands, &r.profile.Commands)
+		r.unpackDocuments(p, compose.Subagents, p.Subagents, &r.profile.Subagents)
+		r.unpackHooks(p)
+		r.lose(compose.Plugins, p.Name, p.Lost)
+	}
+	return nil
 }
 
-func (r *renderer) unpack(p compose.Plugin) {
-	variables := compose.PluginVariables(p.Name, r.target.Profile, r.target.Home)
-	fill := compose.Filler(variables)
+func (r *renderer) pluginVariables(name string) map[string]string {
+	return compose.PluginVariables(name, r.target.Profile, r.target.Home)
+}
+
+func (r *renderer) hasSkill(name string) bool {
+	return slices.ContainsFunc(r.profile.Skills, func(s compose.Skill) bool { return s.Name == name })
+}
+
+// unpackSkills puts the plugin's name before one that is taken, as unpackDocuments does.
+func (r *renderer) unpackSkills(p compose.Plugin) {
 	for _, folder := range p.Skills {
 		s := compose.Skill{Name: path.Base(path.Join(p.Name, folder)), Dir: filepath.Join(p.Dir, folder), Plugin: p.Name}
-		if slices.ContainsFunc(r.profile.Skills, func(other compose.Skill) bool { return other.Name == s.Name }) {
-			s.Name, s.Renamed = p.Name+"-"+s.Name, true
+		if r.hasSkill(s.Name) {
+			s.Name, s.Renamed = r.qualify(p, compose.Skills, s.Name), true
 		}
-		r.profile.Skills, r.parts[part{compose.Skills, s.Name}] = append(r.profile.Skills, s), p.Name
+		r.parts[part{compose.Skills, s.Name}] = p.Name
+		r.profile.Skills = append(r.profile.Skills, s)
 	}
-	add := func(kind compose.Kind, to []compose.Document, parts []plugin.Document) []compose.Document {
-		for _, written := range parts {
-			d := compose.Document{Name: written.Name, File: written.File, Text: fill(written.Text)}
-			d.Origin.Harness = catalogueHarness
-			if slices.ContainsFunc(to, func(other compose.Document) bool { return other.Name == d.Name }) {
-				d.Name, d.Renamed = p.Name+"-"+d.Name, true
-			}
-			r.parts[part{kind, d.Name}] = p.Name
-			if err := compose.CheckName(d.Name); err != nil {
-				r.drop(kind, d.Name, "%v", err)
-				continue
-			}
-			to = append(to, d)
+}
+
+func (r *renderer) unpackDocuments(p compose.Plugin, kind compose.Kind, from []plugin.Document, to *[]compose.Document) {
+	fill := compose.Filler(r.pluginVariables(p.Name))
+	asSkills := kind == compose.Commands && r.adapter.Commands != nil && r.adapter.Commands.areSkills()
+	for _, written := range from {
+		d := compose.Document{Name: written.Name, File: written.File, Text: fill(written.Text)}
+		d.Origin.Harness = catalogueHarness
+		d.Name = calledName(kind, d)
+		isTaken := slices.ContainsFunc(*to, func(other compose.Document) bool { return calledName(kind, other) == d.Name })
+		if isTaken || asSkills && r.hasSkill(d.Name) {
+			d.Name, d.Renamed = r.qualify(p, kind, d.Name), true
 		}
-		return to
+		r.parts[part{kind, d.Name}] = p.Name
+		if err := compose.CheckName(d.Name); err != nil {
+			r.drop(kind, d.Name, "%v", err)
+			continue
+		}
+		*to = append(*to, d)
 	}
-	r.profile.Commands = add(compose.Commands, r.profile.Commands, p.Commands)
-	r.profile.Subagents = add(compose.Subagents, r.profile.Subagents, p.Subagents)
+}
+
+// calledName is the name that a harness knows a document by.
+func calledName(kind compose.Kind, document compose.Document) string {
+	if kind != compose.Subagents {
+		return document.Name
+	}
+	e, _ := readEntry(kind, document) // rendering it reports a fault
+	return e.name
+}
+
+func (r *renderer) qualify(p compose.Plugin, kind compose.Kind, name string) string {
+	qualified := p.Name + "-" + name
+	r.qualified = append(r.qualified, fmt.Sprintf("the %s %s", kind.Noun(), qualified))
+	return qualified
+}
+
+func (r *renderer) unpackHooks(p compose.Plugin) {
+	variables := r.pluginVariables(p.Name)
 	for _, hook := range p.Scripts {
-		hook.Env, r.parts[part{compose.Hooks, hook.Name}] = variables, p.Name
+		hook.Env = variables
+		r.parts[part{compose.Hooks, hook.Name}] = p.Name
 		r.profile.Hooks = append(r.profile.Hooks, hook)
 	}
 	if p.Programs() != "" {
 		r.Seeds = append(r.Seeds, File{Path: path.Join(variables[plugin.DataVariable], ".keep")})
 	}
-	r.lose(compose.Plugins, p.Name, p.Lost)
 }
 
-// notePluginLosses gives one notice for each plugin that loses a part. It returns the other losses.
-func (r *renderer) notePluginLosses() (others []Dropped) {
-	lines := map[string][]string{}
+// notePlugins gives one notice for each plugin that loses a part. It returns the other losses.
+func (r *renderer) notePlugins() (others []Dropped) {
+	if r.qualified != nil {
+		r.Notices = append(r.Notices, notice.New("renamed",
+			"these have their plugin's name in front, since another entry has theirs: %s", notice.Some(r.qualified, 8)))
+	}
+	losses := map[string][]Dropped{}
 	for _, d := range r.Dropped {
 		owner := r.parts[part{d.Kind, d.Name}]
 		if owner == "" {
 			others = append(others, d)
-			continue
+		} else {
+			losses[owner] = append(losses[owner], d)
 		}
-		what := "the " + d.Kind.Noun() + " " + d.Name
-		if d.Partial {
-			what = "part of " + what
-		}
-		lines[owner] = append(lines[owner], notice.EscapeLine(what+": "+d.Reason))
 	}
-	for _, name := range slices.Sorted(maps.Keys(lines)) {
+	for _, name := range slices.Sorted(maps.Keys(losses)) {
+		var lines []string
+		for _, group := range byCause(losses[name]) {
+			lines = append(lines, notice.EscapeLine(group.String()))
+		}
 		r.Notices = append(r.Notices, notice.New("dropped", "%s drops part of the plugin %s", r.adapter.Name, name).
-			Showing(strings.Join(lines[name], "\n")).
+			Showing(strings.Join(lines, "\n")).
 			Hinting("launch %s for it, or leave it out with %s", catalogueHarness,
 				notice.Command("git", "omh", "unuse", "--local", string(compose.Plugins), name)))
 	}

@@ -74,6 +74,8 @@ type renderer struct {
 	documents documents
 	// parts leads from an entry to the plugin that it is a part of.
 	parts map[part]string
+	// qualified are the parts whose own names were taken.
+	qualified []string
 	// expand fills in the placeholders that any of an adapter's strings may hold.
 	expand func(string) string
 }

@@ -136,7 +136,7 @@ func (r *renderer) resolveSkill(s skill, text, dir string) string {
 		text = strings.ReplaceAll(text, variable, dir)
 	}
 	if s.Plugin != "" {
-		text = compose.Filler(compose.PluginVariables(s.Plugin, r.target.Profile, r.target.Home))(text)
+		text = compose.Filler(r.pluginVariables(s.Plugin))(text)
 	}
 	return text
 }

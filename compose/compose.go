@@ -125,6 +125,9 @@ func (c *composer) add(kind Kind, o offer) error {
 			err = c.findScripts(&hook, o)
 		}
 		if err == nil {
+			err = c.restoreNative(&hook, o)
+		}
+		if err == nil {
 			c.Hooks = append(c.Hooks, hook)
 		}
 		return err
@@ -136,7 +139,8 @@ func (c *composer) add(kind Kind, o offer) error {
 	if kind == Rules {
 		return c.addCatalogueRule(o, text)
 	}
-	document, err := c.document(kind, o, text)
+	origin, err := c.currentOrigin(kind, o.name)
+	document := Document{Name: o.name, File: o.file, Text: text, Origin: origin}
 	if kind == Commands {
 		c.Commands = append(c.Commands, document)
 	} else {

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/git-omh/git-omh/hooks"
 	"github.com/git-omh/git-omh/internal/file/textfile"
 	"github.com/git-omh/git-omh/internal/notice"
 	"github.com/git-omh/git-omh/internal/workspace/home"
@@ -23,7 +24,7 @@ type Origin struct {
 	Harness string `json:"harness"`
 	// Path is the entry's file below that harness's folder for the kind, which is what gives a command its name.
 	Path string `json:"path,omitempty"`
-	// Text is that file, if the catalogue holds a translation of it.
+	// Text is that file, or a hook's native JSON, if the catalogue holds a translation of it.
 	Text string `json:"text,omitempty"`
 	// Digest is that of the catalogue's file when it arrived. After an edit, the catalogue's file is what counts.
 	Digest string `json:"digest,omitempty"`
@@ -67,16 +68,29 @@ func readOrigin(h home.Home, kind Kind, name string) (Origin, error) {
 	return origin, nil
 }
 
-// document returns a command or a subagent. Its origin has a Text only while the entry is unedited.
-func (c *composer) document(kind Kind, o offer, text string) (Document, error) {
-	origin, err := readOrigin(c.Home, kind, o.name)
-	if origin.Harness != "" {
-		raw, _ := os.ReadFile(filepath.Join(c.Home.Dir, kind.File(o.name))) // a failure counts as an edit
-		if Digest(raw) != origin.Digest {
-			origin.Text = ""
-		} else if origin.Text == "" {
-			origin.Text = string(raw)
-		}
+// currentOrigin returns an entry's origin, which has a Text only while the entry is unedited.
+func (c *composer) currentOrigin(kind Kind, name string) (Origin, error) {
+	origin, err := readOrigin(c.Home, kind, name)
+	if origin.Harness == "" {
+		return origin, err
 	}
-	return Document{Name: o.name, File: o.file, Text: text, Origin: origin}, err
+	raw, _ := os.ReadFile(filepath.Join(c.Home.Dir, kind.File(name))) // a failure counts as an edit
+	if Digest(raw) != origin.Digest {
+		origin.Text = ""
+	} else if origin.Text == "" {
+		origin.Text = string(raw)
+	}
+	return origin, err
+}
+
+// restoreNative gives an imported hook the form that its own harness had it in.
+func (c *composer) restoreNative(hook *hooks.Hook, o offer) error {
+	if o.tier != FromCatalogue {
+		return nil
+	}
+	origin, err := c.currentOrigin(Hooks, o.name)
+	if origin.Text != "" && hook.Raw == nil {
+		hook.Raw = map[string]json.RawMessage{origin.Harness: json.RawMessage(origin.Text)}
+	}
+	return err
 }

@@ -16,7 +16,7 @@ import (
 //go:embed places.toml
 var placesFile []byte
 
-type places struct{ Rules, Nested, Skills, Others []string }
+type places struct{ Rules, Nested, Skills, Others, Plugins []string }
 
 var knownPlaces = sync.OnceValue(func() (known places) {
 	if err := toml.Unmarshal(placesFile, &known); err != nil {
@@ -83,6 +83,9 @@ func (d OnDisk) ruleFiles(place string) (files []string) {
 func under(file, place string) bool {
 	return strings.HasPrefix(file+"/", strings.TrimSuffix(place, "/")+"/")
 }
+
+// MarksOtherPlugin reports whether a file's name makes its folder a plugin of another format than the catalogue's.
+func MarksOtherPlugin(name string) bool { return slices.Contains(knownPlaces().Plugins, name) }
 
 // HoldsSkills reports whether a path is one of the folders of skills, or a rule that stands for one.
 func HoldsSkills(place string) bool { return !slices.Contains(knownPlaces().Others, place) }

@@ -84,7 +84,8 @@ type Hook struct {
 	Capture, When string
 	Action        Action
 	// Body is the action's shell command or text.
-	Body    string
+	Body string
+	// Raw is the native hook of each harness. With another Action, it is what an imported hook was made from.
 	Raw     map[string]json.RawMessage
 	Stack   string
 	Timeout time.Duration

@@ -30,16 +30,6 @@ var protocol = sync.OnceValue(func() (names protocolNames) {
 // ScriptMoments lists the moments that a script hook may use.
 func ScriptMoments() []Moment { return append(Moments(), TurnStart, ToolFailed) }
 
-// ScriptMoment returns the moment that the script protocol calls event, or "" if no other harness shares it.
-func ScriptMoment(event string) Moment {
-	for moment, name := range protocol().Events {
-		if name == event {
-			return moment
-		}
-	}
-	return ""
-}
-
 // A Matcher picks tools, or ways to start a session, by their names in the script protocol.
 // It is a list of names such as Edit|Write, or else a regular expression that may match anywhere.
 type Matcher string

@@ -49,6 +49,9 @@ func (t Target) Translate(hooks []Hook) (handlers []Handler, losses []Loss) {
 		if h.Fallback && served {
 			continue
 		}
+		if h.Action != Raw && h.Raw[t.Harness] != nil {
+			h = Hook{Name: h.Name, Action: Raw, Raw: h.Raw}
+		}
 		reason := t.obstacle(h)
 		served = reason == ""
 		switch {

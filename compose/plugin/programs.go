@@ -5,10 +5,8 @@ import (
 	"fmt"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/git-omh/git-omh/hooks"
 	"github.com/git-omh/git-omh/internal/file/textfile"
@@ -112,19 +110,8 @@ func (c Contents) OnlyServers(kept []Server) (map[string]string, error) {
 	return files, err
 }
 
-var variable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{\w+\}`) })
-
-// Command is what the hook runs, as a shell command. One with args is a program, whose words no shell splits.
-func (h Hook) Command() string {
-	if h.handler.Args == nil {
-		return h.handler.Command
-	}
-	words := append([]string{h.handler.Command}, h.handler.Args...)
-	for i, word := range words {
-		words[i] = variable().ReplaceAllString(hooks.Quote(word), `'"$0"'`)
-	}
-	return strings.Join(words, " ")
-}
+// Command is what the hook runs, as a shell command.
+func (h Hook) Command() string { return hooks.ShellCommand(h.handler.Command, h.handler.Args) }
 
 // String says when the hook fires and what it does, for the user to judge.
 func (h Hook) String() string {
@@ -133,23 +120,16 @@ func (h Hook) String() string {
 
 // Script returns the hook as one of omh's, for any harness, or says why it can't be one.
 func (h Hook) Script(name string) (hooks.Hook, error) {
-	moment, command := hooks.ScriptMoment(h.Event), h.Command()
+	source, shared := hooks.ScriptSource(h.Event, hooks.Matcher(h.Matcher), h.Command())
 	switch {
-	case moment == "":
+	case !shared:
 		return hooks.Hook{}, fmt.Errorf("the event %s", h.Event)
 	case h.handler.Type != "command":
 		return hooks.Hook{}, fmt.Errorf("a hook of the type %s", h.handler.Type)
 	case h.handler.If != "" || h.handler.Async || h.handler.AsyncRewake:
 		return hooks.Hook{}, fmt.Errorf("the if or async of its %s hook", h.Event)
-	case strings.Contains(command, userOption):
+	case strings.Contains(source.Script, userOption):
 		return hooks.Hook{}, fmt.Errorf("the options of its %s hook", h.Event)
-	}
-	if hooks.CheckShell(command) != nil {
-		command = "bash -c " + hooks.Quote(command)
-	}
-	source := hooks.Source{On: string(moment), Script: command}
-	if (moment.AtTool() || moment == hooks.SessionStart) && !hooks.Matcher(h.Matcher).All() {
-		source.Matcher = h.Matcher
 	}
 	if h.handler.Timeout > 0 {
 		source.Timeout = fmt.Sprintf("%.3fs", h.handler.Timeout)

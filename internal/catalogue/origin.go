@@ -22,7 +22,7 @@ func (i Item) RecordOrigin(h home.Home) error {
 	}
 	origin := *i.Origin
 	origin.Version = compose.OriginVersion
-	if origin.Path != "" {
+	if origin.Path != "" || origin.Text != "" {
 		origin.Digest = compose.Digest(i.Files[""].Bytes)
 	}
 	return atomicfile.WriteJSON(file, origin, 0o644)

@@ -88,8 +88,10 @@ func (r importReport) print(p *printer) {
 		return
 	}
 	words := map[importer.Outcome]string{
-		importer.Imported: either(r.DryRun, "would import",
-			"imported"), importer.Present: "present", importer.Kept: "kept yours", importer.Refused: "refused",
+		importer.Imported: either(r.DryRun, "would import", "imported"),
+		importer.Present:  "present",
+		importer.Kept:     "kept yours",
+		importer.Refused:  "refused",
 	}
 	var rows [][]string
 	var totals []string
@@ -122,7 +124,7 @@ func (r importReport) printLeft(p *printer) (count int) {
 		if f.Outcome != importer.Left {
 			continue
 		}
-		heading := "left of " + f.Harness + ", since " + f.Note
+		heading := f.Harness + ": left, since " + f.Note
 		if names[heading] == nil {
 			headings = append(headings, heading)
 		}

@@ -131,9 +131,10 @@ func (r syncReport) print(p *printer) {
 			"this repository has no sources; git omh add URL adds one"))
 	}
 	outcomes := map[sources.Action]string{
-		sources.Install: either(r.Applied, "installed",
-			"to install"), sources.Update: either(r.Applied, "updated", "to update"),
-		sources.Current: "current", sources.Keep: "kept yours",
+		sources.Install: either(r.Applied, "installed", "to install"),
+		sources.Update:  either(r.Applied, "updated", "to update"),
+		sources.Current: "current",
+		sources.Keep:    "kept yours",
 	}
 	for _, pin := range r.Pins {
 		p.heading(fmt.Sprintf("%s: %s at %.12s", pin.Name, pin.URL, pin.Commit))

@@ -76,9 +76,7 @@ func (r *reader) parseCommand(text string) command {
 	if len(redact.Find(c.body)) > 0 {
 		c.obstacle = errors.New("it holds a secret, which the agent could read")
 	}
-	if hooks.CheckShell(c.body) != nil {
-		c.body = "bash -c " + hooks.Quote(c.body)
-	}
+	c.body = hooks.Portable(c.body)
 	return c
 }
 

@@ -28,6 +28,8 @@ type layout struct {
 	Verbatim bool
 	// Title and Dir are for a harness that has no adapter.
 	Title, Dir string
+	// FileReference starts a placeholder for a file's content, which omh has no form of.
+	FileReference string `toml:"file_reference"`
 	// Files lists each kind's files and folders.
 	Files map[compose.Kind][]string
 	// Overrides leads from a file of rules to one that the harness reads in its place, if that has any text.
@@ -72,12 +74,10 @@ type serverLayout struct {
 	Key   string
 	// Projects is the table, by folder, of which each entry may have more servers under Key.
 	Projects string
-	// Fields leads from the harness's names to those of nativeServer. Ignore lists those that change nothing of note.
+	// Fields leads from the harness's names to those of nativeServer. A server works without those in Ignore.
 	Fields  map[string]string
 	Ignore  []string
 	Rewrite rewrites
-	// Unexpandable starts a reference that omh has no form of.
-	Unexpandable string
 }
 
 type hookLayout struct {
@@ -122,6 +122,11 @@ func loadLayout(harness string) (l layout, err error) {
 			Hinting("use one of %s", strings.Join(Harnesses(), ", "))
 	}
 	return l, toml.NewDecoder(bytes.NewReader(content)).DisallowUnknownFields().Decode(&l)
+}
+
+// refersToFile reports whether the harness would fill part of a text in from a file.
+func (l layout) refersToFile(text string) bool {
+	return l.FileReference != "" && strings.Contains(text, l.FileReference)
 }
 
 func (l layout) adapter(h home.Home, name string) (*adapters.Adapter, error) {

@@ -8,12 +8,10 @@ import (
 	"github.com/git-omh/git-omh/hooks"
 )
 
-func matchesAll(matcher string) bool { return matcher == "" || matcher == "*" || matcher == ".*" }
-
 // matchedTools reads a matcher that lists tools by name.
 // A kind is wider than one of its tools, which a block must not become.
 func (r *reader) matchedTools(matcher string, blocks bool) (tools hooks.Words, note string, err error) {
-	if matchesAll(matcher) {
+	if hooks.Matcher(matcher).All() {
 		return nil, "", nil
 	}
 	names := strings.FieldsFunc(matcher, func(c rune) bool { return strings.ContainsRune("^$()|, ", c) })

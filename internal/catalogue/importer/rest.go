@@ -21,6 +21,8 @@ import (
 // Files is the kind of a file or a folder that holds no entry.
 const Files compose.Kind = "files"
 
+const noHook = "it is no hook, and omh has no equivalent of it"
+
 // A leftover is a known reason for leaving the files that match one of Names.
 type leftover struct {
 	Names  []string
@@ -139,13 +141,31 @@ func (r *reader) leaveBesideHooks(event string, value json.RawMessage, label str
 		}
 	}
 	for _, key := range keys {
-		r.found = append(r.found, Found{
-			Harness: r.adapter.Name,
-			Kind:    adapters.Settings,
-			Name:    r.Hooks.Key + "." + key,
-			From:    label,
-			Outcome: Left,
-			Note:    "it is no hook, and omh has no equivalent of it",
-		})
+		r.leaveKey(r.Hooks.Key+"."+key, label, noHook)
 	}
+}
+
+// leaveBesideEvents names the other keys of a file of hooks, unless it is one of settings, which are read too.
+func (r *reader) leaveBesideEvents(file string) {
+	holdsSettings := func(s adapters.SettingsFile) bool { return s.Name == path.Base(file) }
+	if slices.ContainsFunc(r.adapter.Settings, holdsSettings) {
+		return
+	}
+	whole, label, _ := r.readTable(file) // reading its hooks reports a fault
+	for _, key := range slices.Sorted(maps.Keys(whole)) {
+		if key != r.Hooks.Key {
+			r.leaveKey(key, label, noHook)
+		}
+	}
+}
+
+func (r *reader) leaveKey(key, label, reason string) {
+	r.found = append(r.found, Found{
+		Harness: r.adapter.Name,
+		Kind:    adapters.Settings,
+		Name:    key,
+		From:    label,
+		Outcome: Left,
+		Note:    reason,
+	})
 }

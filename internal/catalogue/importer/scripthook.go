@@ -5,15 +5,16 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/git-omh/git-omh/hooks"
 	"github.com/git-omh/git-omh/internal/file/keyed"
 	"github.com/git-omh/git-omh/internal/file/textfile"
 )
+
+// displayKeys are those of a handler that don't change what it does.
+const displayKeys = "name statusMessage additionalContextLimit"
 
 // speaksScript reports whether the harness's own hooks are script hooks.
 func (r *reader) speaksScript() bool {
@@ -23,26 +24,12 @@ func (r *reader) speaksScript() bool {
 
 // scriptHook takes a hook as it is, for every harness.
 func (r *reader) scriptHook(native nativeHook, command string) (hooks.Source, error) {
-	moment := hooks.ScriptMoment(native.event)
-	if moment == "" {
-		return hooks.Source{}, fmt.Errorf("omh has no moment for %s", native.event)
+	source, shared := hooks.ScriptSource(native.event, hooks.Matcher(native.matcher), command)
+	if !shared {
+		return source, fmt.Errorf("omh has no moment for %s", native.event)
 	}
-	if err := native.checkPlain(); err != nil {
-		return hooks.Source{}, err
-	}
-	if hooks.CheckShell(command) != nil {
-		command = "bash -c " + hooks.Quote(command)
-	}
-	source := hooks.Source{
-		On:          string(moment),
-		Description: plain(native.handler["description"]),
-		Script:      command,
-		Timeout:     r.timeout(native),
-	}
-	if (moment.AtTool() || moment == hooks.SessionStart) && !matchesAll(native.matcher) {
-		source.Matcher = native.matcher
-	}
-	return source, nil
+	source.Description, source.Timeout = plain(native.handler["description"]), r.timeout(native)
+	return source, native.checkPlain()
 }
 
 // checkPlain refuses a handler that is more than a command.
@@ -50,29 +37,29 @@ func (n nativeHook) checkPlain() error {
 	if kind := plain(n.handler["type"]); kind != "command" {
 		return fmt.Errorf("its type is %q, and omh's hooks run commands", kind)
 	}
-	for _, key := range slices.Sorted(maps.Keys(n.handler)) {
-		if !among(key, "type command args timeout name description statusMessage additionalContextLimit") {
-			return fmt.Errorf("omh has no equivalent of its %s", key)
-		}
+	unknown := slices.DeleteFunc(slices.Sorted(maps.Keys(n.handler)), func(key string) bool {
+		return among(key, "type command args timeout description "+displayKeys)
+	})
+	if len(unknown) > 0 {
+		return errors.New("omh has no equivalent of its " + strings.Join(unknown, ", "))
 	}
 	return nil
 }
 
-var placeholder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{\w+\}`) })
+// displayNote names the handler's keys that a neutral hook has no place for.
+func (n nativeHook) displayNote() string {
+	keys := slices.DeleteFunc(strings.Fields(displayKeys), func(key string) bool { return n.handler[key] == nil })
+	if len(keys) == 0 {
+		return ""
+	}
+	return "without " + strings.Join(keys, ", ")
+}
 
-// command returns the handler's shell command. One with args is a program, whose words no shell splits.
+// command returns the handler's shell command.
 func (n nativeHook) command() string {
-	text := plain(n.handler["command"])
 	var args []string
-	if json.Unmarshal(n.handler["args"], &args) != nil || args == nil {
-		return text
-	}
-	quote := func(word string) string { return placeholder().ReplaceAllString(hooks.Quote(word), `'"$0"'`) }
-	text = quote(text)
-	for _, arg := range args {
-		text += " " + quote(arg)
-	}
-	return text
+	_ = json.Unmarshal(n.handler["args"], &args) // most have none
+	return hooks.ShellCommand(plain(n.handler["command"]), args)
 }
 
 // rawHook keeps a hook for its own harness. If it has scripts, command is what runs them from the catalogue.
@@ -91,14 +78,9 @@ func (r *reader) rawHook(native nativeHook, command string, scripts []script) (h
 }
 
 // checkSwitchedOn refuses a hook that its own harness is told not to run, in the file that lists it.
-func (r *reader) checkSwitchedOn(native nativeHook, file table) error {
+func (r *reader) checkSwitchedOn(native nativeHook, file string) error {
 	for _, s := range r.Hooks.Switches {
-		value, _ := json.Marshal(file)
-		for key := range strings.SplitSeq(s.Key, ".") {
-			var inner table
-			_ = json.Unmarshal(value, &inner) // what is no table has no such key
-			value = inner[key]
-		}
+		value, _ := r.lookup(file, s.Key)
 		var names []string
 		_ = json.Unmarshal(value, &names) // a switch lists none
 		listed := slices.Contains(names, plain(native.handler["name"])) || slices.Contains(names, native.command())

@@ -22,6 +22,9 @@ type nativeServer struct {
 	Passed        []string
 	PassedHeaders map[string]string `json:"passed_headers"`
 	Bearer        string
+
+	// omitted are the fields that omh has no place for, and the server works without.
+	omitted []string
 }
 
 func (r *reader) readServers() {
@@ -40,8 +43,11 @@ func (r *reader) readServer(name, label string, raw json.RawMessage) (Found, err
 	if err == nil {
 		f.server, err = r.neutralServer(name, native)
 	}
+	if native.omitted != nil {
+		f.Note = "without " + strings.Join(native.omitted, ", ")
+	}
 	if err == nil && catalogue.HoldsSecret(f.server) {
-		f.Note = "it holds a secret; if you keep your catalogue in git, write '${NAME}' in its place"
+		f.Note = joinNotes(f.Note, "it holds a secret; if you keep your catalogue in git, write '${NAME}' in its place")
 	}
 	return f, err
 }
@@ -52,6 +58,7 @@ func (r *reader) decodeServer(raw json.RawMessage) (native nativeServer, err err
 	if json.Unmarshal(raw, &fields) != nil {
 		return native, errors.New("it is not a table")
 	}
+	var unknown []string
 	for _, key := range slices.Sorted(maps.Keys(fields)) {
 		neutral, known := r.Servers.Fields[key]
 		empty := slices.Contains([]string{"", "[]", "{}", "null", "false"}, plain(fields[key]))
@@ -60,23 +67,27 @@ func (r *reader) decodeServer(raw json.RawMessage) (native nativeServer, err err
 			if json.Unmarshal(fmt.Appendf(nil, "{%q:%s}", neutral, fields[key]), &native) != nil {
 				return native, fmt.Errorf("its %s has the wrong type", key)
 			}
-		case !empty && !slices.Contains(r.Servers.Ignore, key):
-			return native, fmt.Errorf("omh has no equivalent of its %s", key)
+		case empty || slices.Contains(r.Servers.Ignore, key):
+			native.omitted = append(native.omitted, key)
+		default:
+			unknown = append(unknown, key)
 		}
 	}
 	var oauth table
 	_ = json.Unmarshal(fields["oauth"], &oauth) // it may be absent, or false
 	for _, key := range slices.Sorted(maps.Keys(oauth)) {
 		if !slices.Contains([]string{"clientId", "clientSecret", "callbackPort", "enabled"}, key) {
-			return native, fmt.Errorf("omh has no equivalent of its oauth.%s", key)
+			unknown = append(unknown, "oauth."+key)
 		}
 	}
 	switch {
+	case unknown != nil:
+		err = errors.New("omh has no equivalent of its " + strings.Join(unknown, ", "))
 	case native.Enabled != nil && !*native.Enabled:
 		err = errors.New("it is turned off")
 	case native.Type == "ws":
 		err = errors.New("it speaks WebSocket, and omh only streamable HTTP and SSE")
-	case r.Servers.Unexpandable != "" && strings.Contains(string(raw), r.Servers.Unexpandable):
+	case r.refersToFile(string(raw)):
 		err = errors.New("it takes a value from a file of this machine")
 	}
 	return native, err

@@ -59,8 +59,9 @@ func (r *reader) readKeys(file adapters.SettingsFile, source string, pending *ke
 	label := r.Home.Label(source)
 	text, err := readLarge(source, label)
 	var settings keyed.Settings
+	var empty []keyed.Key
 	if err == nil {
-		settings, err = keyed.Parse(text, label, file.Whole)
+		settings, empty, err = keyed.ParseAll(text, label, file.Whole)
 	}
 	if err == nil && !file.State && len(settings) > maxKeys {
 		err = errors.New("more than the limit of 2,000 keys")
@@ -84,7 +85,15 @@ func (r *reader) readKeys(file adapters.SettingsFile, source string, pending *ke
 			r.add(f, err)
 		}
 	}
+	for _, key := range empty {
+		if file.State && !file.Entries.Cover(key) {
+			state = append(state, key[:1].String())
+		} else if !file.Entries.Cover(key) {
+			r.leaveKey(key.String(), label, "it is an empty table")
+		}
+	}
 	if state != nil {
+		slices.Sort(state)
 		r.add(Found{Kind: adapters.Settings, Name: filepath.Base(source), From: label},
 			fmt.Errorf("the rest is %s's own state: %s", r.adapter.Title, strings.Join(slices.Compact(state), ", ")))
 	}
@@ -102,7 +111,7 @@ func (r *reader) adaptSetting(file adapters.SettingsFile, s *keyed.Setting, note
 	if json.Unmarshal(s.Value, &words) != nil {
 		words = []string{plain(s.Value)}
 	}
-	if reference := r.Servers.Unexpandable; reference != "" && strings.Contains(string(s.Value), reference) {
+	if r.refersToFile(string(s.Value)) {
 		return errors.New("it refers to a file, which is not in the pod")
 	}
 	if path := catalogue.HostPath(r.Home, words...); path != "" {

@@ -89,6 +89,8 @@ func (s Store) settle(f *Found, t taken) bool {
 	// People link one file of rules into every harness, and the model should get it once.
 	twin := t.rules[hash]
 	switch {
+	case same && f.Kind == compose.MCP:
+		f.Outcome = Present // it may be so only for want of the fields in its note
 	case same:
 		f.Outcome, f.Note = Present, ""
 	case f.Kind == compose.Rules && twin != "":

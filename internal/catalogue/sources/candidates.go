@@ -61,6 +61,9 @@ func document(file treeFile) (c candidate, isDocument bool) {
 		kind, below = compose.Rules, base
 	}
 	name, _ := compose.RuleName(below)
+	if kind == compose.Subagents {
+		name = strings.TrimSuffix(name, ".agent")
+	}
 	c = candidate{kind: kind, name: strings.ReplaceAll(name, "/", "-"), at: file.path, files: []treeFile{file}}
 	// What is kept in a harness's own folder was written for that harness.
 	if own := adapters.CatalogueAdapter(); kind != compose.Rules && path.Base(root) == path.Base(own.Global.Dir) {

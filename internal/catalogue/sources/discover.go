@@ -59,9 +59,8 @@ func (s *survey) findEntries(ctx context.Context) error {
 	loose = slices.DeleteFunc(loose, func(c candidate) bool {
 		return c.kind != compose.Rules && slices.ContainsFunc(plugins, func(p candidate) bool { return inside(p.at, c.at) })
 	})
-	// Of two with one name, the one nearer the top wins.
 	all := slices.Concat(plugins, loose)
-	slices.SortStableFunc(all, func(a, b candidate) int { return strings.Count(a.at, "/") - strings.Count(b.at, "/") })
+	slices.SortStableFunc(all, func(a, b candidate) int { return a.rank() - b.rank() })
 	all = s.withoutFaults(all)
 	if err := s.load(ctx, all); err != nil {
 		return err
@@ -143,20 +142,13 @@ func (s *survey) item(c candidate) catalogue.Item {
 	return item
 }
 
-// plainItems returns each document and skill by its kind and hash, whatever plugin it is in.
-// That is how an omh that took no plugins pinned them.
-func (s *survey) plainItems(ctx context.Context) (map[Pinned]catalogue.Item, error) {
-	all := slices.DeleteFunc(s.candidates(), func(c candidate) bool { return c.fault() != "" })
-	if err := s.load(ctx, all); err != nil {
-		return nil, err
+// rank decides between two of one name. The one nearer the top wins, and a skill wins over a rule that becomes one.
+func (c candidate) rank() int {
+	rank := 2 * strings.Count(c.at, "/")
+	if c.kind == compose.Rules {
+		rank++
 	}
-	items := map[Pinned]catalogue.Item{}
-	for _, c := range all {
-		c.origin = nil
-		item := s.item(c)
-		items[Pinned{Kind: c.kind, Hash: item.Hash()}] = item
-	}
-	return items, nil
+	return rank
 }
 
 // fault says why the candidate can't go into a catalogue, or nothing.

@@ -22,6 +22,7 @@ type Left struct {
 
 const (
 	noEntry      = "it is no rule, skill, command, subagent or plugin"
+	otherPlugin  = "it is for another harness's plugins, which omh doesn't load"
 	runsPrograms = "hooks and servers run programs, and are taken only as parts of a plugin"
 )
 
@@ -70,6 +71,9 @@ func (s *survey) leave(at string) Left {
 	base := strings.TrimPrefix(path.Base(at), ".")
 	if base == compose.ServersFile || base == string(compose.Hooks) {
 		return Left{Source: s.source.Name, Path: at, Reason: runsPrograms}
+	}
+	if compose.MarksOtherPlugin(path.Base(at)) {
+		return Left{Source: s.source.Name, Path: at, Reason: otherPlugin, routine: true}
 	}
 	return Left{Source: s.source.Name, Path: at, Reason: noEntry, routine: true}
 }

@@ -3,48 +3,12 @@ package sources
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
-	"sync"
 
 	"github.com/git-omh/git-omh/internal/catalogue"
 	"github.com/git-omh/git-omh/internal/notice"
 	"github.com/git-omh/git-omh/internal/workspace/home"
 )
-
-// An Action is what a sync does about one entry.
-type Action string
-
-// The actions. Only Install and Update write.
-const (
-	Install Action = "install"
-	Update  Action = "update"
-	Current Action = "current"
-	// Keep is for an entry that the user wrote or edited, or that another source supplied.
-	Keep Action = "keep"
-)
-
-// A Step is one pinned entry, and what becomes of it.
-type Step struct {
-	Pinned
-	Source string `json:"source"`
-	Action Action `json:"action"`
-	Reason string `json:"reason,omitempty"`
-	// From is its place in the source, and Note what is changed on the way. They are known if it was fetched.
-	From string `json:"from,omitempty"`
-	Note string `json:"note,omitempty"`
-
-	url string
-	// held is the hash that the catalogue had when the step was planned.
-	held string
-	item catalogue.Item
-}
-
-// Writes reports whether the step changes the catalogue.
-func (s Step) Writes() bool { return s.Action == Install || s.Action == Update }
-
-// Files is the size of what the step would write.
-func (s Step) Files() int { return len(s.item.Files) }
 
 // Changes are all that a sync would do. Its content has been fetched and verified.
 type Changes struct {
@@ -144,7 +108,7 @@ func (p Planner) fetchPin(
 	}
 	plan.Left, plan.Notices = append(plan.Left, left...), append(plan.Notices, warnings(left)...)
 	if len(items) == 0 {
-		return Pin{}, nil, nothingIn(source, warnings(left))
+		return Pin{}, nil, nothingIn(source, left)
 	}
 	if found.Commit != locked.Commit || !slices.Equal(found.Entries, locked.Entries) {
 		plan.Moved = append(plan.Moved, source.Name)
@@ -162,7 +126,13 @@ func (p Planner) fetchPin(
 	return found, items, nil
 }
 
-func nothingIn(source Source, passedOver []notice.Notice) error {
+func nothingIn(source Source, left []Left) error {
+	at := slices.IndexFunc(left, func(l Left) bool { return l.Reason == otherPlugin })
+	if at >= 0 {
+		return notice.Errorf("the source %s is another harness's plugin, as its %s shows", source.Name, left[at].Path).
+			Hinting("omh loads Claude Code's plugins; copy this one's parts to that harness, and run git omh import")
+	}
+	passedOver := warnings(left)
 	if len(passedOver) > 0 {
 		return notice.Errorf("%s", passedOver[0].Text).
 			Hinting("the source has nothing else, so it is of no use as it is")
@@ -170,75 +140,6 @@ func nothingIn(source Source, passedOver []notice.Notice) error {
 	return notice.Errorf("the source %s has no skill, rule, command or subagent, and no plugin", source.Name).
 		Hinting("omh looks for plugins, for folders with a SKILL.md, and for .md files in folders named rules, " +
 			"commands, subagents or agents; for a plugin that a marketplace only lists, give its name after the URL")
-}
-
-// A mismatch is an entry whose content is not what its lock promises.
-type mismatch struct {
-	entry  Pinned
-	source string
-}
-
-func (m mismatch) Error() string {
-	return fmt.Sprintf("the %s %s of the source %s doesn't match its hash, so nothing was installed",
-		m.entry.Kind.Noun(), m.entry.Name, m.source)
-}
-
-// verified picks the items that the lock names.
-func (s *survey) verified(ctx context.Context, locked Pin) ([]catalogue.Arrival, error) {
-	byName := map[Pinned]catalogue.Arrival{}
-	for _, a := range s.found {
-		byName[Pinned{a.Kind, a.Name, a.Hash()}] = a
-	}
-	plain := sync.OnceValues(func() (map[Pinned]catalogue.Item, error) { return s.plainItems(ctx) })
-	picked := make([]catalogue.Arrival, len(locked.Entries))
-	for i, entry := range locked.Entries {
-		var found bool
-		if picked[i], found = byName[entry]; found {
-			continue
-		}
-		byHash, err := plain()
-		if err != nil {
-			return nil, err
-		}
-		if picked[i].Item, found = byHash[Pinned{Kind: entry.Kind, Hash: entry.Hash}]; !found {
-			return nil, mismatch{entry, locked.Name}
-		}
-		picked[i].Name = entry.Name
-	}
-	return picked, nil
-}
-
-// steps compares three hashes for each entry: the one that is pinned, the one that the catalogue
-// holds, and the one that omh last installed. An entry is updated only if the last two agree and
-// it came from the same URL. In every other case the user, or another source, owns what is there.
-func (p Planner) steps(pin Pin, record installed) []Step {
-	steps := make([]Step, len(pin.Entries))
-	for i, entry := range pin.Entries {
-		step := Step{
-			Pinned: entry,
-			Source: pin.Name,
-			Action: Keep,
-			url:    pin.URL,
-			held:   catalogue.Held(p.Home, entry.Kind, entry.Name),
-		}
-		had, known := record.Entries[entry.key()]
-		switch {
-		case step.held == "":
-			step.Action = Install
-		case step.held == entry.Hash:
-			step.Action = Current
-		case !known:
-			step.Reason = "you have your own of that name"
-		case had.Hash != step.held:
-			step.Reason = "you have edited it"
-		case had.URL != pin.URL:
-			step.Reason = "yours came from " + had.URL
-		default:
-			step.Action = Update
-		}
-		steps[i] = step
-	}
-	return steps
 }
 
 // add takes a source's steps. items is nil if it wasn't fetched.

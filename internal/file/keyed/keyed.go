@@ -112,6 +112,24 @@ func Same(a, b json.RawMessage) bool {
 // Parse lists the settings in text. A list is one value, and so is a table that whole covers.
 // In JSON, such a table keeps the order of its keys.
 func Parse(text, label string, whole Patterns) (Settings, error) {
+	settings, _, err := ParseAll(text, label, whole)
+	return settings, err
+}
+
+// ParseAll is Parse, and also lists the tables that are empty, and so hold no setting.
+func ParseAll(text, label string, whole Patterns) (settings Settings, empty []Key, err error) {
+	leaves, err := leavesOf(text, label, whole)
+	for _, leaf := range leaves {
+		if string(leaf.Value) == "{}" && !whole.Cover(leaf.Key) {
+			empty = append(empty, leaf.Key)
+		} else {
+			settings = append(settings, leaf)
+		}
+	}
+	return settings, empty, err
+}
+
+func leavesOf(text, label string, whole Patterns) (Settings, error) {
 	if strings.TrimSpace(text) == "" {
 		return nil, nil
 	}
@@ -128,7 +146,8 @@ func Parse(text, label string, whole Patterns) (Settings, error) {
 
 func flatten(into Settings, key Key, value json.RawMessage, whole Patterns) Settings {
 	var table map[string]json.RawMessage
-	if value[0] != '{' || whole.Cover(key) || json.Unmarshal(value, &table) != nil {
+	isTable := value[0] == '{' && !whole.Cover(key) && json.Unmarshal(value, &table) == nil
+	if !isTable || len(table) == 0 && key != nil {
 		return append(into, Setting{key, value})
 	}
 	for _, name := range slices.Sorted(maps.Keys(table)) {

@@ -42,6 +42,15 @@ func TestApplyingChangesGivesTheSettingsThatTheyLeadTo(t *testing.T) {
 	}
 }
 
+func TestRemovingAKeyKeepsTheCommentOnTheLineBefore(t *testing.T) {
+	for _, text := range []string{"{\"a\": 1, // mine\n\"b\": 2}", "{\"a\": 1, // mine\n\"b\": 2, \"c\": 3}"} {
+		raw, err := keyed.Apply([]byte(text), "a.json", keyed.Settings{{Key: keyed.Key{"b"}}})
+		if err != nil || !strings.Contains(string(raw), "// mine") || strings.Contains(string(raw), `"b"`) {
+			t.Errorf("%v: %q became %q", err, text, raw)
+		}
+	}
+}
+
 func TestAWholeTableKeepsItsOrder(t *testing.T) {
 	settings, err := keyed.Parse(`{"rules": {"sh": {"z": 1, "a": 2}}, "other": {"z": 1}}`, "a.json", []string{"rules.*"})
 	if got := fmt.Sprintf("%s", settings); err != nil || got != `[{other.z 1} {rules.sh {"z":1,"a":2}}]` {
