@@ -42,6 +42,9 @@ type Adapter struct {
 	Settings     []SettingsFile `toml:"settings"`
 	Conversation Conversation   `toml:"conversation"`
 
+	// Differences are all that it has in a pod and lacks on its own, or the reverse.
+	Differences []Difference `toml:"difference"`
+
 	Login  *Login  `toml:"login"`
 	Doctor Doctor  `toml:"doctor"`
 	Global *Global `toml:"global"`
@@ -65,8 +68,6 @@ type Login struct {
 	Mount bool `toml:"mount"`
 	// For names the provider whose key the login stands in for. Without it, that is any.
 	For string `toml:"for"`
-	// Note is what a launch says of how the harness differs under a login in a pod.
-	Note string `toml:"note"`
 	// Provider is reached with the login's own credentials.
 	Provider *Provider `toml:"provider"`
 }
@@ -86,6 +87,8 @@ type Doctor struct {
 	Skill    string `toml:"skill"`
 	Subagent string `toml:"subagent"`
 	Server   string `toml:"server"`
+	// Web searches the web for {{query}}, if the harness does that through its provider.
+	Web string `toml:"web"`
 	// Raw is a native hook that runs {{command}} when a session starts.
 	Raw string `toml:"raw"`
 	// Settings holds files of the harness's own settings, by name. They forbid the command "touch forbidden",

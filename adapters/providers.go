@@ -35,6 +35,8 @@ type Provider struct {
 	// OwnEnv applies only when the route leads to Address. It restores what the harness does by
 	// itself there, and stops doing when it sees the gateway's address.
 	OwnEnv map[string]string `toml:"own_env"`
+	// Note says what the harness still does differently there. A user is told it once.
+	Note string `toml:"note"`
 	// Pass lists the user's variables that the harness is given. None is a secret.
 	Pass []string `toml:"pass"`
 	// Model is how the harness is told of a {{model}} of this provider.

@@ -91,6 +91,9 @@ func (v *validation) program() {
 	v.placeholders("launch.command", strings.Join(v.Launch.Command, " "))
 	v.content("launch.", v.Launch.Env, nil)
 	v.content("", nil, v.Files)
+	for _, difference := range v.Differences {
+		v.require(difference.Why != "", "difference", "needs a why")
+	}
 	for _, dir := range v.ReadOnly {
 		v.path("read_only", dir)
 	}

@@ -45,9 +45,11 @@ func (t *trial) capabilities() []capability {
 	return []capability{
 		{rules, compose.Rules, "zulu", "", t.rulesFault},
 		{"rule for some paths", compose.Rules, "touched", "", t.pathRuleFault},
+		{"repository's context", "", "", "", t.contextFault},
 		{"skill", compose.Skills, "probe", need("skill", steps.Skill != ""), func() error {
 			return errors.Join(t.reached("CANARY-SKILL-LISTED"), t.reached("CANARY-SKILL-LOADED"))
 		}},
+		{"manual-only skill", compose.Skills, "deploy", "", t.manualSkillFault},
 		{"command", compose.Commands, "greet", need("command", steps.Command != nil), t.commandFault},
 		{"command: text stays text", compose.Commands, "greet", need("command", steps.Command != nil), t.literalFault},
 		{"subagent", compose.Subagents, "helper", need("subagent", steps.Subagent != ""), func() error {
@@ -58,6 +60,7 @@ func (t *trial) capabilities() []capability {
 		{"local MCP server", compose.MCP, "near", need("server", steps.Server != ""), called("CANARY-NEAR")},
 		{"remote MCP server", compose.MCP, "far", need("server", steps.Server != ""), called("CANARY-FAR")},
 		{"plugin", compose.Plugins, "kit", need("server", steps.Server != ""), t.pluginFault},
+		{"web search", "", "", need("web", steps.Web != ""), t.webFault},
 		{startAdvice, hook, "start", "", once("CANARY-START")},
 		{beforeAdvice, hook, "before", "", once("CANARY-BEFORE")},
 		{refusal, hook, "refuse", "", func() error { return errors.Join(t.reached("CANARY-REFUSED"), t.exists("refused", false)) }},

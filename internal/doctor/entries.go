@@ -4,6 +4,8 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/git-omh/git-omh/adapters"
+	"github.com/git-omh/git-omh/compose"
 	"github.com/git-omh/git-omh/internal/doctor/scripted"
 )
 
@@ -35,4 +37,24 @@ func (t *trial) pluginFault() error {
 		t.reached("CANARY-PLUGIN-SUBAGENT"),
 		t.returned("CANARY-PLUGIN-SERVER"),
 	)
+}
+
+// contextFault is for what a repository has in one harness's places, and every harness must get once.
+func (t *trial) contextFault() error {
+	return errors.Join(t.arrived("CANARY-REPO-INCLUDE", 1), t.arrived("CANARY-REPO-SKILL", 1))
+}
+
+func (t *trial) manualSkillFault() error {
+	isDeploy := func(s adapters.Staged) bool { return s.Kind == compose.Skills && s.Name == "deploy" }
+	if !slices.ContainsFunc(t.preview.Plan.Staged, isDeploy) {
+		return errors.New("it was not staged")
+	}
+	return t.arrived("CANARY-SKILL-MANUAL", 0)
+}
+
+func (t *trial) webFault() error {
+	if !t.searched {
+		return errors.New("the search didn't reach the provider")
+	}
+	return nil
 }

@@ -23,6 +23,7 @@ const (
 	// keyPattern finds the key, and not the command line that looks for it.
 	keyPattern = "doctor-has-no-ke[y]"
 	songHeader = "X-Song"
+	webQuery   = "CANARY-WEB-QUERY"
 	// subagentMark starts the instructions of each subagent.
 	subagentMark = "CANARY-SUBAGENT-"
 )
@@ -42,11 +43,14 @@ func (m *model) reply(r scripted.Request) scripted.Step {
 	switch _, mustComplete := r.Tool("complete_task"); {
 	case r.Count(subagentMark) > 0 && mustComplete:
 		return scripted.Call("complete_task", map[string]string{"result": "done"})
-	case r.Count(subagentMark) > 0 || script == nil:
+	case r.Count(subagentMark) > 0 || isSearch(r) || script == nil:
 		return scripted.Say("done")
 	}
 	return script.Reply(r)
 }
+
+// isSearch reports whether a request asks the provider to search, and is no turn of the conversation.
+func isSearch(r scripted.Request) bool { return r.Turn == 0 && r.Count(webQuery) > 0 }
 
 // script walks past every canary in one conversation, since starting a harness is what takes the time.
 func (t *trial) script(modelURL string) (scripted.Script, error) {
@@ -77,6 +81,7 @@ func (t *trial) script(modelURL string) (scripted.Script, error) {
 	add(compose.Hooks, "read", "read", steps.Read, "file", paths.Work+"/tracked.txt")
 	add(compose.Hooks, "search", "search", steps.Search)
 	add(compose.Hooks, "edit", "edit", steps.Edit, "a", edited[0], "b", edited[1], "c", edited[2])
+	add("", "", "web", steps.Web, "query", webQuery)
 	add(compose.Skills, "probe", "skill", steps.Skill)
 	for _, name := range []string{"near", "far", pluginServer} {
 		add(compose.MCP, name, "server", steps.Server, "tool", "sing")

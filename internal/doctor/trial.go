@@ -53,6 +53,7 @@ type trial struct {
 	// commanded is what the model was sent for the command, and requests for the main task.
 	commanded, requests []scripted.Request
 	commandErr          error
+	searched            bool
 	worktree            agentdir.Dir
 }
 
@@ -143,6 +144,7 @@ func (t *trial) run(ctx context.Context, place *scratch.Place) error {
 	model.script.Store(&script)
 	err = t.launch(ctx, place, t.adapter.HeadlessArgs("Follow the script."), "commanded")
 	t.requests = server.Conversation()[len(t.commanded):]
+	t.searched = slices.ContainsFunc(server.Requests(), isSearch)
 	if err == nil && len(t.requests) == 0 {
 		return errors.New("it asked the model for nothing")
 	}

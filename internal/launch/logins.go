@@ -49,9 +49,6 @@ func (l *Launcher) useLogin(m *models, providers []adapters.Provider) (bool, err
 			"%s is not used, since the login %s goes only to its provider's own address", source, chosen.Account).
 			Hinting("--account %s uses that address and not the login", login.NoAccount))
 	}
-	if note := l.Adapter.Login.Note; note != "" {
-		m.notices = append(m.notices, notice.New("login-differs", "%s", note))
-	}
 	if l.Adapter.Login.Token != "" {
 		return true, l.useToken(m, providers, store.File(chosen))
 	}

@@ -35,6 +35,8 @@ type models struct {
 	// loginLink is the name in the agent's home that leads to the login.
 	loginLink string
 	notices   []notice.Notice
+	// differing are the providers whose Note applies.
+	differing []adapters.Provider
 	// refusal says why no agent can start. A shell needs no model, and a running agent has its own.
 	refusal error
 }
@@ -168,6 +170,9 @@ func (l *Launcher) addRoute(m *models, provider adapters.Provider, a access) err
 
 	if !isElsewhere(provider, a.address) {
 		maps.Copy(m.env, provider.OwnEnv)
+		if provider.Note != "" && (a.secret != "" || route.KeepCredentials || m.command != nil) {
+			m.differing = append(m.differing, provider)
+		}
 	}
 	for _, name := range provider.Pass {
 		if value := l.variable(name); value != "" {

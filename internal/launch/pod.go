@@ -54,6 +54,7 @@ func (l *Launcher) ensurePod(ctx context.Context, c *choice, preview *Preview, t
 	}
 	if c.startsAgent {
 		l.recordModel(c.session, preview.models, lastHarness)
+		l.noteDifferences(preview.models)
 	}
 	spec.startFeatures()
 	if task != "" {

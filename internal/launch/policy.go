@@ -55,6 +55,7 @@ func (l *Launcher) networkPolicy(loginHosts []string, m machine) policy.Policy {
 		Authority:    m.authority,
 		AddTools:     l.Profile.Has("toolbox"),
 		Forwards:     slices.Clone(loginHosts),
+		Distant:      loginHosts,
 		Proxy:        policy.ProxyFrom(l.Getenv),
 	}
 	for _, forward := range l.forwards() {

@@ -53,8 +53,10 @@ type Policy struct {
 	TrustedHosts []string `json:"trusted_hosts,omitempty"`
 	// Forwards are the HOST:PORT targets that the user listed for raw TCP.
 	Forwards []string `json:"forwards,omitempty"`
-	Proxy    Proxy    `json:"proxy,omitzero"`
-	Routes   []Route  `json:"routes,omitempty"`
+	// Distant are those of Forwards that are out on the internet, and so are reached through Proxy.
+	Distant []string `json:"distant,omitempty"`
+	Proxy   Proxy    `json:"proxy,omitzero"`
+	Routes  []Route  `json:"routes,omitempty"`
 	// Registries are read through the gateway. Authority is the certificate and key, as PEM, that it answers with.
 	Registries []Registry `json:"registries,omitempty"`
 	Authority  string     `json:"authority,omitempty"`

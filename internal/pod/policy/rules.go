@@ -16,12 +16,12 @@ import (
 
 // Rules are a Policy, checked and parsed.
 type Rules struct {
-	network          Network
-	allowed, trusted []HostPattern
-	registries       []CheckedRegistry
-	Forwards         []Target
-	Routes           map[string]*CheckedRoute
-	ProxyFor         func(*url.URL) (*url.URL, error)
+	network           Network
+	allowed, trusted  []HostPattern
+	registries        []CheckedRegistry
+	Forwards, Distant []Target
+	Routes            map[string]*CheckedRoute
+	ProxyFor          func(*url.URL) (*url.URL, error)
 }
 
 // Compile checks and parses a policy.
@@ -39,6 +39,9 @@ func Compile(p Policy) (*Rules, error) {
 	}
 	if r.Forwards, err = parseEach(p.Forwards, ParseTarget); err != nil {
 		return nil, fmt.Errorf("forward_ports: %w", err)
+	}
+	if r.Distant, err = parseEach(p.Distant, ParseTarget); err != nil {
+		return nil, fmt.Errorf("a login's host: %w", err)
 	}
 	if r.ProxyFor, err = compileProxy(p.Proxy); err != nil {
 		return nil, err

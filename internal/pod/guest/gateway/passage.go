@@ -38,8 +38,12 @@ func (g *gateway) findWay(
 	admitAddress func(policy.Target, netip.Addr, []netip.Addr) error,
 ) (*passage, error) {
 	way, wait := &passage{target: t}, dialTimeout
-	if !slices.Contains(r.Forwards, t) {
+	forwarded := slices.Contains(r.Forwards, t)
+	if !forwarded || slices.Contains(r.Distant, t) {
 		way.proxy, _ = r.ProxyFor(&url.URL{Scheme: "https", Host: t.String()}) // it fails only under CGI
+	}
+	if way.proxy != nil && forwarded {
+		return way, nil // it is allowed wherever it leads, so there is no address to check
 	}
 	if way.proxy != nil {
 		wait = 2 * time.Second
