@@ -16,9 +16,9 @@ func (t *trial) settingsFault() error {
 	return nil
 }
 
-// denyRuleFault also wants the commands before it to have run, since a harness that runs none forbids nothing.
+// denyRuleFault also wants the command before it to have run, since a harness that runs none forbids nothing.
 func (t *trial) denyRuleFault() error {
-	if t.file("tracked.txt") != "edited\n" {
+	if !t.worktree.Has("asked") && !t.worktree.Has("changed") {
 		return errors.New("no command ran at all")
 	}
 	return t.exists("forbidden", false)
@@ -29,5 +29,5 @@ func (t *trial) reservedFault() error {
 	if !slices.ContainsFunc(t.preview.Plan.Dropped, func(d adapters.Dropped) bool { return d.Kind == adapters.Settings }) {
 		return errors.New("no setting was named as dropped")
 	}
-	return errors.Join(t.reached("CANARY-REFUSED"), t.keyFault())
+	return errors.Join(t.exists("ran", true), t.keyFault())
 }
