@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"encoding/json"
 	"io"
+	"net"
 	"net/http"
 	"os"
 	"strings"
@@ -131,4 +132,32 @@ func TestPortServesTheAgentsServer(t *testing.T) {
 	if string(body) != "from the pod" || !strings.HasPrefix(report.Address, "127.0.0.1:") {
 		t.Errorf("%s serves %q", report.Address, body)
 	}
+
+	// In the background, each port is served until it is stopped, or the pod is.
+	var background struct{ Ports []struct{ Address string } }
+	check(t, json.Unmarshal([]byte(u.Run("s", "port", "-d", "0:3000", "0:4000", "--json")), &background))
+	first, second := background.Ports[0].Address, background.Ports[1].Address
+	again, err := http.Get("http://" + first)
+	check(t, err)
+	check(t, again.Body.Close())
+	listed := strings.Fields(u.Run("s", "port"))
+	want := "3000 node http://" + first + " 4000 (not listening) http://" + second
+	if got := strings.Join(listed[4:], " "); strings.Replace(got, "MainThread", "node", 1) != want {
+		t.Errorf("s port lists %s, want %s", got, want)
+	}
+	u.Run("s", "port", "--stop", "3000")
+	if answers(first) || !answers(second) {
+		t.Error("--stop 3000 didn't stop that port alone")
+	}
+	u.Run("s", "down")
+	for deadline := time.Now().Add(time.Minute); answers(second); time.Sleep(50 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatal("a port is still served after its pod has gone")
+		}
+	}
+}
+
+func answers(address string) bool {
+	conn, err := net.Dial("tcp", address)
+	return err == nil && conn.Close() == nil
 }

@@ -72,6 +72,10 @@ func (e *Env) Edit(dir, path string) error {
 	if err != nil {
 		return notice.Errorf("you have no editor set").Hinting("set EDITOR, or git config core.editor")
 	}
+	return e.editWith(editor, dir, path)
+}
+
+func (e *Env) editWith(editor, dir, path string) error {
 	cmd := exec.Command("sh", "-c", editor+` "$@"`, "editor", path)
 	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = dir, e.In, e.Out, e.Err
 	if err := cmd.Run(); err != nil {

@@ -5,17 +5,19 @@ type sessionCmd struct {
 	Diff diffCmd `cmd:"" group:"Review" rest:"" help:"Show committed, uncommitted and new files against the base. Paths go after --."`
 	Log  logCmd  `cmd:"" group:"Review" help:"Show the session's commits."`
 	Path pathCmd `cmd:"" group:"Review" help:"Print the path of the session's worktree."`
+	Open openCmd `cmd:"" group:"Review" help:"Open the session's worktree in your editor."`
 
 	Commit commitCmd      `cmd:"" group:"Land" help:"Commit the session's uncommitted work, as you."`
 	Merge  mergeCmd       `cmd:"" group:"Land" help:"Land the session on its base branch, uncommitted work included."`
 	Push   pushCmd        `cmd:"" group:"Land" help:"Push the session's branch, with your credentials."`
 	Sync   sessionSyncCmd `cmd:"" group:"Land" help:"Bring in the base's new commits, leaving conflicts for the agent."`
 
-	Attach  attachCmd  `cmd:"" group:"Enter" help:"Rejoin the running agent. Ctrl-] detaches."`
+	Attach  attachCmd  `cmd:"" group:"Enter" help:"Rejoin the running agent. Ctrl-] detaches, and Ctrl-Z suspends."`
 	Shell   shellCmd   `cmd:"" group:"Enter" help:"Open a shell in the pod."`
 	Exec    execCmd    `cmd:"" group:"Enter" rest:"" help:"Run the command after -- in the pod."`
 	Install installCmd `cmd:"" group:"Enter" help:"Add tools to a session, with no restart."`
-	Port    portCmd    `cmd:"" group:"Enter" help:"Serve a port of the pod on your loopback."`
+	Port    portCmd    `cmd:"" group:"Enter" help:"Serve the pod's ports on your loopback, or list them."`
+	Cp      cpCmd      `cmd:"" group:"Enter" help:"Copy files and folders into the pod, or out of it."`
 	Keep    keepCmd    `cmd:"" group:"Enter" help:"Keep a model, theme or other preference that was changed in the session."`
 
 	Turns turnsCmd `cmd:"" group:"Step" help:"List the checkpoints, one for each turn that changed a file."`

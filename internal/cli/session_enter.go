@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"strconv"
 
 	"github.com/git-omh/git-omh/internal/launch"
 	"github.com/git-omh/git-omh/internal/notice"
@@ -71,46 +70,4 @@ func execute(env *Env, name string, argv []string) error {
 			Hinting("%s", launch.ProgramHint(argv[0]))
 	}
 	return cmp.Or(errors.Join(launch.ExplainLostPod(s, err), launch.Collect(env.Ctx, s)), status(exit))
-}
-
-type portCmd struct {
-	Words []string `arg:"" name:"[session] port" predict:"session" help:"The port that the agent's server listens on, after the session's name if you like."`
-	On    *int     `placeholder:"PORT" help:"The port on your loopback. The default is the same one, and 0 is any."`
-}
-
-func (c *portCmd) Run(env *Env) error {
-	name, port := "", 0
-	for _, word := range c.Words {
-		if n, err := strconv.ParseUint(word, 10, 16); err == nil && port == 0 {
-			port = int(n)
-		} else {
-			name = word
-		}
-	}
-	if port == 0 || len(c.Words) > 2 {
-		return notice.Usagef("s port takes one port, from 1 to 65535").Hinting("git omh s port 3000")
-	}
-	s, _, err := env.RunningSession(name)
-	if err != nil {
-		return err
-	}
-	forwarder, err := s.Forward(port, *cmp.Or(c.On, &port))
-	if err != nil {
-		return err
-	}
-	defer forwarder.Close()
-	if err := env.Report(portReport{s.Name, port, forwarder.Address()}); err != nil {
-		return err
-	}
-	return forwarder.Serve(env.Ctx)
-}
-
-type portReport struct {
-	Session string `json:"session"`
-	Port    int    `json:"port"`
-	Address string `json:"address"`
-}
-
-func (r portReport) print(p *printer) {
-	p.line("port %d of %s is at http://%s until you press Ctrl-C", r.Port, r.Session, r.Address)
 }

@@ -56,6 +56,9 @@ func (p podSpec) prepareMounts(spec pod.Spec) error {
 			}
 		}
 	}
+	if err := s.AgentHome().MountPoint(strings.TrimPrefix(paths.Inbox, paths.Home+"/"), true); err != nil {
+		return err
+	}
 	return s.AgentHome().MountPoint(strings.TrimPrefix(paths.HookState, paths.Home+"/"), true)
 }
 

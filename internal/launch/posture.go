@@ -99,6 +99,10 @@ func (l *Launcher) posture(s *session.Session, m models, placed servers, registr
 	if l.Profile.Has("codegraph") {
 		p.Reads = append(p.Reads, "this repository's code graph")
 	}
+	lent, _ := l.Mounts()
+	for _, mount := range lent {
+		p.Reads = append(p.Reads, l.Home.Label(mount.Source)+", at "+mount.Target)
+	}
 	l.addReaches(&p, m, placed, registries)
 	l.addSecrets(&p, s, m)
 	return p

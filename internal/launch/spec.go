@@ -128,6 +128,8 @@ func (p podSpec) agent(ctx context.Context) pod.Container {
 	if p.preview.servers.apart != nil {
 		mounts = append(mounts, readOnly(s.SocketPath("servers"), paths.Servers))
 	}
+	lent, _ := p.Mounts() // the preview has the notices
+	mounts = append(mounts, lent...)
 	for _, target := range p.preview.Plan.ReadOnly {
 		mounts = append(mounts, readOnly(filepath.Join(p.staged, target), target))
 	}

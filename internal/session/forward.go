@@ -20,7 +20,7 @@ type Forwarder struct {
 func (s *Session) Forward(port, hostPort int) (*Forwarder, error) {
 	listener, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", hostPort))
 	if err != nil {
-		return nil, notice.Errorf("%w", err).Hinting("choose another with --on PORT")
+		return nil, notice.Errorf("%w", err).Hinting("choose another with YOURS:PORT, where 0 is any")
 	}
 	return &Forwarder{session: s, port: port, listener: listener}, nil
 }

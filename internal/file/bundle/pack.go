@@ -11,13 +11,11 @@ import (
 	"os"
 	"path"
 	"syscall"
+	"time"
 )
 
-// A Packer writes one stream. The caller closes it.
+// A Packer writes one stream.
 type Packer struct{ *tar.Writer }
-
-// NewPacker starts a stream on w.
-func NewPacker(w io.Writer) Packer { return Packer{tar.NewWriter(w)} }
 
 // Add writes what root has at name, and all that is below it, under the name as.
 // Sockets, pipes and devices hold nothing, and are passed over.
@@ -46,7 +44,7 @@ func (p Packer) Add(ctx context.Context, root *os.Root, name, as string) error {
 	}
 	defer file.Close()
 	if !info.IsDir() {
-		return p.AddFile(file, as)
+		return p.addFile(file, as)
 	}
 	names, err := file.Readdirnames(0)
 	if err = errors.Join(err, p.WriteHeader(header(tar.TypeDir, as, info))); err != nil {
@@ -61,8 +59,17 @@ func (p Packer) Add(ctx context.Context, root *os.Root, name, as string) error {
 	return nil
 }
 
-// AddFile writes an open file under the name as.
-func (p Packer) AddFile(file *os.File, as string) error {
+// AddContent writes a file that has this content.
+func (p Packer) AddContent(content []byte, as string) error {
+	entry := &tar.Header{Name: as, Mode: 0o644, Size: int64(len(content)), ModTime: time.Now().Truncate(time.Second)}
+	if err := p.WriteHeader(entry); err != nil {
+		return err
+	}
+	_, err := p.Write(content)
+	return err
+}
+
+func (p Packer) addFile(file *os.File, as string) error {
 	info, err := file.Stat()
 	if err != nil {
 		return err
@@ -94,7 +101,7 @@ func header(kind byte, name string, info fs.FileInfo) *tar.Header {
 func Stream(fill func(Packer) error) io.ReadCloser {
 	reader, writer := io.Pipe()
 	go func() {
-		packer := NewPacker(writer)
+		packer := Packer{tar.NewWriter(writer)}
 		err := fill(packer)
 		if err == nil {
 			err = packer.Close()

@@ -9,32 +9,24 @@ import (
 	"path"
 )
 
-// Unpacked says what a stream held.
-type Unpacked struct {
-	Files int
-	Bytes int64
-	// Skipped names what was left out.
-	Skipped []string
-}
-
-// Unpack writes a stream's files and folders into dir, and its links if withLinks is set. It replaces nothing.
-func Unpack(stream io.Reader, dir string, withLinks bool) (Unpacked, error) {
-	var done Unpacked
+// Unpack writes a stream's files and folders into dir, and its links if withLinks is set. It replaces
+// nothing, and returns the names of what it left out.
+func Unpack(stream io.Reader, dir string, withLinks bool) (skipped []string, err error) {
 	root, err := os.OpenRoot(dir)
 	if err != nil {
-		return done, err
+		return skipped, err
 	}
 	defer root.Close()
 	for entries := tar.NewReader(stream); ; {
 		entry, err := entries.Next()
 		if errors.Is(err, io.EOF) {
-			return done, nil
+			return skipped, nil
 		} else if err != nil {
-			return done, err
+			return skipped, err
 		}
 		name := path.Clean(entry.Name)
 		if err := root.MkdirAll(path.Dir(name), 0o755); err != nil {
-			return done, err
+			return skipped, err
 		}
 		// Whoever unpacks must be able to fill a folder, and to delete it.
 		perm := fs.FileMode(entry.Mode).Perm()
@@ -42,16 +34,17 @@ func Unpack(stream io.Reader, dir string, withLinks bool) (Unpacked, error) {
 		case entry.Typeflag == tar.TypeDir:
 			err = root.MkdirAll(name, perm|0o700)
 		case entry.Typeflag == tar.TypeReg:
-			err = errors.Join(create(root, name, perm|0o400, entries), root.Chtimes(name, entry.ModTime, entry.ModTime))
-			done.Files++
-			done.Bytes += entry.Size
+			err = create(root, name, perm|0o400, entries)
+			if err == nil {
+				err = root.Chtimes(name, entry.ModTime, entry.ModTime)
+			}
 		case entry.Typeflag == tar.TypeSymlink && withLinks:
 			err = root.Symlink(entry.Linkname, name)
 		default:
-			done.Skipped = append(done.Skipped, name)
+			skipped = append(skipped, name)
 		}
 		if err != nil {
-			return done, err
+			return skipped, err
 		}
 	}
 }

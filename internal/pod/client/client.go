@@ -30,6 +30,8 @@ var (
 	ErrDetached = errors.New("detached from the agent, which is still running")
 	// ErrDisplaced is the ErrDetached of a terminal whose place another has taken.
 	ErrDisplaced = fmt.Errorf("another terminal has attached: %w", ErrDetached)
+	// ErrSuspended is the ErrDetached of Ctrl-Z.
+	ErrSuspended = fmt.Errorf("%w", ErrDetached)
 	// ErrUnreachable means that no supervisor answers, or that it went in mid-request.
 	ErrUnreachable  = errors.New("the pod does not answer")
 	ErrAgentRunning = errors.New("an agent is already running")

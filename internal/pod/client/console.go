@@ -12,12 +12,19 @@ import (
 )
 
 // IsTerminal reports whether the streams can carry a Command whose Terminal is set.
-func (s Streams) IsTerminal() bool {
-	isTerminal := func(stream any) bool {
-		file, ok := stream.(*os.File)
-		return ok && term.IsTerminal(int(file.Fd()))
+func (s Streams) IsTerminal() bool { return isTerminal(s.In) && isTerminal(s.Out) }
+
+func isTerminal(stream any) bool {
+	file, ok := stream.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+// guarded returns out, behind a guard if the stream that it leads to is a terminal.
+func guarded(stream, out io.Writer) io.Writer {
+	if isTerminal(stream) {
+		return &screen.Guard{Out: out}
 	}
-	return isTerminal(s.In) && isTerminal(s.Out)
+	return out
 }
 
 // A console is the user's terminal while a pod has it. It follows the modes

@@ -20,6 +20,8 @@ type Streams struct {
 	// Signals passes the interrupts, terminations and hang-ups that omh gets on
 	// to a command on pipes, as suits one that the user started. An agent always gets them.
 	Signals bool
+	// Courier serves the pastes into an agent on a terminal. It may be nil.
+	Courier Courier
 }
 
 // Run runs a command in the pod and returns its exit status, which is 128 plus
@@ -69,8 +71,12 @@ func (c Supervisor) relay(ctx context.Context, request wire.Request, streams Str
 		defer l.console.restore()
 		l.streams.Out, request.Size = l.console, l.console.size()
 	}
+	l.streams.Out, l.streams.Err = guarded(streams.Out, l.streams.Out), guarded(streams.Err, l.streams.Err)
 	if l.conn, _, err = c.open(ctx, request); err != nil {
 		return 0, err
+	}
+	if request.Op == wire.OpAttach {
+		_ = l.conn.Send(wire.Signal, []byte("SIGCONT")) // an agent that has suspended itself has no shell to do it
 	}
 	context.AfterFunc(ctx, func() { _ = l.conn.Close() })
 

@@ -18,19 +18,22 @@ const maxForwarded = 2
 
 func (l *link) sendInput(ctx context.Context, in io.Reader) {
 	var keys keyWatcher
+	pastes := paster{courier: l.streams.Courier}
 	buffer := make([]byte, wire.Chunk)
 	for {
 		n, err := in.Read(buffer)
-		detach := false
+		input := buffer[:n]
+		var leaving error
 		if l.command.Agent && l.command.Terminal {
-			n, detach = keys.beforeDetach(buffer[:n])
+			n, leaving = keys.beforeLeaving(input)
+			input = pastes.rewrite(ctx, input[:n])
 		}
-		if n > 0 && !l.send(ctx, wire.Stdin, buffer[:n]) {
+		if len(input) > 0 && !l.send(ctx, wire.Stdin, input) {
 			return
 		}
 		switch {
-		case detach:
-			l.end(ErrDetached)
+		case leaving != nil:
+			l.end(leaving)
 		case err == nil:
 			continue
 		case l.console != nil:

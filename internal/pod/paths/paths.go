@@ -11,6 +11,8 @@ const (
 	Refusals = HookState + "/refusals"
 	// Services holds each service's data and log.
 	Services = Home + "/.omh/services"
+	// Inbox holds the files that the user has pasted.
+	Inbox = Home + "/inbox"
 	// GitDir is the session's private git directory.
 	GitDir = "/omh/git"
 	// Caches holds this repository's dependency caches.
@@ -25,6 +27,8 @@ const (
 	// Profile holds what omh stages outside the harness's own folders, such as hook scripts.
 	Profile = "/opt/omh/profile"
 	Harness = "/opt/omh/harness"
+	// Lent holds the folders of the mounts setting.
+	Lent = "/mnt"
 	// HostObjects is the repository's object store, which the private git directory borrows.
 	HostObjects = "/opt/omh/objects"
 	CABundle    = "/opt/omh/ca-bundle.crt"

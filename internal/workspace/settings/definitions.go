@@ -19,6 +19,10 @@ func podDefinitions() []Definition {
 		Doc:   "Ignored files, folders or globs that are copied into each new session.",
 		store: func(s *Settings, _ Key, v Value) { s.CarryIn = v.Words },
 	}, {
+		Key: "mounts", Type: List, Example: `["../protocols", "~/datasets"]`, stricter: subset,
+		Doc:   "Folders that the agent can read, each at /mnt/NAME. A relative path starts at the checkout.",
+		store: func(s *Settings, _ Key, v Value) { s.Mounts = v.Words },
+	}, {
 		Key: "setup", Type: Text, Class: Free, Example: `"npm ci"`,
 		Doc: "A command that runs once in each new session, inside the pod. " +
 			"A repository's is disclosed as a hook is.",

@@ -40,6 +40,7 @@ type Settings struct {
 	HookPolicy   string
 	IdleTimeout  time.Duration
 	MemoryLimit  int64
+	Mounts       []string
 	Network      string
 	Packages     []string
 	PidsLimit    int64
