@@ -1,6 +1,7 @@
 package adapters
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"path"
@@ -17,6 +18,17 @@ import (
 type PluginsBinding struct {
 	// Argument makes it load the one in {{dir}}.
 	Argument string `toml:"argument"`
+	// Data is the folder below ~/ that it gives the plugin {{name}}. The servers that omh starts must have the same.
+	Data string `toml:"data"`
+}
+
+// PluginPlaces says where the harness has plugins, given the folders of the profile and of its home.
+func (a *Adapter) PluginPlaces(profileDir, homeDir string) compose.PluginPlaces {
+	data := "~/.local/share/omh/plugins/{{name}}"
+	if a.Plugins != nil {
+		data = cmp.Or(a.Plugins.Data, data)
+	}
+	return compose.PluginPlaces{Profile: profileDir, Data: path.Join(homeDir, strings.TrimPrefix(data, "~/"))}
 }
 
 // A part is an entry that came out of a plugin.
@@ -35,6 +47,9 @@ func (r *renderer) plugins() (args []string) {
 		r.staged(compose.Plugins, p.Name, dir)
 		for _, file := range slices.Sorted(maps.Keys(p.Overlay)) {
 			r.file(path.Join(dir, file), p.Overlay[file])
+		}
+		if p.Programs() != "" {
+			r.Seeds = append(r.Seeds, File{Path: path.Join(r.pluginVariables(p.Name)[plugin.DataVariable], ".keep")})
 		}
 		if r.adapter.Plugins != nil {
 			args = append(args, strings.ReplaceAll(r.adapter.Plugins.Argument, "{{dir}}", dir))
@@ -57,7 +72,7 @@ func (r *renderer) plugins() (args []string) {
 }
 
 func (r *renderer) pluginVariables(name string) map[string]string {
-	return compose.PluginVariables(name, r.target.Profile, r.target.Home)
+	return r.profile.Plugin(name).Variables(r.adapter.PluginPlaces(r.target.Profile, r.target.Home))
 }
 
 func (r *renderer) hasSkill(name string) bool {
@@ -117,9 +132,6 @@ func (r *renderer) unpackHooks(p compose.Plugin) {
 		hook.Env = variables
 		r.parts[part{compose.Hooks, hook.Name}] = p.Name
 		r.profile.Hooks = append(r.profile.Hooks, hook)
-	}
-	if p.Programs() != "" {
-		r.Seeds = append(r.Seeds, File{Path: path.Join(variables[plugin.DataVariable], ".keep")})
 	}
 }
 

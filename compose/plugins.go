@@ -77,21 +77,45 @@ func (p Plugin) server(written plugin.Server) (server Server, isUsable bool) {
 		return server, false
 	}
 	server.Plugin = p.Name
-	server.Name = strings.Map(func(r rune) rune {
-		if r == '-' || 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' {
-			return r
-		}
-		return '_'
-	}, "plugin_"+cmp.Or(p.Contents.Name, p.Name)+"_"+written.Name)
+	server.Name = plainName("plugin_"+p.ownName()+"_"+written.Name, '_')
 	return server, server.Check() == nil
 }
 
-// PluginVariables are what a plugin's programs are told, once it is staged. homeDir is that of whoever runs them.
-func PluginVariables(name, profileDir, homeDir string) map[string]string {
+// PluginPlaces say where plugins are, once they are staged.
+type PluginPlaces struct {
+	// Profile is the folder that the profile is staged in, and Data the one that the plugin {{name}} may write to.
+	Profile, Data string
+}
+
+// Variables are what the plugin's programs are told.
+func (p Plugin) Variables(at PluginPlaces) map[string]string {
 	return map[string]string{
-		plugin.RootVariable: PluginDir(profileDir, name),
-		plugin.DataVariable: path.Join(homeDir, ".local/share/omh/plugins", name),
+		plugin.RootVariable: PluginDir(at.Profile, p.Name),
+		plugin.DataVariable: strings.ReplaceAll(at.Data, "{{name}}", plainName(p.ownName(), '-')),
 	}
+}
+
+// ownName is the one that the plugin's own harness knows it by.
+func (p Plugin) ownName() string { return cmp.Or(p.Contents.Name, p.Name) }
+
+// plainName puts other in place of all but letters, digits, dashes and underscores.
+func plainName(name string, other rune) string {
+	return strings.Map(func(r rune) rune {
+		if r == '-' || r == '_' || 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' {
+			return r
+		}
+		return other
+	}, name)
+}
+
+// Plugin returns the selected plugin of a name.
+func (p *Profile) Plugin(name string) (found Plugin) {
+	for _, other := range p.Plugins {
+		if other.Name == name {
+			found = other
+		}
+	}
+	return found
 }
 
 // Filler returns what puts values in place of ${NAME}.
@@ -104,13 +128,13 @@ func Filler(variables map[string]string) func(string) string {
 }
 
 // PlacedServers returns the servers, with the folders of those from plugins filled in.
-func (p *Profile) PlacedServers(profileDir, homeDir, projectDir string) []Server {
+func (p *Profile) PlacedServers(at PluginPlaces, projectDir string) []Server {
 	servers := slices.Clone(p.Servers)
 	for i, s := range servers {
 		if s.Plugin == "" || s.Command == "" {
 			continue
 		}
-		variables := PluginVariables(s.Plugin, profileDir, homeDir)
+		variables := p.Plugin(s.Plugin).Variables(at)
 		variables[hooks.ProjectVariable()] = projectDir
 		fill := Filler(variables)
 		s.Command, s.Args = fill(s.Command), slices.Clone(s.Args)

@@ -57,6 +57,17 @@ func TestARejoinChangesNoKeyAndNoRoute(t *testing.T) {
 	first.Press("\x1d")
 	first.ExpectExit(0)
 
+	// One terminal asks for another account.
+	auth := u.Omh("auth", "claude", "--account", "other")
+	auth.Stdin = strings.NewReader("token-of-other")
+	check(t, auth.Run())
+	other := ptytest.Open(t, u.Omh("claude", "--yes", "--account", "other"))
+	other.Expect("keeps the account and the model")
+	other.Expect("bypass permissions")
+	other.Press("\x1d")
+	other.ExpectExit(0)
+	u.Run("auth", "claude", "--logout")
+
 	// The second terminal has no keys, the catalogue has a server more, and the settings allow a host.
 	u.Env = keyless
 	servers("another", "tracker")

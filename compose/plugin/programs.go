@@ -2,6 +2,7 @@ package plugin
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"path"
@@ -72,7 +73,11 @@ func (r *reader) readHooks() {
 				Matcher string
 				Hooks   []handler
 			}
-			if json.Unmarshal(events[event], &groups) != nil && event != "description" {
+			err := json.Unmarshal(events[event], &groups)
+			wrong, _ := errors.AsType[*json.UnmarshalTypeError](err)
+			if wrong != nil && wrong.Field != "" {
+				r.fail(hooksFile, "%s.%s can't be a %s", event, strings.ToLower(wrong.Field), wrong.Value)
+			} else if err != nil && event != "description" {
 				r.fail(hooksFile, "%s is not a list of matchers with their hooks", event)
 			}
 			for _, group := range groups {

@@ -2,6 +2,7 @@ package doctor
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/git-omh/git-omh/adapters"
@@ -31,6 +32,9 @@ func (t *trial) pathRuleFault() error {
 
 // pluginFault needs each part to have found its files, and the hook to have run only once.
 func (t *trial) pluginFault() error {
+	if hook, server := t.file("hook-data"), t.file("server-data"); hook != server {
+		return fmt.Errorf("its hook keeps data in %q, and its server in %q", hook, server)
+	}
 	return errors.Join(
 		t.arrived("CANARY-PLUGIN-SKILL", 1),
 		t.arrived("CANARY-PLUGIN-HOOK", 1),

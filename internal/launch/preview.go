@@ -44,7 +44,7 @@ func (l *Launcher) Preview(ctx context.Context, s *session.Session, args ...stri
 	own := l.harnessSettings()
 	own.Args = p.models.overriding(own.Args)
 	p.Disclosures = p.offer.Against(l.Ledger)
-	p.servers = l.placeServers(p.Profile.PlacedServers(paths.Profile, paths.Home, paths.Work))
+	p.servers = l.placeServers(p.Profile.PlacedServers(l.Adapter.PluginPlaces(paths.Profile, paths.Home), paths.Work))
 	forPod := *p.Profile
 	forPod.Servers = p.servers.forHarness
 	p.Plan, err = l.Adapter.Using(p.models.providers).Render(&forPod, adapters.Target{

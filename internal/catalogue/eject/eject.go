@@ -37,7 +37,7 @@ func Plan(profile *compose.Profile, adapter *adapters.Adapter, checkout compose.
 	e.inRepository = err == nil && filepath.IsLocal(below)
 	own := e.withoutOmh(profile)
 	profileDir := filepath.Join(dir, strings.TrimPrefix(layout.Scripts, "~/"))
-	own.Servers = own.PlacedServers(profileDir, dir, string(checkout))
+	own.Servers = own.PlacedServers(adapter.PluginPlaces(profileDir, dir), string(checkout))
 	if adapter.Plugins != nil {
 		keepPluginsWhole(own)
 	}

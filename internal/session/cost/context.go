@@ -111,15 +111,7 @@ func entriesOf(profile *compose.Profile) []Entry {
 		add(compose.Rules, rule.Name, charge(paid, sized(Exactly, len(rule.Marked()))))
 	}
 	for _, skill := range profile.Skills {
-		if text, err := textfile.Read(filepath.Join(skill.Dir, "SKILL.md"), skill.Name); err == nil {
-			add(compose.Skills, skill.Name, listed(skill.Name, text))
-		} else {
-			add(
-				compose.Skills,
-				skill.Name,
-				charge(Always, Size{Bound: Unknown}).plus(charge(Call, Size{Bound: Unknown})),
-			)
-		}
+		add(compose.Skills, skill.Name, ofSkill(skill.Name, skill.Dir))
 	}
 	for _, command := range profile.Commands {
 		add(compose.Commands, command.Name, listed(command.Name, command.Text))
@@ -137,18 +129,43 @@ func entriesOf(profile *compose.Profile) []Entry {
 		// Only running a server would tell how long its tools' descriptions are.
 		add(compose.MCP, server.Name, charge(Always, Size{Bound: Unknown}))
 	}
+	for _, plugin := range profile.Plugins {
+		add(compose.Plugins, plugin.Name, ofPlugin(plugin))
+	}
 	return entries
+}
+
+func ofSkill(name, dir string) Charge {
+	text, err := textfile.Read(filepath.Join(dir, compose.SkillFile), name)
+	if err != nil {
+		return charge(Always, Size{Bound: Unknown}).plus(charge(Call, Size{Bound: Unknown}))
+	}
+	return listed(name, text)
+}
+
+// ofPlugin adds up its parts, apart from its servers, which are among the profile's.
+func ofPlugin(plugin compose.Plugin) Charge {
+	sum := free()
+	for _, folder := range plugin.Skills {
+		dir := filepath.Join(plugin.Dir, folder)
+		sum = sum.plus(ofSkill(filepath.Base(dir), dir))
+	}
+	for _, document := range slices.Concat(plugin.Commands, plugin.Subagents) {
+		sum = sum.plus(listed(document.Name, document.Text))
+	}
+	for _, hook := range plugin.Scripts {
+		sum = sum.plus(spoken(hook))
+	}
+	return sum
 }
 
 // listed is the charge of an entry that the model knows by its name and description, and reads when it is used.
 func listed(name, text string) Charge {
 	front, body := textfile.SplitFrontMatter(text)
-	var fields struct {
-		Description string `yaml:"description"`
-	}
 	listing := Size{Bound: Unknown}
-	if textfile.DecodeFrontMatter(front, name, &fields) == nil {
-		listing = sized(Exactly, len(name)+len(fields.Description))
+	if fields, err := textfile.FrontMatterFields(front, name); err == nil {
+		description, _ := fields["description"].(string)
+		listing = sized(Exactly, len(name)+len(description))
 	}
 	return charge(Always, listing).plus(charge(Call, sized(Exactly, len(body))))
 }
