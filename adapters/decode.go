@@ -29,7 +29,7 @@ func decode(text, label string, into *Adapter) error {
 			line, _ := field.Position()
 			key := strings.Join(field.Key(), ".")
 			faults = append(faults, notice.Errorf("%s is not a key of an adapter", key).At(label, line).
-				Hinting("did you mean %s?", notice.Nearest(key, knownKeys())))
+				Hinting("%s", notice.Suggest(key, knownKeys(), "remove it; docs/adapters.md lists the keys")))
 		}
 		return errors.Join(faults...)
 	} else if err == nil {

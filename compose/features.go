@@ -50,8 +50,9 @@ func CheckFeature(name string) *notice.Error {
 			name, Kind(entry.Kind).Noun(), entry.Feature).
 			Hinting("%s", entry.Remove)
 	}
+	known := base.FeatureNames()
 	return notice.Errorf("%s is not a feature", name).
-		Hinting("did you mean %s?", notice.Nearest(name, base.FeatureNames()))
+		Hinting("%s", notice.Suggest(name, known, "the features are "+notice.Some(known, len(known))))
 }
 
 // addFeatures generates omh's own content. Its hooks go first, and its rules last.

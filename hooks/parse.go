@@ -88,7 +88,7 @@ func (v *validation) checkField(field string, value json.RawMessage) {
 	switch {
 	case !slices.Contains(fieldNames(), field):
 		v.fault(field, notice.Errorf("%q is not a field of a hook", field).
-			Hinting("did you mean %q?", notice.Nearest(field, fieldNames())))
+			Hinting("%s", notice.Suggest(field, fieldNames(), "its fields are "+strings.Join(fieldNames(), ", "))))
 		return
 	case field == "tools":
 		into, wanted = new(Words), `a list such as ["edit", "shell"]`

@@ -22,7 +22,7 @@ func faulty() map[string]string {
 		`{"run": "x"}`:       "doesn't say when it fires",
 		`{"on": "turn-end", "run": "x", "check": "y"}`: "one action, and this has check and run",
 		"{\"on\": \"turn-end\",\n\"chek\": \"x\"}": `h.json:2: "chek" is not a field ` +
-			`of a hook did you mean "check"?`,
+			`of a hook did you mean check?`,
 		`{"on": "turn-end", "run": "x", "run": "y"}`: `"run"`,
 		`{"on": "stop", "run": "x"}`:                 `"stop" is not a moment`,
 		`{"on": "tool-failed", "run": "x"}`:          "is not a moment",

@@ -82,7 +82,7 @@ func usageError(err error) error {
 			hint += "; what is meant for another program goes after --"
 		}
 	}
-	return notice.Usagef("%v", err).Hinting("%s", hint)
+	return notice.Usagef("%s", onlyNearMisses(err.Error())).Hinting("%s", hint)
 }
 
 func commandPath(command *kong.Node) string {

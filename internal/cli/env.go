@@ -28,6 +28,8 @@ type Env struct {
 	mutex sync.Mutex
 	// notices are those printed so far, which a JSON report repeats.
 	notices []notice.Notice
+	// hold picks the notices that the command will tell in its own words.
+	hold func(notice.Notice) bool
 	// detailShown says that the last line on the terminal is a step's output, to be overwritten.
 	detailShown bool
 }

@@ -57,7 +57,7 @@ func (c *launchCmd) Run(env *Env) error {
 	if c.DryRun {
 		return dryRun(env, launcher, request)
 	}
-	started, err := launcher.Start(env.Ctx, request)
+	started, err := env.startQuietly(launcher, request)
 	if err != nil {
 		return err
 	}

@@ -65,7 +65,11 @@ func (e *Env) Notify(n notice.Notice) {
 		}
 	}
 	e.notices = append(e.notices, n)
+	held := e.hold != nil && e.hold(n)
 	e.mutex.Unlock()
+	if held {
+		return
+	}
 
 	text := e.message(yellow, n.Text)
 	for line := range strings.Lines(notice.Escape(n.Detail)) {

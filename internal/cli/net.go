@@ -56,7 +56,8 @@ func (r netReport) print(p *printer) {
 
 type netAllowCmd struct {
 	Hosts   []string `arg:"" sep:"none" help:"Names or addresses, as allow_hosts takes them: example.com, '*.example.com:8443'."`
-	Session string   `short:"s" placeholder:"NAME" predict:"session" help:"Allow them only in this session's running pod, until its next launch, and save nothing."`
+	Local   bool     `xor:"where" help:"Save them in your own untracked settings, which is the default."`
+	Session string   `xor:"where" short:"s" placeholder:"NAME" predict:"session" help:"Allow them only in this session's running pod, until its next launch, and save nothing."`
 }
 
 type netAllowReport struct {

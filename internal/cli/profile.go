@@ -53,3 +53,28 @@ func (e *Env) reportChange(change curate.Change, err error) error {
 func (r changeReport) print(p *printer) {
 	p.line("%s: %s%s", r.File, r.Summary, either(r.Changed, "", " (no change)"))
 }
+
+// selectLocally selects entries that have just come into the catalogue, for the user alone in this repository.
+func (e *Env) selectLocally(added map[compose.Kind][]string) error {
+	editor, err := e.editor(settings.Local)
+	if err != nil {
+		return err
+	}
+	for _, kind := range compose.Kinds() {
+		if added[kind] == nil {
+			continue
+		}
+		if _, err := editor.Extend(e.Ctx, kind, added[kind]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// personalUnless edits the local layer for a --local flag, and otherwise the user's defaults.
+func (e *Env) personalUnless(local bool) (curate.Editor, error) {
+	if local {
+		return e.editor(settings.Local)
+	}
+	return e.personalEditor(), nil
+}

@@ -23,14 +23,18 @@ type configCmd struct {
 
 type configSetCmd struct {
 	assignmentArgs
+	Local bool   `help:"Edit your own untracked settings for this repository, and not your defaults."`
 	Layer string `hidden:"" enum:"personal,shared,local" default:"personal" help:"Deprecated: use git omh repo set."`
 }
 
 func (c *configSetCmd) Run(env *Env) error {
+	set := repoSetCmd{assignmentArgs: c.assignmentArgs, Shared: c.Layer == "shared"}
+	if c.Local && !set.Shared {
+		return set.Run(env)
+	}
 	if c.Layer == "personal" {
 		return env.reportChange(env.personalEditor().Set(env.Ctx, c.Key, c.Value))
 	}
-	set := repoSetCmd{c.assignmentArgs, c.Layer == "shared"}
 	words := append([]string{c.Key}, settings.MaskWords(c.Key, c.Value)...)
 	env.Notify(notice.New("deprecated", "config set --layer is deprecated").
 		Hinting("git omh repo set %s%s", notice.Command(words...), either(set.Shared, " --shared", "")))
@@ -38,16 +42,21 @@ func (c *configSetCmd) Run(env *Env) error {
 }
 
 type configUnsetCmd struct {
-	Key string `arg:"" predict:"setting" help:"A setting, or a table of them."`
+	Key   string `arg:"" predict:"setting" help:"A setting, or a table of them."`
+	Local bool   `help:"Edit your own untracked settings for this repository, and not your defaults."`
 }
 
 func (c *configUnsetCmd) Run(env *Env) error {
+	if c.Local {
+		return (&repoUnsetCmd{Key: c.Key}).Run(env)
+	}
 	return env.reportChange(env.personalEditor().Unset(env.Ctx, c.Key))
 }
 
 type configEditCmd struct {
-	Kind compose.Kind `arg:"" optional:"" predict:"kind" help:"rules, skills, commands, subagents, hooks, mcp or plugins. Without it, your settings."`
-	Name string       `arg:"" optional:"" predict:"entry" help:"The entry. Without it, the folder."`
+	Kind  compose.Kind `arg:"" optional:"" predict:"kind" help:"rules, skills, commands, subagents, hooks, mcp or plugins. Without it, your settings."`
+	Name  string       `arg:"" optional:"" predict:"entry" help:"The entry. Without it, the folder."`
+	Local bool         `help:"Edit your own untracked settings for this repository, and not your defaults."`
 }
 
 type editReport struct {
@@ -57,6 +66,9 @@ type editReport struct {
 }
 
 func (c *configEditCmd) Run(env *Env) error {
+	if c.Local {
+		return c.editLocal(env)
+	}
 	draft, err := catalogue.NewDraft(env.Ctx, env.Home, c.Kind, c.Name)
 	if err != nil {
 		return err
@@ -70,6 +82,27 @@ func (c *configEditCmd) Run(env *Env) error {
 	resolved, profile, faults := workspace.Personal(env.Home)
 	env.NotifyAll(resolved.Notices)
 	return errors.Join(env.Report(r), faults, errors.Join(profile.Dormant...))
+}
+
+func (c *configEditCmd) editLocal(env *Env) error {
+	if c.Kind != "" {
+		return notice.Usagef("--local edits settings, and entries are your catalogue's").
+			Hinting("git omh config edit --local")
+	}
+	editor, err := env.editor(settings.Local)
+	if err != nil {
+		return err
+	}
+	file, err := editor.LocalFile(env.Ctx)
+	if err != nil {
+		return err
+	}
+	if err := env.Edit(editor.Repo.Root, file); err != nil {
+		return err
+	}
+	resolved, _, faults := env.resolveHere()
+	env.NotifyAll(resolved.Notices)
+	return errors.Join(env.Report(editReport{settings.LocalFile, true}), faults)
 }
 
 func (r editReport) print(p *printer) {

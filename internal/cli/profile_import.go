@@ -11,12 +11,12 @@ import (
 	"github.com/git-omh/git-omh/internal/catalogue/importer"
 	"github.com/git-omh/git-omh/internal/file/textfile"
 	"github.com/git-omh/git-omh/internal/notice"
-	"github.com/git-omh/git-omh/internal/workspace/settings"
 )
 
 type importCmd struct {
 	Harness string `arg:"" optional:"" predict:"harness" help:"The harness to read. Without it, all of them."`
 	Repo    bool   `help:"Translate this repository's native hooks into .omh/hooks, in place of your own configuration."`
+	Local   bool   `help:"Select what comes in, in your own untracked settings here. With --repo, git ignores the hooks."`
 	Raw     bool   `hidden:"" help:"Has no effect: a hook with no neutral form is always kept for its own harness."`
 	DryRun  bool   `help:"Show what would be imported, and change nothing."`
 }
@@ -27,13 +27,16 @@ type importReport struct {
 }
 
 func (c *importCmd) Run(env *Env) (err error) {
-	editor := env.personalEditor()
+	editor, err := env.personalUnless(c.Local)
+	if err != nil {
+		return err
+	}
 	options := importer.Options{Home: env.Home, Getenv: os.Getenv, Packages: editor.Settings.Packages}
 	if place, err := env.Place(); err == nil {
 		options.Checkout = place.Repo.Root
 	}
 	if c.Repo {
-		if editor, err = env.editor(settings.Committed); err != nil {
+		if editor, err = env.editor(committedUnless(c.Local)); err != nil {
 			return err
 		}
 		options.Top = editor.Repo.Root
@@ -74,10 +77,13 @@ func (c *importCmd) follow(env *Env, editor curate.Editor, found []importer.Foun
 		}
 	}
 	if !c.Repo || len(added) == 0 {
+		if c.Local {
+			return env.selectLocally(added)
+		}
 		noteUnselected(env, added)
 		return nil
 	}
-	change, err := editor.Extend(env.Ctx, compose.Hooks, added[compose.Hooks])
+	change, err := editor.AdoptHooks(env.Ctx, added[compose.Hooks])
 	env.NotifyAll(change.Notices)
 	return err
 }

@@ -28,20 +28,28 @@ type mcpAddCmd struct {
 	SSE     bool     `name:"sse" help:"The remote server speaks the older SSE transport."`
 	Env     []string `short:"e" sep:"none" placeholder:"NAME=VALUE" help:"A variable for the command. A bare NAME passes yours on at each launch."`
 	Header  []string `short:"H" sep:"none" placeholder:"'NAME: VALUE'" help:"A header for the remote server."`
+	Local   bool     `help:"Also select it in your own untracked settings here. For one of omh's, turn it on only here."`
 }
 
 func (c *mcpAddCmd) Run(env *Env) error {
+	editor, err := env.personalUnless(c.Local)
+	if err != nil {
+		return err
+	}
 	argv := slices.Concat(c.Command, env.Rest)
 	if feature, isOwn := featureOfServer(c.Name); isOwn && len(argv) == 0 && c.URL == "" {
-		return env.reportChange(env.personalEditor().Switch(env.Ctx, feature, true))
+		return env.reportChange(editor.Switch(env.Ctx, feature, true))
 	}
 	server, err := c.server(argv)
 	if err != nil {
 		return err
 	}
 	change := serversChange(env, "has the server "+c.Name)
-	change.Notices = catalogue.ServerNotices(env.Home, server, env.personalEditor().Settings.Packages)
+	change.Notices = catalogue.ServerNotices(env.Home, server, editor.Settings.Packages)
 	change.Changed, err = catalogue.AddServer(env.Ctx, env.Home, server)
+	if err == nil && c.Local {
+		err = env.selectLocally(map[compose.Kind][]string{compose.MCP: {c.Name}})
+	}
 	if err == nil {
 		noteUnselected(env, map[compose.Kind][]string{compose.MCP: {c.Name}})
 	}
@@ -101,10 +109,16 @@ func noteUnselected(env *Env, added map[compose.Kind][]string) {
 }
 
 type mcpRemoveCmd struct {
-	Name string `arg:"" predict:"entry" help:"The server."`
+	Name  string `arg:"" predict:"entry" help:"The server."`
+	Local bool   `help:"Only turn it off in your own untracked settings here."`
 }
 
 func (c *mcpRemoveCmd) Run(env *Env) error {
+	if feature, isOwn := featureOfServer(c.Name); isOwn && c.Local {
+		return featureArgs{feature, true}.turn(env, false)
+	} else if c.Local {
+		return (&unuseCmd{compose.MCP, []string{c.Name}, true}).Run(env)
+	}
 	change := serversChange(env, "no longer has the server "+c.Name)
 	var err error
 	if change.Changed, err = catalogue.RemoveServer(env.Ctx, env.Home, c.Name); err != nil || change.Changed {

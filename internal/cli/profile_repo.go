@@ -36,7 +36,8 @@ type assignmentArgs struct {
 
 type repoSetCmd struct {
 	assignmentArgs
-	Shared bool `help:"Write the committed settings, and not your own untracked ones."`
+	Shared bool `xor:"layer" help:"Write the committed settings, and not your own untracked ones."`
+	Local  bool `xor:"layer" help:"Edit your own untracked settings, which is the default."`
 }
 
 func (c *repoSetCmd) Run(env *Env) error {
@@ -55,7 +56,8 @@ func (c *repoSetCmd) Run(env *Env) error {
 
 type repoUnsetCmd struct {
 	Key    string `arg:"" predict:"setting" help:"A setting, or a table of them."`
-	Shared bool   `help:"Edit the committed settings, and not your own untracked ones."`
+	Shared bool   `xor:"layer" help:"Edit the committed settings, and not your own untracked ones."`
+	Local  bool   `xor:"layer" help:"Edit your own untracked settings, which is the default."`
 }
 
 func (c *repoUnsetCmd) Run(env *Env) error {

@@ -20,12 +20,13 @@ type addCmd struct {
 	URL      string `arg:"" name:"url" help:"A git URL, with #BRANCH, #TAG or #COMMIT after it if you like."`
 	Path     string `arg:"" optional:"" help:"The folder, file or marketplace plugin to take. Without it, all."`
 	Name     string `help:"What to call the source in the settings."`
-	Personal bool   `help:"Pin it in your catalogue, and touch no repository."`
+	Personal bool   `xor:"whose" help:"Pin it in your catalogue, and touch no repository."`
+	Local    bool   `xor:"whose" help:"Pin it in your catalogue, and select it in your own untracked settings here."`
 	DryRun   bool   `help:"Show what it holds, and change nothing."`
 }
 
 func (c *addCmd) Run(env *Env) error {
-	if c.Personal {
+	if c.Personal || c.Local {
 		return c.addPersonal(env)
 	}
 	w, err := env.Workspace()
@@ -48,11 +49,17 @@ func (c *addCmd) addPersonal(env *Env) error {
 	if err != nil {
 		return err
 	}
+	if _, err := env.personalUnless(c.Local); err != nil { // outside a repository, before anything is installed
+		return err
+	}
 	shared, err := env.sharing(env.personalEditor(), c.DryRun).AddPersonal(env.Ctx, source)
 	if shared.Applied {
 		added := map[compose.Kind][]string{}
 		for _, step := range shared.Changes.Steps {
 			added[step.Kind] = append(added[step.Kind], step.Name)
+		}
+		if c.Local {
+			err = errors.Join(err, env.selectLocally(added))
 		}
 		noteUnselected(env, added)
 	}

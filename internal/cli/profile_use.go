@@ -2,6 +2,7 @@ package cli
 
 import (
 	"github.com/git-omh/git-omh/compose"
+	"github.com/git-omh/git-omh/internal/catalogue/curate"
 	"github.com/git-omh/git-omh/internal/notice"
 )
 
@@ -17,17 +18,16 @@ func (c *useCmd) Run(env *Env) error {
 		return notice.Usagef("name the entries to use, or pass --all").
 			Hinting("git omh use skills NAME; git omh repo lists the names")
 	}
-	editor, err := env.editor(committedUnless(c.Local))
-	switch {
-	case err != nil:
-		return err
-	case !c.All:
-		return env.reportChange(editor.Use(env.Ctx, c.Kind, c.Names))
-	case c.Kind != "":
-		return env.reportChange(editor.UseAll(env.Ctx, []compose.Kind{c.Kind}))
-	default:
-		return env.reportChange(editor.UseAll(env.Ctx, compose.Kinds()))
-	}
+	return env.changeSelection(c.Local, func(editor curate.Editor) (curate.Change, error) {
+		switch {
+		case !c.All:
+			return editor.Use(env.Ctx, c.Kind, c.Names)
+		case c.Kind != "":
+			return editor.UseAll(env.Ctx, []compose.Kind{c.Kind})
+		default:
+			return editor.UseAll(env.Ctx, compose.Kinds())
+		}
+	})
 }
 
 type unuseCmd struct {
@@ -37,9 +37,21 @@ type unuseCmd struct {
 }
 
 func (c *unuseCmd) Run(env *Env) error {
-	editor, err := env.editor(committedUnless(c.Local))
-	if err != nil {
+	return env.changeSelection(c.Local, func(editor curate.Editor) (curate.Change, error) {
+		return editor.Unuse(env.Ctx, c.Kind, c.Names)
+	})
+}
+
+func (e *Env) changeSelection(local bool, edit func(curate.Editor) (curate.Change, error)) error {
+	w, err := e.Workspace()
+	if w == nil { // faults in the files don't stop it, since the edit may be their cure
 		return err
 	}
-	return env.reportChange(editor.Unuse(env.Ctx, c.Kind, c.Names))
+	change, err := edit(w.Editor(committedUnless(local)))
+	if err == nil && change.Changed {
+		var shown []notice.Notice
+		shown, err = w.RecordOwnHooks(e.Ctx, nil)
+		e.NotifyAll(shown)
+	}
+	return e.reportChange(change, err)
 }

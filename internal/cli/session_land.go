@@ -23,12 +23,16 @@ type commitReport struct {
 
 func (c *commitCmd) Run(env *Env) error {
 	if c.Message == "" && env.canAsk() && !env.Yes {
-		s, changes, err := standing(env, c.Name)
+		s, changes, err := measure(env, c.Name)
 		if err != nil {
 			return err
 		}
 		if changes.Uncommitted > 0 {
-			template := s.DefaultMessage() + "\n\n# An empty message commits nothing.\n"
+			var files []string
+			for _, file := range changes.Files {
+				files = append(files, file.Path)
+			}
+			template := s.DefaultMessage(files) + "\n\n# An empty message commits nothing.\n"
 			c.Message, err = env.draft(s.Store.Repo.Root, template)
 			if err != nil || c.Message == "" {
 				return cmp.Or(err, errors.New("the message is empty, so nothing was committed"))
@@ -57,17 +61,37 @@ type mergeCmd struct {
 type mergeReport struct {
 	Session string `json:"session"`
 	session.Landing
+
+	// remarks are notices that are too common to have a line of their own.
+	remarks string
 }
 
 func (c *mergeCmd) Run(env *Env) error {
 	return env.WithSession(c.Name, func(s *session.Session) error {
 		options := review.LandOptions{Squash: c.Squash, Message: c.Message, RequireVerified: c.RequireVerified}
+		remarks := ""
+		release := env.holding(func(n notice.Notice) bool {
+			remark := mergeRemark(n)
+			remarks += remark
+			return remark != ""
+		})
 		landing, err := review.Land(env.Ctx, s, options)
+		release()
 		if err != nil && !errors.Is(err, review.ErrNotNoted) {
 			return err
 		}
-		return errors.Join(env.Report(mergeReport{s.Name, landing}), err)
+		return errors.Join(env.Report(mergeReport{s.Name, landing, remarks}), err)
 	})
+}
+
+func mergeRemark(n notice.Notice) string {
+	switch {
+	case n.Code == "unverified" && n.Hint == "": // a verdict that failed, or is stale, keeps its line
+		return "; not verified"
+	case n.Code == "hooks-off":
+		return "; git hooks were off"
+	}
+	return ""
 }
 
 func (r mergeReport) print(p *printer) {
@@ -75,7 +99,7 @@ func (r mergeReport) print(p *printer) {
 	if r.Commit == r.Before {
 		p.line("%s has nothing that %s lacks", r.Session, branch)
 	} else {
-		p.line("landed %s on %s as %.12s: %s", r.Session, branch, r.Commit, diffSize(r.Files))
+		p.line("landed %s on %s as %.12s: %s%s", r.Session, branch, r.Commit, diffSize(r.Files), r.remarks)
 	}
 }
 

@@ -46,33 +46,3 @@ func ShellCode(words ...string) string {
 	}
 	return strings.Join(quoted, " ")
 }
-
-// Nearest returns the known word that is the fewest edits away from word.
-func Nearest(word string, known []string) string {
-	best, least := "", 0
-	for _, candidate := range known {
-		if d := distance(strings.ToLower(word), strings.ToLower(candidate)); best == "" || d < least {
-			best, least = candidate, d
-		}
-	}
-	return best
-}
-
-func distance(a, b string) int {
-	row := make([]int, len(b)+1)
-	for j := range row {
-		row[j] = j
-	}
-	for i := range len(a) {
-		diagonal := row[0]
-		row[0] = i + 1
-		for j := range len(b) {
-			swap := diagonal
-			if a[i] != b[j] {
-				swap++
-			}
-			diagonal, row[j+1] = row[j+1], min(swap, row[j]+1, row[j+1]+1)
-		}
-	}
-	return row[len(b)]
-}

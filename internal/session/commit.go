@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"strings"
 
 	"github.com/git-omh/git-omh/gitops"
 	"github.com/git-omh/git-omh/internal/notice"
@@ -34,12 +33,6 @@ func (s *Session) Commit(ctx context.Context, message string) (gitops.ObjectID, 
 	return commit, s.advance(ctx, files, commit, "commit")
 }
 
-// DefaultMessage describes the session's work when the user doesn't.
-func (s *Session) DefaultMessage() string {
-	task, _, _ := strings.Cut(strings.TrimSpace(s.Launch.Task), "\n")
-	return cmp.Or(task, "Work of session "+s.Name)
-}
-
 // commitFiles returns a commit of the files, which is the tip if nothing is uncommitted. It moves no ref.
 func (s *Session) commitFiles(ctx context.Context, files Files, message string) (gitops.ObjectID, error) {
 	repo := s.Store.Repo
@@ -49,7 +42,7 @@ func (s *Session) commitFiles(ctx context.Context, files Files, message string) 
 	} else if !files.Dirty {
 		return files.Tip, nil
 	}
-	commit, err := repo.CommitTree(ctx, files.Tree, cmp.Or(message, s.DefaultMessage()), parents...)
+	commit, err := repo.CommitTree(ctx, files.Tree, cmp.Or(message, s.DefaultMessage(files.Changed)), parents...)
 	return commit, explainCommit(err)
 }
 

@@ -3,8 +3,6 @@ package session
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"strings"
 
 	"github.com/git-omh/git-omh/gitops"
 	"github.com/git-omh/git-omh/internal/file/atomicfile"
@@ -139,13 +137,4 @@ func (s *Session) mergeTrees(ctx context.Context, fork, ours, theirs gitops.Obje
 func (s *Session) squashedNotice() notice.Notice {
 	return notice.New("squashed",
 		"%s no longer has the commit that this work builds on, so the work is carried over as one change", s.baseName())
-}
-
-func (s *Session) squashMessage(ctx context.Context, base, tip gitops.ObjectID) (string, error) {
-	subjects, err := s.Store.Repo.Lines(ctx,
-		"rev-list", "--reverse", "--no-merges", "--no-commit-header", "--format=%s", gitops.Range(base, tip))
-	if len(subjects) == 1 {
-		return notice.Escape(subjects[0]), err
-	}
-	return notice.Escape(fmt.Sprintf("%s\n\n- %s", s.DefaultMessage(), strings.Join(subjects, "\n- "))), err
 }

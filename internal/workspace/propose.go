@@ -18,7 +18,7 @@ type Proposal struct {
 }
 
 // Propose writes services from a compose file, and setup from the lock files, where nothing sets them yet.
-func (w *Workspace) Propose(ctx context.Context) ([]Proposal, []notice.Notice, error) {
+func (w *Workspace) Propose(ctx context.Context, layer settings.Layer) ([]Proposal, []notice.Notice, error) {
 	services, others := stack.Services(w.Files(nil), w.Devcontainer.ComposeFiles)
 	values := map[string]settings.Value{"services": {Type: settings.List, Words: services}}
 	if setup := stack.Setup(w.Stacks); setup != "" {
@@ -29,7 +29,7 @@ func (w *Workspace) Propose(ctx context.Context) ([]Proposal, []notice.Notice, e
 		if _, isSet := w.Settings.Lookup(key); isSet || values[key].Words == nil {
 			continue
 		}
-		if _, err := w.Editor(settings.Committed).Set(ctx, key, values[key].Words); err != nil {
+		if _, err := w.Editor(layer).Set(ctx, key, values[key].Words); err != nil {
 			return nil, nil, err
 		}
 		proposals = append(proposals, Proposal{key, values[key].String()})

@@ -3,6 +3,7 @@ package curate
 
 import (
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -70,7 +71,7 @@ func (e Editor) edit(ctx context.Context, keys []settings.Key, edit func(*tomled
 		return change, err
 	}
 	if e.Layer == settings.Local {
-		if err := e.excludeLocal(ctx); err != nil {
+		if err := e.exclude(ctx, settings.LocalFile); err != nil {
 			return change, err
 		}
 	}
@@ -105,9 +106,18 @@ func (e Editor) shared() bool {
 		slices.ContainsFunc(e.Settings.Files, func(f *settings.File) bool { return f.Layer == e.Layer && !f.Believed })
 }
 
-// excludeLocal keeps the local file out of commits where init has not been run, and changes no file of the project.
-func (e Editor) excludeLocal(ctx context.Context) error {
-	if e.Repo.Run(ctx, "check-ignore", "--quiet", "--no-index", settings.LocalFile) == nil {
+// LocalFile makes the local settings if there are none, out of git's sight, and returns their path.
+func (e Editor) LocalFile(ctx context.Context) (string, error) {
+	if err := errors.Join(e.Home.Prepare(), e.exclude(ctx, settings.LocalFile)); err != nil {
+		return "", err
+	}
+	_, err := e.file().Create(ctx, "")
+	return e.file().Path, err
+}
+
+// exclude keeps a file in .omh out of commits, and changes no file of the project.
+func (e Editor) exclude(ctx context.Context, name string) error {
+	if e.Repo.Run(ctx, "check-ignore", "--quiet", "--no-index", name) == nil {
 		return nil
 	}
 	if info, err := os.Lstat(filepath.Join(e.Repo.Root, compose.RepoDir)); err == nil && !info.IsDir() {
@@ -117,7 +127,7 @@ func (e Editor) excludeLocal(ctx context.Context) error {
 	}
 	exclude := RepoFile(e.Home, e.Repo, "")
 	exclude.Path, exclude.Personal = filepath.Join(e.Repo.CommonDir, "info", "exclude"), true
-	_, err := addLine(ctx, exclude, "/"+settings.LocalFile)
+	_, err := addLine(ctx, exclude, "/"+name)
 	return err
 }
 

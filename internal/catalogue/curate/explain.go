@@ -64,7 +64,7 @@ func Explain(resolved *settings.Settings, profile *compose.Profile, name string)
 			known = append(known, row.Key)
 		}
 		return x, notice.Errorf("%s is not a feature, an entry or a setting here", name).
-			Hinting("did you mean %s? git omh repo lists them all", notice.Nearest(name, known))
+			Hinting("%s", notice.Suggest(name, known, "git omh repo lists them all"))
 	}
 	return x, nil
 }

@@ -22,10 +22,15 @@ type Written struct {
 	Changed bool   `json:"changed"`
 }
 
-// Init writes whatever the repository lacks of its settings, note keys and ignore rule. e edits the committed layer.
+// Init writes whatever the repository lacks of its settings, note keys and ignore rule.
+// For the local layer it writes the settings alone.
 func (e Editor) Init(ctx context.Context) ([]Written, error) {
 	if err := e.Home.Prepare(); err != nil {
 		return nil, err
+	}
+	if e.Layer == settings.Local {
+		change, err := e.edit(ctx, nil, e.spellOutAll)
+		return []Written{{change.File, change.Changed}}, err
 	}
 	file := e.file()
 	file.Initial = settingsTemplate
@@ -81,6 +86,18 @@ func (e Editor) InitHooks(ctx context.Context, stacks []stack.Stack) ([]Written,
 	if names == nil {
 		return written, Change{}, nil
 	}
-	change, err := e.Extend(ctx, compose.Hooks, names)
+	change, err := e.AdoptHooks(ctx, names)
 	return written, change, err
+}
+
+// AdoptHooks selects hooks that have just been written into the repository. For the local layer, git ignores them.
+func (e Editor) AdoptHooks(ctx context.Context, names []string) (Change, error) {
+	if e.Layer == settings.Local {
+		for _, name := range names {
+			if err := e.exclude(ctx, path.Join(compose.RepoDir, compose.Hooks.File(name))); err != nil {
+				return Change{}, err
+			}
+		}
+	}
+	return e.Extend(ctx, compose.Hooks, names)
 }

@@ -189,7 +189,7 @@ func (e Editor) checkUsable(kind compose.Kind, name string) error {
 		return err.Hinting("%s writes one, and git omh import brings yours in",
 			notice.Command("git", "omh", "config", "edit", string(kind), name))
 	}
-	return err.Hinting("did you mean %s? git omh repo lists them all", notice.Nearest(name, supplied))
+	return err.Hinting("%s", notice.Suggest(name, supplied, "git omh repo lists them all"))
 }
 
 func describe(kind compose.Kind, names []string) string {

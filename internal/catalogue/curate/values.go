@@ -120,6 +120,9 @@ func (e Editor) Unset(ctx context.Context, name string) (Change, error) {
 func parseKey(name string) (settings.Key, error) { return tomledit.ParseKey(name) }
 
 func unknown(key settings.Key) error {
-	return notice.Usagef("%s is not a setting", key).
-		Hinting("did you mean %s? git omh config lists them", settings.Nearest(key))
+	hint := "git omh config lists them"
+	if miss := settings.NearMiss(key); miss != "" {
+		hint = "did you mean " + miss + "? " + hint
+	}
+	return notice.Usagef("%s is not a setting", key).Hinting("%s", hint)
 }

@@ -56,6 +56,8 @@ func checkVerified(s *session.Session, changes session.Changes, required bool) (
 	case state != Passed && required:
 		return state, notice.Errorf("%s %s, so nothing was merged", s.Name, state.Explain()).
 			Hinting("git omh s verify %s", s.Name)
+	case verification.Verdict == nil:
+		s.Store.Notify(notice.New("unverified", "%s %s", s.Name, state.Explain()))
 	case state != Passed:
 		s.Store.Notify(notice.New("unverified", "%s %s", s.Name, state.Explain()).
 			Hinting("git omh s verify runs a session's checks, and s merge --require-verified insists on them"))

@@ -82,8 +82,8 @@ func (d Definition) fill(key Key) Key {
 	return filled
 }
 
-// Nearest returns the known key that looks most like an unknown one.
-func Nearest(key Key) string {
+// NearMiss returns the known key that an unknown one is a slip for, or "".
+func NearMiss(key Key) string {
 	var known []string
 	for _, d := range Definitions() {
 		// A key written below a table's header lands in that table by mistake.
@@ -92,7 +92,7 @@ func Nearest(key Key) string {
 		}
 		known = append(known, d.fill(key).String())
 	}
-	return notice.Nearest(key.String(), known)
+	return notice.NearMiss(key.String(), known)
 }
 
 // Accept checks a value against the definition, and returns it as it was meant.

@@ -148,7 +148,10 @@ func (r *reader) unknown(key Key, value Value) {
 }
 
 func suggest(key Key) string {
-	nearest := Nearest(key)
+	nearest := NearMiss(key)
+	if nearest == "" {
+		return "git omh config lists the settings"
+	}
 	if len(key) > 1 && nearest == key[len(key)-1] {
 		return "move " + nearest + " above the first [table]"
 	}

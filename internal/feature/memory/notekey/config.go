@@ -100,7 +100,7 @@ func decodeConfig(text, label string) (file configFile, notices []notice.Notice,
 			notices = append(
 				notices,
 				notice.New("memory-unknown-key", "%s: unknown key %q", notice.Place(label, line), name).
-					Hinting("did you mean %s?", notice.Nearest(name, []string{"version", "expiry", "keys", "template", "description"})),
+					Hinting("%s", notice.Suggest(name, strings.Split(knownKeys, ", "), "the keys are "+knownKeys)),
 			)
 		}
 		return file, notices, nil
@@ -174,3 +174,5 @@ func (c Config) Describe() string {
 	}
 	return strings.Join(families, "; ")
 }
+
+const knownKeys = "version, expiry, keys, template, description"
