@@ -89,6 +89,8 @@ type Doctor struct {
 	Server   string `toml:"server"`
 	// Web searches the web for {{query}}, if the harness does that through its provider.
 	Web string `toml:"web"`
+	// Question asks the user {{question}}.
+	Question string `toml:"question"`
 	// Raw is a native hook that runs {{command}} when a session starts.
 	Raw string `toml:"raw"`
 	// Settings holds files of the harness's own settings, by name. They forbid the command "touch forbidden",

@@ -54,7 +54,12 @@ func (r *renderer) hooks() error {
 	if binding.Plugin == "" {
 		events = r.documents.table(config, binding.Key)
 	}
-	for _, handler := range append(target.TurnMarks(), handlers...) {
+	if r.target.Ejected {
+		handlers = append(target.TurnMarks(), handlers...)
+	} else {
+		handlers = target.Attending(handlers)
+	}
+	for _, handler := range handlers {
 		where, err := r.bind(handler, config, events)
 		if err != nil {
 			return r.adapterFault("hooks.handler", err)
@@ -153,7 +158,12 @@ func (r *renderer) checkSwitches() error {
 
 // group lists one handler under its matcher. command and sourced are two ways to start it.
 func (r *renderer) group(handler hooks.Handler, command, sourced string) ([]any, error) {
-	native, err := fillJSON(cmp.Or(r.adapter.Hooks.On[handler.On].Handler, r.adapter.Hooks.Handler), object{
+	if handler.Through != "" {
+		command = handler.Through + hooks.Quote(command)
+		sourced = command
+	}
+	template := cmp.Or(handler.Template, r.adapter.Hooks.On[handler.On].Handler, r.adapter.Hooks.Handler)
+	native, err := fillJSON(template, object{
 		"command":      command,
 		"sourced":      sourced,
 		"name":         cmp.Or(handler.Hook, "omh") + " " + handler.File,

@@ -199,6 +199,13 @@ func (v *validation) hooks() {
 			v.require((tool.As == "") != (tool.Patch == ""), "hooks.script.tools."+name, "needs one of as and patch")
 		}
 	}
+	for _, signal := range b.Attention.Signals {
+		v.require(signal.Event != "", "hooks.attention.signal", "needs an event")
+		v.require(slices.Contains(hooks.Meanings(), signal.Means), "hooks.attention.signal.means",
+			"is %q, and must be one of %s", signal.Means, hooks.Meanings())
+		v.template("hooks.attention.signal.handler", cmp.Or(signal.Handler, "{}"), "command", "sourced", "name",
+			"seconds", "milliseconds")
+	}
 	for _, moment := range slices.Sorted(maps.Keys(b.On)) {
 		v.require(slices.Contains(hooks.ScriptMoments(), moment),
 			"hooks.on."+string(moment), "is not a moment")

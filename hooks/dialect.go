@@ -6,6 +6,8 @@ type Dialect struct {
 	On      map[Moment]Event `toml:"on"`
 	// Script is absent if the harness can't run script hooks.
 	Script *ScriptDialect `toml:"script"`
+
+	Attention AttentionDialect `toml:"attention"`
 }
 
 // Payload holds a jq expression for each fact in the JSON that a hook is given.

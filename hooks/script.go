@@ -209,6 +209,12 @@ func (t Target) markScript(moment Moment) string {
 	w := &scriptWriter{Target: t, hook: Hook{On: moment}}
 	w.header("Notes the " + string(moment))
 	w.readPayload()
+	w.mark(moment)
+	w.line(`exit 0`)
+	return w.String()
+}
+
+func (w *scriptWriter) mark(moment Moment) {
 	w.findState()
 	if moment == TurnStart {
 		w.line(`echo >"$omh_state/turn"; : >"$omh_state/%s"`, BusyFile)
@@ -216,6 +222,4 @@ func (t Target) markScript(moment Moment) string {
 	} else {
 		w.line(`rm -f "$omh_state/%s"`, BusyFile)
 	}
-	w.line(`exit 0`)
-	return w.String()
 }

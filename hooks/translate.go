@@ -34,6 +34,10 @@ type Handler struct {
 	// Command and Matcher take the place of Script, where the harness runs a script hook by itself.
 	Command string
 	Matcher Matcher
+	// Through is the start of a command that takes the handler's own as its last word, and runs it.
+	Through string
+	// Template takes the place of the adapter's JSON for a handler.
+	Template string
 }
 
 // A Loss is a hook, or a part of one, that a harness can't express.

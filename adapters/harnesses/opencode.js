@@ -46,6 +46,7 @@ export const Omh = async ({ client, directory, worktree }) => {
   const prolonged = new Set() // sessions whose turn a hook has prolonged
   const compacted = new Set()
   const lastWords = new Map() // by session: the latest text in it
+  const errors = new Map() // by session: what has gone wrong since its last step
 
   // tell shows the user what hooks have for them. Only the interface has toasts.
   function tell(replies) {
@@ -62,6 +63,11 @@ export const Omh = async ({ client, directory, worktree }) => {
     const replies = await Promise.all(matching.flatMap(({ hooks }) => hooks).map((handler) => call(handler, payload)))
     tell(replies)
     return (kind) => replies.map((reply) => reply[kind]).filter(Boolean)
+  }
+
+  // report runs an event's handlers at once, so that omh hears of events in their order.
+  function report(event, facts) {
+    for (const handler of (handlers[event] ?? []).flatMap(({ hooks }) => hooks)) callNow(handler, JSON.stringify(facts))
   }
 
   function start(id) {
@@ -133,7 +139,16 @@ export const Omh = async ({ client, directory, worktree }) => {
         started.delete(sessionID)
         compacted.add(sessionID)
       }
+      if (type.startsWith("question.") || type.startsWith("permission.")) report(type, properties)
+      if (type === "session.error" && !subagents.has(sessionID)) errors.set(sessionID, properties.error)
+      // opencode recovers from some errors, so one counts only if the turn stops on it.
+      if (type === "session.idle" && errors.has(sessionID)) {
+        const error = errors.get(sessionID)
+        errors.delete(sessionID)
+        report(error?.name === "MessageAbortedError" ? "turn-aborted" : "turn-failed", { error })
+      }
       if (type !== "message.part.updated") return
+      if (part.type === "step-finish") errors.delete(part.sessionID)
       if (part.type === "text") lastWords.set(part.sessionID, part.text)
       if (part.type === "step-finish" && part.reason === "stop" && !subagents.has(part.sessionID)) await endTurn(part.sessionID)
       if (part.type === "tool" && part.state.status === "error") {

@@ -7,6 +7,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/git-omh/git-omh/adapters"
+	"github.com/git-omh/git-omh/internal/session/watcher"
 	"github.com/git-omh/git-omh/internal/workspace/home"
 )
 
@@ -56,6 +57,7 @@ func ownCommands() []command {
 		{"Setup", "auth", &authCmd{}, "Log in to a subscription once, for every session.", ""},
 		{"Setup", "completion", &completionCmd{}, "Print the completion script for a shell.", ""},
 
+		{"", watcher.Command, &watcherCmd{}, "", `hidden:""`},
 		{"", "complete", &completeCmd{}, "", `hidden:"" rest:""`},
 	}
 }

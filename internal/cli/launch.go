@@ -63,6 +63,7 @@ func (c *launchCmd) Run(env *Env) error {
 	}
 	defer started.Close()
 	env.caution(launcher)
+	env.watch(started.Session)
 	verb := either(started.Rejoining, "is already running", either(started.Resuming, "resumes its conversation", "runs"))
 	env.say(
 		green,

@@ -61,8 +61,10 @@ func (p *printer) line(format string, args ...any) {
 	fmt.Fprintln(p.out, notice.EscapeLine(fmt.Sprintf(format, args...)))
 }
 
-func (p *printer) heading(text string) {
-	fmt.Fprintln(p.out, paint(p.file, bold, notice.EscapeLine(text)))
+func (p *printer) heading(text string) { p.styled(bold, text) }
+
+func (p *printer) styled(c colour, text string) {
+	fmt.Fprintln(p.out, paint(p.file, c, notice.EscapeLine(text)))
 }
 
 // text prints a body of several lines.
@@ -73,19 +75,7 @@ func (p *printer) table(header []string, rows [][]string) {
 	if header != nil {
 		rows = append([][]string{header}, rows...)
 	}
-	widths := map[int]int{}
-	for _, row := range rows {
-		for i := range row {
-			row[i] = notice.EscapeLine(row[i])
-			widths[i] = max(widths[i], utf8.RuneCountInString(row[i]))
-		}
-	}
-	for n, row := range rows {
-		var line strings.Builder
-		for i, cell := range row {
-			fmt.Fprintf(&line, "%-*s  ", widths[i], cell)
-		}
-		text := strings.TrimRight(line.String(), " ")
+	for n, text := range align(rows) {
 		if n == 0 && header != nil {
 			text = paint(p.file, dim, text)
 		}
@@ -93,19 +83,27 @@ func (p *printer) table(header []string, rows [][]string) {
 	}
 }
 
-// age spells how long ago t was, in its largest unit.
-func age(t time.Time) string {
-	switch d := time.Since(t); {
-	case d < time.Minute:
-		return fmt.Sprintf("%ds", max(int(d.Seconds()), 0))
-	case d < time.Hour:
-		return fmt.Sprintf("%dm", int(d.Minutes()))
-	case d < 48*time.Hour:
-		return fmt.Sprintf("%dh", int(d.Hours()))
-	default:
-		return fmt.Sprintf("%dd", int(d.Hours()/24))
+// align makes each row an escaped line, in which the cells stand in columns.
+func align(rows [][]string) []string {
+	widths := map[int]int{}
+	for _, row := range rows {
+		for i := range row {
+			row[i] = notice.EscapeLine(row[i])
+			widths[i] = max(widths[i], utf8.RuneCountInString(row[i]))
+		}
 	}
+	lines := make([]string, len(rows))
+	for n, row := range rows {
+		var line strings.Builder
+		for i, cell := range row {
+			fmt.Fprintf(&line, "%-*s  ", widths[i], cell)
+		}
+		lines[n] = strings.TrimRight(line.String(), " ")
+	}
+	return lines
 }
+
+func age(t time.Time) string { return notice.Age(t) }
 
 // either picks the wording for a condition.
 func either(condition bool, yes, no string) string {

@@ -119,6 +119,7 @@ func (c *runCmd) progress(env *Env) func(headless.Event) {
 		who := strings.TrimSpace(e.Session + " " + e.Harness)
 		switch e.Type {
 		case headless.Started:
+			env.watch()
 			env.Progress(who + ": started")
 		case headless.Used:
 			tokens[who] = fmt.Sprintf("%s: %s tokens", who, cost.Tokens(*e.Usage))

@@ -1,7 +1,7 @@
 package cli
 
 type sessionCmd struct {
-	Ls   lsCmd   `cmd:"" group:"Review" help:"List sessions, with the files that two of them have changed."`
+	Ls   lsCmd   `cmd:"" group:"Review" help:"List sessions, those who need you first."`
 	Diff diffCmd `cmd:"" group:"Review" rest:"" help:"Show committed, uncommitted and new files against the base. Paths go after --."`
 	Log  logCmd  `cmd:"" group:"Review" help:"Show the session's commits."`
 	Path pathCmd `cmd:"" group:"Review" help:"Print the path of the session's worktree."`
@@ -13,6 +13,8 @@ type sessionCmd struct {
 	Sync   sessionSyncCmd `cmd:"" group:"Land" help:"Bring in the base's new commits, leaving conflicts for the agent."`
 
 	Attach  attachCmd  `cmd:"" group:"Enter" help:"Rejoin the running agent. Ctrl-] detaches, and Ctrl-Z suspends."`
+	Send    sendCmd    `cmd:"" group:"Enter" help:"Give the agent its next message: now, after its turn, or by resuming it."`
+	Wait    waitCmd    `cmd:"" group:"Enter" help:"Block until a session needs you, and say why."`
 	Shell   shellCmd   `cmd:"" group:"Enter" help:"Open a shell in the pod."`
 	Exec    execCmd    `cmd:"" group:"Enter" rest:"" help:"Run the command after -- in the pod."`
 	Install installCmd `cmd:"" group:"Enter" help:"Add tools to a session, with no restart."`

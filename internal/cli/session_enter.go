@@ -30,6 +30,7 @@ func (c *attachCmd) Run(env *Env) error {
 	if !env.Streams().IsTerminal() {
 		return notice.Errorf("attaching needs a terminal").Hinting("run it in one")
 	}
+	env.watch(s)
 	rejoin := launch.Started{Session: s, Rejoining: true}
 	exit, err := rejoin.Run(context.WithoutCancel(env.Ctx), env.Streams())
 	return leave(env, s, exit, err)
@@ -63,8 +64,9 @@ func execute(env *Env, name string, argv []string) error {
 		return err
 	}
 	env.Ctx = context.WithoutCancel(env.Ctx) // an interrupt is the command's to handle
-	exit, err := s.Supervisor().
-		Run(env.Ctx, launch.Command(s, prefix, env.Streams().IsTerminal(), argv...), env.Streams())
+	streams := env.Streams()
+	streams.Title = s.Title()
+	exit, err := s.Supervisor().Run(env.Ctx, launch.Command(s, prefix, streams.IsTerminal(), argv...), streams)
 	if errors.Is(err, client.ErrNoProgram) {
 		err = notice.Errorf("the pod has no program %s", argv[0]).
 			Hinting("%s", launch.ProgramHint(argv[0]))

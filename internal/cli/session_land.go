@@ -134,19 +134,33 @@ type sessionSyncCmd struct{ sessionArg }
 type sessionSyncReport struct {
 	Session string `json:"session"`
 	session.Synced
+	// Told says how the agent hears of it. It is empty if there is nothing to tell.
+	Told session.Delivery `json:"told"`
 }
 
 func (c *sessionSyncCmd) Run(env *Env) error {
 	return env.WithSession(c.Name, func(s *session.Session) error {
+		before := s.BaseCommit
 		synced, err := s.Sync(env.Ctx)
 		if err != nil {
 			return err
 		}
-		if len(synced.Conflicts) > 0 {
-			env.Notify(notice.New("conflicts", "conflicts are left in %s", notice.Some(synced.Conflicts, 10)).
-				Hinting("ask the agent to resolve them: git omh %s -s %s", s.Launch.Harness, s.Name))
+		r := sessionSyncReport{Session: s.Name, Synced: synced}
+		if s.BaseCommit != before {
+			r.Told, err = s.TellOfSync(env.Ctx, before, synced)
 		}
-		return env.Report(sessionSyncReport{s.Name, synced})
+		if err != nil {
+			r.Told = ""
+			env.Notify(notice.New("sync-untold", "the agent of %s has not been told of the sync: %v", s.Name, err).
+				Hinting("tell it yourself, with git omh s send %s", s.Name))
+		}
+		conflicts := notice.New("conflicts", "conflicts are left in %s", notice.Some(synced.Conflicts, 10))
+		if r.Told == session.Delivered {
+			env.Notify(conflicts.Hinting("the agent has started on them; git omh s wait %s", s.Name))
+		} else if len(synced.Conflicts) > 0 {
+			env.Notify(conflicts.Hinting(`ask the agent to resolve them: git omh s send %s "Resolve them"`, s.Name))
+		}
+		return env.Report(r)
 	})
 }
 

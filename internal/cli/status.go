@@ -14,6 +14,7 @@ import (
 	"github.com/git-omh/git-omh/internal/launch"
 	"github.com/git-omh/git-omh/internal/notice"
 	"github.com/git-omh/git-omh/internal/session"
+	"github.com/git-omh/git-omh/internal/session/overview"
 	"github.com/git-omh/git-omh/internal/workspace"
 	"github.com/git-omh/git-omh/internal/workspace/trust"
 )
@@ -38,7 +39,7 @@ type ruleSource struct {
 }
 
 type sessionStatus struct {
-	sessionFacts
+	overview.Facts
 	Changes session.Standing `json:"changes"`
 	// AddedTools are those that only this session has.
 	AddedTools []string `json:"added_tools"`
@@ -71,7 +72,7 @@ func (c *statusCmd) Run(env *Env) error {
 		defer unlock()
 		group.Go(func() error {
 			standing, err := s.Standing(env.Ctx)
-			r.Session = &sessionStatus{sessionFacts: describe(s, s.State(env.Ctx)), Changes: standing}
+			r.Session = &sessionStatus{Facts: overview.Describe(s, s.Probe(env.Ctx)), Changes: standing}
 			env.NotifyAll(standing.Hazards)
 			return err
 		})

@@ -36,9 +36,14 @@ func editedFiles() []string {
 // A model ends each turn at once until it has a script. A subagent's it always does.
 type model struct {
 	script atomic.Pointer[scripted.Script]
+	// attendance takes the script's place, once there is one.
+	attendance atomic.Pointer[attendance]
 }
 
 func (m *model) reply(r scripted.Request) scripted.Step {
+	if attendance := m.attendance.Load(); attendance != nil {
+		return attendance.reply(r)
+	}
 	script := m.script.Load()
 	switch _, mustComplete := r.Tool("complete_task"); {
 	case r.Count(subagentMark) > 0 && mustComplete:

@@ -55,6 +55,9 @@ type trial struct {
 	commandErr          error
 	searched            bool
 	worktree            agentdir.Dir
+	model               model
+	// stops end the servers, which serve the trial on a terminal too.
+	stops []func()
 }
 
 // Prove runs the harness and judges each capability. An error means that no pod could be had.
@@ -71,15 +74,23 @@ func (d Doctor) Prove(ctx context.Context, adapter *adapters.Adapter) (result Re
 	}
 
 	t := &trial{adapter: adapter}
+	defer t.stop()
 	runErr := t.run(ctx, place)
 	if ctx.Err() != nil {
 		return result, ctx.Err()
 	}
 	result.Rows = t.judge(runErr)
 	result.Tier = tierOf(result.Rows)
+	result.Rows = append(result.Rows, t.proveAttention(ctx, place, runErr == nil)...)
 	routeRows, err := d.proveRoutes(ctx, adapter, runErr == nil)
 	result.Rows = append(result.Rows, routeRows...)
 	return result, err
+}
+
+func (t *trial) stop() {
+	for _, stop := range t.stops {
+		stop()
+	}
 }
 
 func canaryFiles(adapter *adapters.Adapter) map[string]string {
@@ -105,7 +116,7 @@ func (t *trial) run(ctx context.Context, place *scratch.Place) error {
 		return errors.New("its adapter has no launch.headless")
 	}
 	far := httptest.NewServer(farServer())
-	defer far.Close()
+	t.stops = append(t.stops, far.Close)
 	place.Profile.Servers = append(place.Profile.Servers, []compose.Server{
 		{Name: "near", Command: "jq", Args: []string{"--unbuffered", "-c", "-f", paths.Work + "/server.jq"}, Env: map[string]string{"SONG": "CANARY-NEAR"}},
 		{Name: "far", URL: far.URL, Headers: map[string]string{songHeader: "CANARY-FAR"}},
@@ -117,12 +128,11 @@ func (t *trial) run(ctx context.Context, place *scratch.Place) error {
 			Action: hooks.Run, Body: `echo "$OMH_TOOL_COMMAND: $OMH_TOOL_ERROR" >>failures`, Timeout: time.Minute},
 	)
 
-	model := &model{}
-	server, err := scripted.Start(model.reply)
+	server, err := scripted.Start(t.model.reply)
 	if err != nil {
 		return err
 	}
-	defer server.Close()
+	t.stops = append(t.stops, server.Close)
 	place.Getenv = t.environment(server.URL)
 	if t.preview, err = place.Preview(ctx, nil); err != nil {
 		return err
@@ -141,7 +151,7 @@ func (t *trial) run(ctx context.Context, place *scratch.Place) error {
 		t.commandErr = t.launch(ctx, place, args, "")
 		t.commanded = server.Conversation()
 	}
-	model.script.Store(&script)
+	t.model.script.Store(&script)
 	err = t.launch(ctx, place, t.adapter.HeadlessArgs("Follow the script."), "commanded")
 	t.requests = server.Conversation()[len(t.commanded):]
 	t.searched = slices.ContainsFunc(server.Requests(), isSearch)

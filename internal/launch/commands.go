@@ -41,6 +41,9 @@ func (l *Launcher) agentCommand(s *session.Session, preview *Preview, o opening,
 		command.Argv = append([]string{harnessNodeInPod}, command.Argv[1:]...)
 	}
 	command.Agent, command.Label, command.Opening = true, l.Adapter.Name, o.typed
+	command.Reporting = l.Adapter.HookTarget().Dialect.Reporting()
+	// A prompt that is one of the harness's own commands may start no turn.
+	command.Reporting.Prompted = request.Prompt != "" && request.Prompt[0] != '/'
 	if o.folder != "" && command.Dir == paths.Work {
 		l.User.Notify(notice.New("no-folder", "%s has no folder %s, so the agent starts at the top", s.Name, o.folder).
 			Hinting("commit something in it, or launch with --with-changes"))

@@ -177,6 +177,7 @@ func Up(ctx context.Context, s *session.Session, launcher func() (*Launcher, err
 
 // Run runs the agent, or attaches to it, and returns its exit status. The pod's commits are imported afterwards.
 func (l *Started) Run(ctx context.Context, streams client.Streams) (exit int, err error) {
+	streams.Title = l.Session.Title()
 	exit, err = l.converse(ctx, streams)
 	return exit, errors.Join(ExplainLostPod(l.Session, err), Collect(context.WithoutCancel(ctx), l.Session))
 }

@@ -184,6 +184,7 @@ func (p podSpec) supervisor() wire.Config {
 		IdleTimeout: p.Settings.IdleTimeout,
 		BusyFile:    path.Join(paths.HookState, hooks.BusyFile),
 	}
+	config.AttentionFile = paths.Attention
 	for _, forward := range p.bridges(p.machine) {
 		config.Bridges = append(config.Bridges, wire.Bridge{
 			Listen:  "127.0.0.1:" + forward.PodPort,

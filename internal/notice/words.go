@@ -3,6 +3,7 @@ package notice
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -45,4 +46,27 @@ func ShellCode(words ...string) string {
 		}
 	}
 	return strings.Join(quoted, " ")
+}
+
+// Line makes text one escaped line of at most limit characters.
+func Line(text string, limit int) string {
+	line := []rune(EscapeLine(strings.Join(strings.Fields(text), " ")))
+	if len(line) > limit {
+		return string(line[:limit-1]) + "…"
+	}
+	return string(line)
+}
+
+// Age spells how long ago t was, in its largest unit.
+func Age(t time.Time) string {
+	switch d := time.Since(t); {
+	case d < time.Minute:
+		return fmt.Sprintf("%ds", max(int(d.Seconds()), 0))
+	case d < time.Hour:
+		return fmt.Sprintf("%dm", int(d.Minutes()))
+	case d < 48*time.Hour:
+		return fmt.Sprintf("%dh", int(d.Hours()))
+	default:
+		return fmt.Sprintf("%dd", int(d.Hours()/24))
+	}
 }

@@ -70,6 +70,7 @@ func (s *Session) refreshCommits(ctx context.Context) error {
 	if s.Phase != Ready {
 		return notice.Errorf("%w %s: it was removed", ErrNoSession, s.Name).Hinting("git omh s restore %s", s.Name)
 	}
+	s.tellKeptNotices()
 	tip, err := s.repairBranch(ctx)
 	if err != nil {
 		return err

@@ -31,6 +31,9 @@ type Session struct {
 // Branch is the short name of the session's branch.
 func (s *Session) Branch() string { return "omh/" + s.Name }
 
+// Title names the session among those of all repositories.
+func (s *Session) Title() string { return s.Name + " in " + filepath.Base(s.Checkout) }
+
 func (s *Session) branchRef() gitops.RefName { return gitops.BranchRef(s.Branch()) }
 
 // Ref names one of the refs that keep the session's objects alive.
@@ -78,6 +81,13 @@ func (s *Session) Claim() (release func(), claimed bool) {
 	lock := flock.New(s.Store.lockPath(s.ID + ".agent"))
 	claimed, _ = lock.TryLock()
 	return func() { _ = lock.Close() }, claimed
+}
+
+// Claimed reports whether another process has the claim.
+func (s *Session) Claimed() bool {
+	release, free := s.Claim()
+	release()
+	return !free
 }
 
 // Update changes the record under the lock.

@@ -78,8 +78,10 @@ func (s *Session) plainlyDown(ctx context.Context, dialErr error) bool {
 }
 
 // State asks the session's pod what it is doing.
-func (s *Session) State(ctx context.Context) State {
-	probe := s.Probe(ctx)
+func (s *Session) State(ctx context.Context) State { return s.Probe(ctx).State() }
+
+// State is what the probe found the pod doing.
+func (probe Probe) State() State {
 	switch {
 	case probe.Pod == pod.Down:
 		return Stopped

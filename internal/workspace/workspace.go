@@ -94,10 +94,15 @@ func (w *Workspace) Notices() []notice.Notice {
 	return append(notices, stack.Drift(w.Stacks, w.Profile)...)
 }
 
+// PersonalSettings resolves the personal settings alone. With an error, it still returns what could be read.
+func PersonalSettings(h home.Home) (*settings.Settings, error) {
+	files, faults := readPersonal(h)
+	return settings.Resolve(files, nil), faults
+}
+
 // Personal resolves the catalogue under the personal settings alone, as it stands outside any repository.
 func Personal(h home.Home) (*settings.Settings, *compose.Profile, error) {
-	files, faults := readPersonal(h)
-	resolved := settings.Resolve(files, nil)
+	resolved, faults := PersonalSettings(h)
 	profile, err := compose.Compose(compose.Input{Home: h, Settings: resolved})
 	return resolved, profile, errors.Join(faults, err)
 }

@@ -23,6 +23,9 @@ import (
 	"github.com/git-omh/git-omh/internal/workspace/home"
 )
 
+// Session is the name of a place's one session.
+const Session = "scratch"
+
 // Progress hears of slow steps, such as building an image.
 type Progress interface {
 	Progress(line string)
@@ -117,7 +120,7 @@ func sweep(parent string) {
 
 // Start gets the place's one session ready to run the harness with args. The caller closes the launch.
 func (p *Place) Start(ctx context.Context, interactive bool, args ...string) (*launch.Started, error) {
-	started, err := p.Launcher.Start(ctx, launch.Request{Session: "scratch", Args: args, Interactive: interactive})
+	started, err := p.Launcher.Start(ctx, launch.Request{Session: Session, Args: args, Interactive: interactive})
 	if err == nil {
 		p.session = started.Session
 	}

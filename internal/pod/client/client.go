@@ -137,8 +137,7 @@ func handshake(ctx context.Context, conn *wire.Conn, request wire.Request) (Stat
 	case err != nil:
 		return Status{}, unreachable(ctx, err)
 	case kind == wire.Ready && json.Unmarshal(payload, &status) == nil:
-		status.Label = printable(status.Label)
-		return status, nil
+		return believable(status), nil
 	case kind == wire.Failed && json.Unmarshal(payload, &failure) == nil:
 		return Status{}, failure
 	}

@@ -34,6 +34,8 @@ type console struct {
 	out    io.Writer
 	cooked *term.State
 	modes  screen.Modes
+	// titled is nil if the terminal's title is left to the pod.
+	titled *screen.Titled
 }
 
 func openConsole(streams Streams) (*console, error) {
@@ -44,6 +46,10 @@ func openConsole(streams Streams) (*console, error) {
 	c := &console{fd: int(streams.In.(*os.File).Fd()), out: streams.Out}
 	var err error
 	c.cooked, err = term.MakeRaw(c.fd)
+	if err == nil && streams.Title != "" {
+		c.titled = screen.Title(c.out, notice.EscapeLine(streams.Title))
+		c.out = c.titled
+	}
 	return c, err
 }
 
@@ -61,5 +67,8 @@ func (c *console) size() wire.Size {
 // restore can fail only on a terminal that has been closed.
 func (c *console) restore() {
 	_, _ = io.WriteString(c.out, c.modes.Leave())
+	if c.titled != nil {
+		c.titled.Restore()
+	}
 	_ = term.Restore(c.fd, c.cooked)
 }

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/git-omh/git-omh/internal/pod/client"
+	"github.com/git-omh/git-omh/internal/pod/guest/attention"
 	"github.com/git-omh/git-omh/internal/pod/guest/supervisor"
 	"github.com/git-omh/git-omh/internal/pod/unixsock"
 	"github.com/git-omh/git-omh/internal/pod/wire"
@@ -31,6 +32,8 @@ func TestMain(m *testing.M) {
 	switch role {
 	case "supervisor":
 		os.Exit(supervisor.Main(os.Args[2:]))
+	case "attention":
+		os.Exit(attention.Main(os.Args[2:]))
 	case "agent", "shell", "headless", "attach":
 		os.Exit(playHost(role, os.Args[2], os.Args[3]))
 	}

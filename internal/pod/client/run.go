@@ -22,6 +22,8 @@ type Streams struct {
 	Signals bool
 	// Courier serves the pastes into an agent on a terminal. It may be nil.
 	Courier Courier
+	// Title starts the title of the terminal, while a command has that.
+	Title string
 }
 
 // Run runs a command in the pod and returns its exit status, which is 128 plus

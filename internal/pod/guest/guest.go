@@ -11,6 +11,7 @@ import (
 	"github.com/git-omh/git-omh/internal/feature/guard"
 	"github.com/git-omh/git-omh/internal/feature/handoff"
 	"github.com/git-omh/git-omh/internal/feature/memory"
+	"github.com/git-omh/git-omh/internal/pod/guest/attention"
 	"github.com/git-omh/git-omh/internal/pod/guest/checkpoint"
 	"github.com/git-omh/git-omh/internal/pod/guest/gateway"
 	"github.com/git-omh/git-omh/internal/pod/guest/installer"
@@ -21,6 +22,7 @@ import (
 // Main runs the named program and returns its exit status.
 func Main(name string, args []string) int {
 	program, known := map[string]func([]string) int{
+		"attention":  attention.Main,
 		"checkpoint": checkpoint.Main,
 		"distil":     distil.Main,
 		"gateway":    gateway.Main,

@@ -13,12 +13,16 @@ const (
 	Services = Home + "/.omh/services"
 	// Inbox holds the files that the user has pasted.
 	Inbox = Home + "/inbox"
+	// Attention is where the supervisor leaves what the agent wants, and News what the agent is yet to be told.
+	Attention = HookState + "/attention.json"
+	News      = HookState + "/news"
 	// GitDir is the session's private git directory.
 	GitDir = "/omh/git"
 	// Caches holds this repository's dependency caches.
 	Caches = "/omh/cache"
 	// Supervisor holds the socket that the host talks to.
-	Supervisor = "/run/omh/supervisor"
+	Supervisor       = "/run/omh/supervisor"
+	SupervisorSocket = Supervisor + "/supervisor.sock"
 )
 
 // What the agent can only read.

@@ -40,6 +40,9 @@ func (b *Backlog) Redraw() []byte {
 	return slices.Concat([]byte(b.modes.Enter()+csi+"H"+csi+"2J"), drawn, b.modes.scanner.unfinished())
 }
 
+// TakesPaste reports whether the program has asked for pasted text to be marked as such.
+func (b *Backlog) TakesPaste() bool { return b.modes.flipped[2004] }
+
 func (b *Backlog) current() *[]byte { return &b.drawn[min(b.modes.alternate, 1)] }
 
 func (b *Backlog) keepText(c byte) {

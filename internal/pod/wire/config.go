@@ -17,6 +17,8 @@ type Config struct {
 	IdleTimeout time.Duration `json:"idle_timeout,omitempty"`
 	// BusyFile exists while a turn is in progress. The agent's hooks make and remove it.
 	BusyFile string `json:"busy_file,omitempty"`
+	// AttentionFile holds a StoredAttention.
+	AttentionFile string `json:"attention_file,omitempty"`
 }
 
 // A Bridge joins a port on the pod's loopback to a socket of the gateway.

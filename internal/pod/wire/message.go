@@ -16,6 +16,18 @@ const (
 	OpDial      Op = "dial"
 )
 
+// The requests about attention. A supervisor whose Status has none doesn't serve them.
+const (
+	// OpWatch is answered with a Ready frame now, and another at each change.
+	OpWatch Op = "watch"
+	// OpSend queues the request's Event.Text as the agent's next message.
+	OpSend Op = "send"
+	// OpEvent is a hook's. A Stdout frame follows, with any text that should prolong the turn.
+	OpEvent Op = "event"
+	// OpHold keeps a turn from ending while a hook runs. A Stdin frame says that the hook has prolonged it.
+	OpHold Op = "hold"
+)
+
 // A Request opens a connection.
 type Request struct {
 	Version int     `json:"version"`
@@ -23,6 +35,7 @@ type Request struct {
 	Command Command `json:"command,omitzero"`
 	Size    Size    `json:"size,omitzero"`
 	Port    uint16  `json:"port,omitempty"`
+	Event   Event   `json:"event,omitzero"`
 }
 
 // A Command is a program to run in the pod.
@@ -38,6 +51,8 @@ type Command struct {
 	// Terminal runs the program on a pseudo-terminal and not on pipes.
 	Terminal bool
 	Opening  Opening `json:",omitzero"`
+	// Reporting is an agent's.
+	Reporting Reporting
 }
 
 // An Opening is a first message, to be typed into a program on a terminal once that has drawn the text After.
@@ -65,6 +80,8 @@ type Status struct {
 	Clients int `json:"clients"`
 	// GatewayLost is set once the gateway has gone, which leaves the pod cut off.
 	GatewayLost bool `json:"gateway_lost"`
+	// Attention is zero in a pod that an older omh started.
+	Attention Attention `json:"attention,omitzero"`
 }
 
 // A Reason lets the host tell failures apart.

@@ -63,7 +63,7 @@ func Of(ctx context.Context, s *session.Session, prices map[string]settings.Pric
 		Session:         s.Name,
 		Branch:          s.Branch(),
 		BaseBranch:      s.BaseBranch,
-		Task:            taskOf(s),
+		Task:            TaskOf(s),
 		Harness:         s.Launch.Harness,
 		HarnessVersion:  s.Launch.HarnessVersion,
 		Model:           s.Launch.Model,
@@ -107,7 +107,8 @@ func GatewayLog(s *session.Session) (traffic.Log, error) {
 	return log, err
 }
 
-func taskOf(s *session.Session) string {
+// TaskOf returns what the session was asked to do, redacted, or nothing if that is unknown.
+func TaskOf(s *session.Session) string {
 	if s.Launch.Task != "" {
 		return redact.Text(s.Launch.Task)
 	}

@@ -126,5 +126,10 @@ func policyDefinitions() []Definition {
 		Key: "compose_roots", Type: List, Class: PersonalOnly, Example: `["~/src"]`,
 		Doc:   "Folders that are searched for AGENTS.COMPOSE.md.",
 		store: func(s *Settings, _ Key, v Value) { s.ComposeRoots = v.Words },
+	}, {
+		Key: "notify", Type: List, Class: PersonalOnly, Default: NotifyTerminal, Example: `["desktop", "~/bin/page-me"]`,
+		Doc: "How you are told that a session needs you: terminal, desktop, " +
+			"or a shell command that reads the event as JSON.",
+		store: func(s *Settings, _ Key, v Value) { s.Notify = v.Words },
 	}}
 }

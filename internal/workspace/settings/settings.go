@@ -27,6 +27,12 @@ const (
 	PolicyDisclose = "disclose"
 )
 
+// The words of notify that are not commands.
+const (
+	NotifyTerminal = "terminal"
+	NotifyDesktop  = "desktop"
+)
+
 // Settings are the values in force.
 type Settings struct {
 	AllowHosts   []string
@@ -42,6 +48,7 @@ type Settings struct {
 	MemoryLimit  int64
 	Mounts       []string
 	Network      string
+	Notify       []string
 	Packages     []string
 	PidsLimit    int64
 	RulesBudget  int

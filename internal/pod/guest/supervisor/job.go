@@ -11,12 +11,13 @@ import (
 type job struct {
 	*process
 	label string
+	began time.Time
 	// terminal is nil for a job on pipes.
 	terminal *terminal
 	// reported closes once the job's client has been told how it ended.
 	reported chan struct{}
-	// interrupted hears that the user has pressed a key that may end the turn. Only an interactive agent has one.
-	interrupted func()
+	// typed hears of the user's keys. Only an interactive agent has one.
+	typed func(keys []byte)
 }
 
 // admit starts a job, and gives it the agent's place if its command asks for that.
@@ -31,11 +32,14 @@ func (s *supervisor) admit(command wire.Command, on *terminal, streams stdio) (*
 		return nil, err
 	}
 	j := &job{process: started, label: command.Label, terminal: on, reported: make(chan struct{})}
+	j.began = time.Now()
 	if command.Agent {
 		s.agent = j
+		s.talk.agentStarted(command)
 	}
 	if command.Agent && on != nil {
-		j.interrupted = func() { s.endTurnIfSilent(on) }
+		j.typed = func(keys []byte) { s.userTyped(on, keys) }
+		go s.attend(j)
 	}
 	return j, nil
 }
@@ -48,6 +52,7 @@ func (s *supervisor) await(j *job) {
 	if s.agent == j {
 		s.agent = nil
 		s.endTurn()
+		s.talk.agentExited(j.status)
 	}
 }
 
@@ -62,6 +67,7 @@ func (s *supervisor) stopAgent() {
 	if agent == nil {
 		return
 	}
+	s.talk.agentStopping()
 	agent.stop(syscall.SIGTERM)
 	s.await(agent)
 	select {

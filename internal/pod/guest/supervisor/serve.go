@@ -33,9 +33,16 @@ func (s *supervisor) answer(conn *wire.Conn, request wire.Request) error {
 		return &wire.Failure{Reason: wire.OtherVersion, Message: "another version of omh started this pod"}
 	}
 	// Looking at a pod doesn't keep it from going idle.
-	if request.Op == wire.OpStatus {
+	switch request.Op {
+	case wire.OpStatus:
 		s.ready(conn)
 		return nil
+	case wire.OpWatch:
+		return s.watch(conn)
+	case wire.OpEvent:
+		return s.hear(conn, request.Event)
+	case wire.OpHold:
+		return s.hold(conn)
 	}
 	s.countClients(+1)
 	defer s.countClients(-1)
@@ -47,6 +54,8 @@ func (s *supervisor) answer(conn *wire.Conn, request wire.Request) error {
 		return s.runOnPipes(conn, request.Command)
 	case wire.OpAttach:
 		return s.attach(conn, request.Size)
+	case wire.OpSend:
+		return s.send(conn, request.Event.Text)
 	case wire.OpDial:
 		return s.dial(conn, request.Port)
 	case wire.OpStopAgent:

@@ -73,10 +73,10 @@ func relayInput(conn *wire.Conn, j *job, stdin *os.File) {
 		var size wire.Size
 		switch {
 		case kind == wire.Stdin && len(payload) > 0:
-			queue <- slices.Clone(payload)
-			if j.interrupted != nil && isInterrupt(payload) {
-				go j.interrupted()
+			if j.typed != nil {
+				j.typed(payload)
 			}
+			queue <- slices.Clone(payload)
 		case kind == wire.StdinEnd && j.terminal == nil:
 			queue <- nil
 		case kind == wire.Resize && j.terminal != nil && json.Unmarshal(payload, &size) == nil:

@@ -23,6 +23,8 @@ type supervisor struct {
 	config   wire.Config
 	children *reaper
 	shutdown context.CancelFunc
+	// talk has a lock of its own, which is taken after mu.
+	talk *conversation
 
 	mu          sync.Mutex
 	agent       *job
@@ -52,6 +54,7 @@ func supervise(config wire.Config) error {
 	ctx, shutdown := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP)
 	defer shutdown()
 	s := &supervisor{config: config, children: startReaper(), shutdown: shutdown, lastActive: time.Now()}
+	s.talk = openConversation(config.AttentionFile, s.endTurn)
 	s.endTurn() // a killed pod leaves the file behind
 
 	// The bridges come first, so that they are there for the first command.
@@ -102,6 +105,7 @@ func accept(listener net.Listener, serve func(net.Conn)) {
 func (s *supervisor) status() wire.Status {
 	s.mu.Lock()
 	status := wire.Status{Busy: s.busy(), Clients: s.clients, GatewayLost: s.gatewayLost}
+	status.Attention, _ = s.talk.current()
 	agent := s.agent
 	s.mu.Unlock()
 	if agent != nil {

@@ -23,6 +23,8 @@ type terminal struct {
 	size   atomic.Pointer[wire.Size]
 	// writes counts the program's output, to tell when it has gone silent.
 	writes atomic.Int64
+	// lastKey is when the user last typed, in nanoseconds since 1970.
+	lastKey atomic.Int64
 
 	// showing keeps a new viewer's redraw and the live output in order.
 	showing sync.Mutex

@@ -1,0 +1,140 @@
+package hooks
+
+import (
+	"fmt"
+	"path"
+	"time"
+
+	"github.com/git-omh/git-omh/internal/pod/paths"
+	"github.com/git-omh/git-omh/internal/pod/wire"
+)
+
+// AttentionDialect is how a harness tells what its agent wants, beyond the start and the end of a turn.
+type AttentionDialect struct {
+	// Message is a jq expression for the agent's last words, in the payload at the end of a turn.
+	Message string `toml:"message"`
+	// Prolongs lists texts that mark a reply which sends the agent back to work then. * is any text.
+	Prolongs []string `toml:"prolongs"`
+	Signals  []Signal `toml:"signal"`
+}
+
+// A Signal is one of the harness's events, and what it means.
+type Signal struct {
+	Means   wire.Happening `toml:"means"`
+	Event   string         `toml:"event"`
+	Matcher Matcher        `toml:"matcher"`
+	// Text is a jq expression for the question, or for the cause of a failure.
+	Text string `toml:"text"`
+	// Handler takes the place of the adapter's own, for this event.
+	Handler string `toml:"handler"`
+}
+
+// Meanings lists what a Signal can mean.
+func Meanings() []wire.Happening {
+	return []wire.Happening{
+		wire.Asked, wire.AskedInPassing, wire.Approval, wire.Answered, wire.TurnFailed, wire.Interrupted,
+	}
+}
+
+// Reporting says what the handlers of Attending tell the supervisor.
+func (d Dialect) Reporting() wire.Reporting {
+	turns := d.On[TurnStart].Name != "" && d.On[TurnEnd].Name != ""
+	return wire.Reporting{Turns: turns, Failures: d.Reports(wire.TurnFailed)}
+}
+
+// Reports says whether the harness has an event with that meaning.
+func (d Dialect) Reports(what wire.Happening) bool {
+	for _, signal := range d.Attention.Signals {
+		if signal.Means == what {
+			return true
+		}
+	}
+	return false
+}
+
+const reportCommand = paths.Omh + " guest attention"
+
+// Attending returns a pod's handlers: those given, and those that report to the supervisor.
+// Each hook at the end of a turn is made to hold the turn open while it runs.
+func (t Target) Attending(handlers []Handler) []Handler {
+	if !t.Dialect.Reporting().Turns {
+		return append(t.TurnMarks(), handlers...)
+	}
+	holds := 0
+	for i, handler := range handlers {
+		if handler.On == TurnEnd && handler.Raw == nil {
+			handlers[i].Through = t.holdCommand()
+			holds++
+		}
+	}
+	reports := t.TurnMarks()
+	reports[0].Script, reports[1].Script = t.turnStartScript(), t.turnEndScript(holds)
+	for i, signal := range t.Dialect.Attention.Signals {
+		reports = append(reports, Handler{
+			Event: signal.Event, Matcher: signal.Matcher, Template: signal.Handler, Timeout: time.Minute,
+			File: fmt.Sprintf("attention/%d-%s.sh", i+1, signal.Means), Script: t.signalScript(signal),
+		})
+	}
+	return append(reports, handlers...)
+}
+
+func (t Target) holdCommand() string {
+	command := "exec " + reportCommand + " hold"
+	for _, mark := range t.Dialect.Payload.Aside {
+		command += " --aside " + Quote(mark)
+	}
+	for _, mark := range t.Dialect.Attention.Prolongs {
+		command += " --prolongs " + Quote(mark)
+	}
+	return command + " -- "
+}
+
+// reporter starts a script that has the value of a jq expression in omh_said.
+func (t Target) reporter(what wire.Happening, expression string) *scriptWriter {
+	w := &scriptWriter{Target: t}
+	w.header("Reports the " + string(what))
+	w.line(`omh_payload=$(cat) omh_said=`)
+	w.skipOthers()
+	if expression == "" {
+		return w
+	}
+	if plainPath().MatchString(expression) {
+		w.WriteString(reader)
+	}
+	w.line(`%s`, assignment(variable{"omh_said", expression}))
+	return w
+}
+
+// turnStartScript also hands the agent the news that the host has left for it.
+func (t Target) turnStartScript() string {
+	w := t.reporter(wire.TurnStarted, t.Dialect.Payload.Prompt)
+	w.mark(TurnStart)
+	w.line(`printf '%%s' "$omh_said" | %s %s`, reportCommand, wire.TurnStarted)
+	if inject := t.Dialect.On[TurnStart].Inject; inject != "" {
+		w.line(`omh_news="$omh_state/%s"`, path.Base(paths.News))
+		w.line(`[ -f "$omh_news" ] && mv "$omh_news" "$omh_news.$$" || exit 0`)
+		w.line(`omh_text=$(cat "$omh_news.$$"; rm -f "$omh_news.$$")`)
+		w.reply(inject)
+	}
+	w.line(`exit 0`)
+	return w.String()
+}
+
+// turnEndScript also hands a headless agent the messages that were sent to it.
+func (t Target) turnEndScript(holds int) string {
+	w := t.reporter(wire.TurnEnded, t.Dialect.Attention.Message)
+	w.mark(TurnEnd)
+	w.line(`omh_text=$(printf '%%s' "$omh_said" | %s %s --holds %d)`, reportCommand, wire.TurnEnded, holds)
+	if inject := t.Dialect.On[TurnEnd].Inject; inject != "" {
+		w.reply(inject)
+	}
+	w.line(`exit 0`)
+	return w.String()
+}
+
+func (t Target) signalScript(signal Signal) string {
+	w := t.reporter(signal.Means, signal.Text)
+	w.line(`printf '%%s' "$omh_said" | %s %s`, reportCommand, signal.Means)
+	w.line(`exit 0`)
+	return w.String()
+}

@@ -1,0 +1,88 @@
+// Package attention carries a harness's events from its hooks to the supervisor.
+package attention
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"time"
+
+	"github.com/git-omh/git-omh/internal/pod/paths"
+	"github.com/git-omh/git-omh/internal/pod/unixsock"
+	"github.com/git-omh/git-omh/internal/pod/wire"
+)
+
+// patience keeps a supervisor that doesn't answer from holding up the agent.
+const patience = 5 * time.Second
+
+// Main takes "hold", or what has happened, and then flags.
+func Main(args []string) int {
+	if len(args) == 0 {
+		fmt.Fprintln(os.Stderr, "usage: attention WHAT [FLAG...]")
+		return 2
+	}
+	flags := flag.NewFlagSet("attention", flag.ContinueOnError)
+	socket := flags.String("socket", paths.SupervisorSocket, "the supervisor's socket")
+	holds := flags.Int("holds", 0, "how many other hooks run at the end of a turn")
+	var h holder
+	flags.Func("aside", "a mark of a payload that isn't the agent's", collect(&h.aside))
+	flags.Func("prolongs", "a mark of a reply that prolongs the turn", collect(&h.prolongs))
+	if flags.Parse(args[1:]) != nil {
+		return 2
+	}
+	if args[0] == "hold" {
+		return h.run(*socket, flags.Arg(0))
+	}
+	if err := tell(*socket, wire.Event{What: wire.Happening(args[0]), Holds: *holds}); err != nil {
+		fmt.Fprintln(os.Stderr, "attention:", err)
+		return 1
+	}
+	return 0
+}
+
+func collect(list *[]string) func(string) error {
+	return func(value string) error {
+		*list = append(*list, value)
+		return nil
+	}
+}
+
+// tell reads the event's text from standard input, and prints what the supervisor has for the agent.
+func tell(socket string, event wire.Event) error {
+	text, err := io.ReadAll(os.Stdin)
+	if err != nil {
+		return err
+	}
+	event.Text = wire.Clip(string(text))
+	conn, err := open(socket, wire.Request{Op: wire.OpEvent, Event: event})
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	_, reply, err := conn.Receive()
+	if err == nil {
+		_, err = os.Stdout.Write(reply)
+	}
+	return err
+}
+
+func open(socket string, request wire.Request) (*wire.Conn, error) {
+	raw, err := unixsock.Dial(context.Background(), socket)
+	if err != nil {
+		return nil, err
+	}
+	_ = raw.SetDeadline(time.Now().Add(patience))
+	conn := &wire.Conn{Conn: raw}
+	request.Version = wire.Version
+	err = conn.SendJSON(wire.Open, request)
+	if err == nil {
+		_, _, err = conn.Receive()
+	}
+	if err != nil {
+		_ = raw.Close()
+		return nil, err
+	}
+	return conn, nil
+}
