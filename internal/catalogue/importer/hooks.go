@@ -57,6 +57,9 @@ func (r *reader) readHooks() {
 func (r *reader) readHook(native nativeHook, label string, switchedOff error) {
 	carried, scripts := r.carry(native.command())
 	command := r.parseCommand(carried)
+	if switchedOff == nil && r.readNotifier(native, command, scripts, label) {
+		return
+	}
 	firstTool, _, _ := strings.Cut(native.matcher, "|")
 	when := cmp.Or(string(r.moment(native.event)), slug(native.event))
 	what := cmp.Or(slug(command.program), slug(firstTool), slug(plain(native.handler["type"])), "hook")

@@ -64,7 +64,7 @@ type Options struct {
 
 // Read returns what the harnesses' configuration holds.
 func Read(o Options, harnesses []string) ([]Found, error) {
-	found := []Found{}
+	found, notifiers := []Found{}, map[string]bool{}
 	for _, name := range harnesses {
 		layout, err := loadLayout(name)
 		if err != nil {
@@ -74,7 +74,7 @@ func Read(o Options, harnesses []string) ([]Found, error) {
 		if err != nil {
 			return nil, err
 		}
-		r := &reader{Options: o, layout: layout, adapter: adapter}
+		r := &reader{Options: o, layout: layout, adapter: adapter, notifiers: notifiers}
 		if o.Top == "" {
 			r.readFiles()
 			r.readInline()
@@ -103,6 +103,8 @@ type reader struct {
 	opened, consulted []string
 	// replacedRules is the setting that gives the harness's own file of rules another name, if one does.
 	replacedRules string
+	// notifiers are the ways to notify that this import has added, from any harness.
+	notifiers map[string]bool
 }
 
 // place resolves one of the layout's paths.

@@ -81,6 +81,9 @@ type serverLayout struct {
 }
 
 type hookLayout struct {
+	// Alerts are the events that only call for the user, and Notifier the setting that names a program for that.
+	Alerts               []string
+	Notifier             string
 	Files                []string
 	InRepo               []string `toml:"in_repo"`
 	Key                  string

@@ -76,6 +76,8 @@ func (r *reader) readKeys(file adapters.SettingsFile, source string, pending *ke
 	for _, s := range settings {
 		switch {
 		case file.Entries.Cover(s.Key):
+		case s.Key.String() == r.Hooks.Notifier && desktopNotifier().Match(s.Value):
+			r.addNotifier(notifyDesktop, "the setting "+r.Hooks.Notifier, label)
 		case file.State && !file.Keep.Cover(s.Key):
 			state = append(state, s.Key[:1].String())
 		default:

@@ -124,6 +124,7 @@ func TestThereIsOneAgentAndItsEndEndsTheTurn(t *testing.T) {
 		Busy:     true,
 		Clients:  1,
 	})
+	want.Attention = wire.Attention{Need: wire.Working, Since: got.Attention.Since}
 	if got != want {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
