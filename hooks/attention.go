@@ -13,6 +13,8 @@ import (
 type AttentionDialect struct {
 	// Message is a jq expression for the agent's last words, in the payload at the end of a turn.
 	Message string `toml:"message"`
+	// NoReply is the Message of a turn that has failed, for a harness that ends one as it does any other.
+	NoReply string `toml:"no_reply"`
 	// Prolongs lists texts that mark a reply which sends the agent back to work then. * is any text.
 	Prolongs []string `toml:"prolongs"`
 	Signals  []Signal `toml:"signal"`
@@ -124,7 +126,11 @@ func (t Target) turnStartScript() string {
 func (t Target) turnEndScript(holds int) string {
 	w := t.reporter(wire.TurnEnded, t.Dialect.Attention.Message)
 	w.mark(TurnEnd)
-	w.line(`omh_text=$(printf '%%s' "$omh_said" | %s %s --holds %d)`, reportCommand, wire.TurnEnded, holds)
+	report := fmt.Sprintf("%s %s --holds %d", reportCommand, wire.TurnEnded, holds)
+	if noReply := t.Dialect.Attention.NoReply; noReply != "" {
+		report += " --no-reply " + Quote(noReply)
+	}
+	w.line(`omh_text=$(printf '%%s' "$omh_said" | %s)`, report)
 	if inject := t.Dialect.On[TurnEnd].Inject; inject != "" {
 		w.reply(inject)
 	}

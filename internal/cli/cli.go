@@ -56,17 +56,26 @@ func run(env *Env, args []string) (err error) {
 		return err
 	}
 	parsed, err := parser.Parse(args)
+	if env.Rest != nil && !takesRest(selected(parsed, err)) {
+		parsed, err = parser.Parse(slices.Concat(args, []string{"--"}, env.Rest))
+	}
 	if err != nil {
 		return usageError(err)
-	}
-	if env.Rest != nil && !takesRest(parsed.Selected()) {
-		if parsed, err = parser.Parse(slices.Concat(args, []string{"--"}, env.Rest)); err != nil {
-			return usageError(err)
-		}
 	}
 	env.JSON, env.Yes = flags.JSON, flags.Yes
 	defer trace.Start(env.Ctx, "command", commandPath(parsed.Selected()))()
 	return explain(parsed.Selected(), parsed.Run(env))
+}
+
+// selected returns the command that a line names, even if the rest of the line is wrong or incomplete.
+func selected(parsed *kong.Context, err error) *kong.Node {
+	if failed, ok := errors.AsType[*kong.ParseError](err); ok {
+		parsed = failed.Context
+	}
+	if parsed == nil {
+		return nil
+	}
+	return parsed.Selected()
 }
 
 // takesRest reports whether a command is tagged rest:"", and so reads Env.Rest.

@@ -35,13 +35,14 @@ type attendance struct {
 	question scripted.Script
 	// answered says that the answer, and the note that was left with it, have reached the model.
 	answered atomic.Bool
+	failing  atomic.Bool
 }
 
 func (a *attendance) reply(r scripted.Request) scripted.Step {
 	switch {
 	case r.IsSide():
 		return scripted.Say("ok")
-	case r.Count("CANARY-FAIL") > 0:
+	case a.failing.Load():
 		return scripted.Step{Status: 400}
 	case r.Count("CANARY-ANSWER") == 0:
 		return a.question.Reply(r)
@@ -150,7 +151,8 @@ func (a *attendance) answer(ctx context.Context) error {
 }
 
 func (a *attendance) fail(ctx context.Context) error {
-	if _, err := a.session.Send(ctx, "CANARY-FAIL"); err != nil {
+	a.failing.Store(true)
+	if _, err := a.session.Send(ctx, "Once more."); err != nil {
 		return err
 	}
 	return a.expect(ctx, wire.Failing, "")

@@ -50,7 +50,10 @@ func (st *Store) Located(ctx context.Context, sessions ...*Session) (*Store, err
 		Hinting("move it back; the sessions' files are in %s", st.Home.Label(st.Home.Worktrees(st.ID)))
 }
 
-// Landmarks lists the paths of which one changes whenever a session is made, removed or has its record saved.
-func (s *Session) Landmarks() []string {
-	return []string{s.Store.sessionsDir(), s.StatePath(recordFile)}
+// Landmarks lists the folders of which one changes whenever a session is made, in any repository.
+func Landmarks(h home.Home) []string {
+	return append(filesIn(h.State("repos"), "*/sessions"), h.State("repos"))
 }
+
+// RecordFile changes whenever the session's record is saved.
+func (s *Session) RecordFile() string { return s.StatePath(recordFile) }

@@ -10,6 +10,7 @@ import (
 	"os/signal"
 	"slices"
 
+	"github.com/git-omh/git-omh/internal/dev/bench/attentionbench"
 	"github.com/git-omh/git-omh/internal/dev/bench/gatewaybench"
 	"github.com/git-omh/git-omh/internal/dev/bench/graphbench"
 	"github.com/git-omh/git-omh/internal/dev/bench/hooksbench"
@@ -34,14 +35,15 @@ func main() {
 
 func run(ctx context.Context, names []string) error {
 	suites := map[string]func(ctx context.Context, binary string) ([]measure.Row, error){
-		"hooks":   hooksbench.Run,
-		"launch":  launchbench.Run,
-		"profile": profilebench.Run,
-		"repo":    repobench.Run,
-		"gateway": gatewaybench.Run,
-		"graph":   graphbench.Run,
-		"memory":  memorybench.Run,
-		"scoped":  scopedbench.Run,
+		"attention": attentionbench.Run,
+		"hooks":     hooksbench.Run,
+		"launch":    launchbench.Run,
+		"profile":   profilebench.Run,
+		"repo":      repobench.Run,
+		"gateway":   gatewaybench.Run,
+		"graph":     graphbench.Run,
+		"memory":    memorybench.Run,
+		"scoped":    scopedbench.Run,
 	}
 	known := slices.Sorted(maps.Keys(suites))
 	if len(names) == 0 {

@@ -29,11 +29,17 @@ type Window struct {
 // Open starts cmd, and kills it when the test ends.
 func Open(t testing.TB, cmd *exec.Cmd) *Window {
 	t.Helper()
+	return OpenSized(t, cmd, 30, 100)
+}
+
+// OpenSized is Open for a window of another size.
+func OpenSized(t testing.TB, cmd *exec.Cmd, rows, columns uint16) *Window {
+	t.Helper()
 	w := &Window{t: t, cmd: cmd}
 	var err error
 	w.master, w.tty, err = pty.Open()
 	w.must(err)
-	w.Resize(30, 100)
+	w.Resize(rows, columns)
 	w.before = w.state()
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = w.tty, w.tty, w.tty
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}

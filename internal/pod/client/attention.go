@@ -4,8 +4,10 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
+	"strings"
 	"time"
 
+	"github.com/git-omh/git-omh/internal/notice"
 	"github.com/git-omh/git-omh/internal/pod/wire"
 )
 
@@ -93,4 +95,20 @@ func (c Supervisor) StartDetached(ctx context.Context, command Command) error {
 		_ = conn.Close()
 	}
 	return err
+}
+
+// Screen returns the lines of text on the agent's terminal, without keeping the pod from going idle.
+func (c Supervisor) Screen(ctx context.Context) ([]string, error) {
+	const most = 256 << 10
+	conn, _, err := c.open(ctx, wire.Request{Op: wire.OpScreen})
+	if err != nil {
+		return nil, err
+	}
+	defer conn.Close()
+	_ = conn.SetDeadline(time.Now().Add(statusTimeout))
+	_, text, err := conn.Receive()
+	if err != nil {
+		return nil, unreachable(ctx, err)
+	}
+	return strings.Split(notice.Escape(string(text[:min(len(text), most)])), "\n"), nil
 }

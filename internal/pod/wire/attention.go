@@ -84,6 +84,8 @@ type Event struct {
 	Text string    `json:"text,omitempty"`
 	// Holds is how many other hooks run at the end of a turn. It isn't over until they are.
 	Holds int `json:"holds,omitempty"`
+	// NoReply marks the end of a turn in which the model said nothing.
+	NoReply bool `json:"no_reply,omitempty"`
 }
 
 const (

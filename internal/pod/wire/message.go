@@ -22,6 +22,8 @@ const (
 	OpWatch Op = "watch"
 	// OpSend queues the request's Event.Text as the agent's next message.
 	OpSend Op = "send"
+	// OpScreen is followed by a Stdout frame, with the text on the agent's terminal.
+	OpScreen Op = "screen"
 	// OpEvent is a hook's. A Stdout frame follows, with any text that should prolong the turn.
 	OpEvent Op = "event"
 	// OpHold keeps a turn from ending while a hook runs. A Stdin frame says that the hook has prolonged it.

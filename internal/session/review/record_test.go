@@ -32,7 +32,7 @@ func TestAVerdictVouchesForOneTree(t *testing.T) {
 		{`{"version": 2, "value": {"tree": "this", "checks": [{"state": "passed"}]}}`, "newer omh"},
 		{`{"version": 1, "val`, "damaged"},
 	} {
-		must(t, testrepos.Files{verdictFile(s): c.file}.Write("/"))
+		must(t, testrepos.Files{VerdictFile(s): c.file}.Write("/"))
 		got, err := VerificationOf(s, "this")
 		if err != nil && !strings.Contains(err.Error(), string(c.want)) || err == nil && got.State != c.want {
 			t.Errorf("%s: got %s, %v; want %s", c.file, got.State, err, c.want)

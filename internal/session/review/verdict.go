@@ -44,11 +44,12 @@ type Verification struct {
 	Verdict *Verdict `json:"verdict"`
 }
 
-func verdictFile(s *session.Session) string { return s.StatePath("verdict.json") }
+// VerdictFile is where the last verdict is kept.
+func VerdictFile(s *session.Session) string { return s.StatePath("verdict.json") }
 
 // VerificationOf says whether the session's last verdict vouches for tree.
 func VerificationOf(s *session.Session, tree gitops.ObjectID) (Verification, error) {
-	verdict, err := load[Verdict](verdictFile(s))
+	verdict, err := load[Verdict](VerdictFile(s))
 	return Verification{verdict.on(tree), verdict}, err
 }
 

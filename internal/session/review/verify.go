@@ -60,7 +60,7 @@ func Verify(
 		}
 		verdict.Checks = append(verdict.Checks, checked)
 	}
-	if err := save(verdictFile(s), verdict); err != nil {
+	if err := save(VerdictFile(s), verdict); err != nil {
 		return Verification{}, err
 	}
 	after, err := changesOf(ctx, s)

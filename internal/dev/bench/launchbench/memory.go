@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/git-omh/git-omh/internal/dev/bench/measure"
 )
@@ -24,11 +23,8 @@ func weigh(binary string) (measure.Row, error) {
 		if program, err := os.Stat(filepath.Join(process, "exe")); err != nil || !os.SameFile(program, self) {
 			continue
 		}
-		rollup, _ := os.ReadFile(filepath.Join(process, "smaps_rollup"))
-		_, rest, _ := strings.Cut(string(rollup), "\nPss:")
-		var kibibytes float64
-		if _, err := fmt.Sscan(rest, &kibibytes); err == nil {
-			megabytes += kibibytes * 1024 / 1e6
+		if held, err := measure.Process(process).Megabytes(); err == nil {
+			megabytes += held
 			count++
 		}
 	}

@@ -26,6 +26,7 @@ func Main(args []string) int {
 	flags := flag.NewFlagSet("attention", flag.ContinueOnError)
 	socket := flags.String("socket", paths.SupervisorSocket, "the supervisor's socket")
 	holds := flags.Int("holds", 0, "how many other hooks run at the end of a turn")
+	noReply := flags.String("no-reply", "", "the text that says that the model gave none")
 	var h holder
 	flags.Func("aside", "a mark of a payload that isn't the agent's", collect(&h.aside))
 	flags.Func("prolongs", "a mark of a reply that prolongs the turn", collect(&h.prolongs))
@@ -35,7 +36,8 @@ func Main(args []string) int {
 	if args[0] == "hold" {
 		return h.run(*socket, flags.Arg(0))
 	}
-	if err := tell(*socket, wire.Event{What: wire.Happening(args[0]), Holds: *holds}); err != nil {
+	err := tell(*socket, wire.Event{What: wire.Happening(args[0]), Holds: *holds}, *noReply)
+	if err != nil {
 		fmt.Fprintln(os.Stderr, "attention:", err)
 		return 1
 	}
@@ -50,12 +52,13 @@ func collect(list *[]string) func(string) error {
 }
 
 // tell reads the event's text from standard input, and prints what the supervisor has for the agent.
-func tell(socket string, event wire.Event) error {
+func tell(socket string, event wire.Event, noReply string) error {
 	text, err := io.ReadAll(os.Stdin)
 	if err != nil {
 		return err
 	}
 	event.Text = wire.Clip(string(text))
+	event.NoReply = noReply != "" && event.Text == noReply
 	conn, err := open(socket, wire.Request{Op: wire.OpEvent, Event: event})
 	if err != nil {
 		return err

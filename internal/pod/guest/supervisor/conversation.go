@@ -47,8 +47,10 @@ type agentState struct {
 	asked wire.Happening
 	// prolonged says that the last thing heard is a hook that asked the agent to go on.
 	prolonged bool
-	stopping  bool
-	ending    ending
+	// escaped says that a key which interrupts has been pressed in this turn.
+	escaped  bool
+	stopping bool
+	ending   ending
 	// said is the last turn's last message.
 	said  string
 	queue []string
@@ -197,7 +199,7 @@ func (c *conversation) hear(event wire.Event) (reply string) {
 		case wire.TurnStarted:
 			c.started++
 			c.takeOffered(a)
-			a.midTurn, a.talked, a.ending = true, true, ending{}
+			a.midTurn, a.talked, a.escaped, a.ending = true, true, false, ending{}
 			c.attention.Task = cmp.Or(c.attention.Task, wire.Clip(event.Text))
 			c.become(wire.Working, "", false)
 		case wire.TurnEnded:
@@ -232,6 +234,12 @@ func (c *conversation) chosen() {
 		c.become(wire.Working, "", false)
 		c.publish()
 	}
+}
+
+// escape notes a key that may interrupt, and returns the turn that it was pressed in.
+func (c *conversation) escape() (turn int) {
+	c.update(func(a *agentState) { a.escaped, turn = true, c.started })
+	return turn
 }
 
 // interrupt ends that turn, unless it has ended already.

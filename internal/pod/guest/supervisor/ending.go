@@ -66,10 +66,14 @@ func (c *conversation) settle(a *agentState) {
 }
 
 func (c *conversation) conclude(a *agentState) {
-	said := a.ending.event.Text
-	if a.ending.prolonged {
-		a.said, a.prolonged, a.ending = said, true, ending{}
-		return
+	switch event := a.ending.event; {
+	case a.ending.prolonged:
+		a.said, a.prolonged, a.ending = event.Text, true, ending{}
+	case !event.NoReply:
+		c.rest(a, wire.Finished, event.Text, true)
+	case a.escaped:
+		c.rest(a, wire.Finished, "", false)
+	default:
+		c.rest(a, wire.Failing, "the turn ended with no reply from the model; attach to see why", true)
 	}
-	c.rest(a, wire.Finished, said, true)
 }

@@ -39,6 +39,8 @@ func (s *supervisor) answer(conn *wire.Conn, request wire.Request) error {
 		return nil
 	case wire.OpWatch:
 		return s.watch(conn)
+	case wire.OpScreen:
+		return s.screenshot(conn)
 	case wire.OpEvent:
 		return s.hear(conn, request.Event)
 	case wire.OpHold:

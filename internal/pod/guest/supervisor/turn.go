@@ -43,7 +43,7 @@ func isChoice(keys []byte) bool {
 // interrupt. One that took the key another way is still drawing its progress.
 func (s *supervisor) endTurnIfSilent(t *terminal) {
 	const silence, tries = 2 * time.Second, 5
-	turn := s.talk.turn()
+	turn := s.talk.escape()
 	for range tries {
 		before := t.writes.Load()
 		time.Sleep(silence)

@@ -1,0 +1,43 @@
+package measure
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// A Process is the path of a running program's folder in /proc.
+type Process string
+
+// Megabytes is its proportional memory, in which a page counts once among all that share it.
+func (p Process) Megabytes() (float64, error) {
+	rollup, err := os.ReadFile(filepath.Join(string(p), "smaps_rollup"))
+	if err != nil {
+		return 0, err
+	}
+	_, rest, _ := strings.Cut(string(rollup), "\nPss:")
+	var kibibytes float64
+	_, err = fmt.Sscan(rest, &kibibytes)
+	return kibibytes * 1024 / 1e6, err
+}
+
+// Busy is the processor time that it has used, with that of the children that it has waited for.
+func (p Process) Busy() (busy time.Duration, err error) {
+	stat, err := os.ReadFile(filepath.Join(string(p), "stat"))
+	if err != nil {
+		return 0, err
+	}
+	// After the program's name, the 12th to 15th fields are those times, in hundredths of a second.
+	fields := strings.Fields(string(stat[strings.LastIndexByte(string(stat), ')')+1:]))
+	for _, field := range fields[11:15] {
+		ticks, err := strconv.Atoi(field)
+		if err != nil {
+			return 0, err
+		}
+		busy += time.Duration(ticks) * 10 * time.Millisecond
+	}
+	return busy, nil
+}
