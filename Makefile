@@ -8,6 +8,7 @@ FUZZTIME ?= 30s
 # Pods are rootless, so root compiles and an ordinary user runs.
 AS_USER := -exec "'$(CURDIR)/scripts/as-user'"
 export OMH_TEST_BINARY := $(CURDIR)/bin/git-omh
+export OMH_TEST_RELEASED := $(CURDIR)/bin/released/git-omh
 
 .PHONY: build build-race share install dist manual setup test test-quick test-latest test-race lint demo bench fuzz
 
@@ -17,6 +18,11 @@ build:
 build-race:
 	@scripts/setup gcc
 	CGO_ENABLED=1 go build -race -tags netgo,osusergo -ldflags '-linkmode external -extldflags -static' -o bin/race/git-omh ./cmd/git-omh
+
+# Version 1 of every command and format, which later ones stay compatible with.
+bin/released/git-omh:
+	source=$$(mktemp -d) && git archive 0b122a4 | tar -x -C "$$source" && \
+		go build -C "$$source" -buildvcs=false -o '$(CURDIR)/$@' ./cmd/git-omh && rm -r "$$source"
 
 # The man page and the completions, laid out as they are installed.
 share:
@@ -69,7 +75,7 @@ lint:
 demo: build setup
 	@go run $(AS_USER) ./internal/dev/demo $(ARGS)
 
-bench: build
+bench: build bin/released/git-omh
 	@scripts/setup jq npm time
 	@go run $(AS_USER) ./internal/dev/bench $(ARGS)
 

@@ -15,7 +15,8 @@ const DefaultImage = "docker.io/library/debian:trixie-slim"
 
 // ImagePackages returns the Debian packages of omh's own image. Toolchains are mounted, and are not in it.
 func ImagePackages() []string {
-	return strings.Fields("ca-certificates curl git jq less lsof nano openssh-client procps ripgrep unzip xz-utils")
+	return strings.Fields(
+		"ca-certificates curl git jq less lsof nano netcat-openbsd openssh-client procps ripgrep unzip xz-utils")
 }
 
 // CompilerPackages returns the Debian packages that a stack with native code adds.

@@ -20,6 +20,9 @@ import (
 // BinaryVariable names the git-omh that make has built.
 const BinaryVariable = "OMH_TEST_BINARY"
 
+// ReleasedVariable names the git-omh of version 1, which make builds from the repository's history.
+const ReleasedVariable = "OMH_TEST_RELEASED"
+
 // DummyKey is every provider's key.
 const DummyKey = "dummy-key-for-tests"
 
