@@ -53,9 +53,10 @@ test: build
 	@scripts/setup $$(scripts/needs $(PKG))
 	go test $(AS_USER) -timeout 25m $(PKG) $(ARGS)
 
-# All that needs no pod and no download. Root runs it as nobody, since some tests are about permissions.
+# All that needs no pod and no download. Go reruns only the packages that a change can affect.
+# Some tests are about permissions, so root gives up its privileges.
 test-quick: build
-	OMH_TEST_USER=nobody go test $(AS_USER) -short -vet=off $(PKG) $(ARGS)
+	$(if $(filter 0,$(shell id -u)),unshare --map-user=65534 --map-group=65534) go test -short -vet=off $(PKG) $(ARGS)
 
 # After make test, as root: what touches Podman or git, on their newest releases.
 test-latest: build

@@ -10,10 +10,12 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/git-omh/git-omh/internal/notice"
 	"github.com/git-omh/git-omh/internal/pod/client"
 	"github.com/git-omh/git-omh/internal/pod/paths"
+	"github.com/git-omh/git-omh/internal/pod/traffic"
 	"github.com/git-omh/git-omh/internal/session"
 )
 
@@ -59,7 +61,7 @@ func (l *Launcher) agentCommand(s *session.Session, preview *Preview, o opening,
 // runSetup runs the setup command until it has once succeeded, and then on_start if the pod is new.
 // The agent starts either way, and may be what fixes them.
 func (l *Launcher) runSetup(ctx context.Context, s *session.Session) {
-	tryIt := "try it in git omh s shell " + s.Name
+	began := time.Now()
 	if l.Settings.Setup != "" && !s.Launch.SetUp {
 		l.User.Progress("running the setup command: " + l.Settings.Setup)
 		exit, err := l.runInPod(ctx, s, l.Settings.Setup)
@@ -69,7 +71,7 @@ func (l *Launcher) runSetup(ctx context.Context, s *session.Session) {
 		if err != nil {
 			l.User.Notify(notice.New("setup-failed",
 				"the setup command ended with status %d, and runs again at the next launch", cmp.Or(exit, 1)).
-				Showing(err.Error()).Hinting("%s", tryIt))
+				Showing(err.Error()).Hinting("%s", setupHint(s, began)))
 		}
 	}
 	// The mark lies among the sockets, so it goes when the pod does.
@@ -81,8 +83,22 @@ func (l *Launcher) runSetup(ctx context.Context, s *session.Session) {
 	exit, err := l.runInPod(ctx, s, l.Settings.OnStart)
 	if err = cmp.Or(err, os.WriteFile(mark, nil, 0o600)); err != nil {
 		l.User.Notify(notice.New("on-start-failed", "the on_start command ended with status %d", cmp.Or(exit, 1)).
-			Showing(err.Error()).Hinting("%s", tryIt))
+			Showing(err.Error()).Hinting("%s", setupHint(s, began)))
 	}
+}
+
+// setupHint names the hosts that were refused meanwhile, since an install script seldom says why it failed.
+func setupHint(s *session.Session, began time.Time) string {
+	hint := "try it in git omh s shell " + s.Name
+	log, _ := traffic.ReadLog(GatewayLog(s), began) // the hint holds without it
+	allow := []string{"git", "omh", "net", "allow"}
+	for _, refused := range log.Refused() {
+		allow = append(allow, refused.Host)
+	}
+	if len(log.Refused()) > 0 {
+		hint += "; it was refused a host, which this allows: " + notice.Command(allow...)
+	}
+	return hint
 }
 
 // runInPod runs shell code, and shows its output as progress. If it fails, the error is its last lines.

@@ -106,6 +106,10 @@ func (p podSpec) agent(ctx context.Context) pod.Container {
 		"SHELL":  "/bin/bash", "OMH_SESSION": s.Name, "OMH_PROJECT_DIR": paths.Work, "OMH_HOOK_STATE": paths.HookState,
 		handoff.DirVariable: paths.HookState,
 	})
+	if p.Settings.Network != settings.NetworkOpen {
+		// Their install scripts would fetch a browser from a host that is refused, and fail the whole install.
+		env["PUPPETEER_SKIP_DOWNLOAD"], env["CYPRESS_INSTALL_BINARY"] = "true", "0"
+	}
 	maps.Copy(env, p.Settings.Env)
 	mounts := append(p.offlineMounts(),
 		readOnly(addedDir(s), paths.Added),

@@ -22,14 +22,16 @@ func oneSession(t *testing.T, files testrepos.Files) (*world, *session.Session) 
 }
 
 // atEachStep runs a verb with a fault after its first change, then its second, and so on, each time in a new world.
+// The quick tests take every fifth.
 func atEachStep(
-	t *testing.T,
-	verb string,
-	prepare func(*world, *session.Session) []string,
-	check func(*world, *session.Session),
+	t *testing.T, verb string, prepare func(*world, *session.Session) []string, check func(*world, *session.Session),
 ) {
 	t.Parallel()
-	for step := 1; ; step++ {
+	stride := 1
+	if testing.Short() {
+		stride = 5
+	}
+	for step := 1; ; step += stride {
 		w := newWorld(t, twoFiles())
 		s := w.start("s")
 		out, err := w.omh(append(prepare(w, s), fmt.Sprint(faultAt, "=-", step)), verb)
