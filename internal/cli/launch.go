@@ -14,6 +14,7 @@ import (
 	"github.com/git-omh/git-omh/internal/launch/login"
 	"github.com/git-omh/git-omh/internal/notice"
 	"github.com/git-omh/git-omh/internal/pod/client"
+	"github.com/git-omh/git-omh/internal/pod/tool"
 	"github.com/git-omh/git-omh/internal/session"
 	"github.com/git-omh/git-omh/internal/workspace/trust"
 )
@@ -136,6 +137,7 @@ type planReport struct {
 	NewSession  bool               `json:"new_session"`
 	Plan        *adapters.Plan     `json:"plan"`
 	Disclosures []trust.Disclosure `json:"disclosures"`
+	Tools       []tool.Request     `json:"tools"`
 }
 
 func dryRun(env *Env, launcher *launch.Launcher, request launch.Request) error {
@@ -152,6 +154,7 @@ func dryRun(env *Env, launcher *launch.Launcher, request launch.Request) error {
 		NewSession:  s == nil,
 		Plan:        preview.Plan.Redacted(),
 		Disclosures: preview.Disclosures,
+		Tools:       launcher.WantedTools(),
 	}
 	if s != nil {
 		r.Session = s.Name
@@ -170,24 +173,16 @@ func (r planReport) print(p *printer) {
 	p.line("")
 	var rows [][]string
 	for _, staged := range r.Plan.Staged {
-		rows = append(
-			rows,
-			[]string{
-				staged.Kind.Noun(),
-				staged.Name,
-				staged.Path + either(staged.Native, " (read by the harness itself)", ""),
-			},
-		)
+		place := staged.Path + either(staged.Native, " (read by the harness itself)", "")
+		rows = append(rows, []string{staged.Kind.Noun(), staged.Name, place})
 	}
 	for _, dropped := range r.Plan.Dropped {
-		rows = append(
-			rows,
-			[]string{
-				dropped.Kind.Noun(),
-				dropped.Name,
-				either(dropped.Partial, "partly dropped: ", "dropped: ") + dropped.Reason,
-			},
-		)
+		reason := either(dropped.Partial, "partly dropped: ", "dropped: ") + dropped.Reason
+		rows = append(rows, []string{dropped.Kind.Noun(), dropped.Name, reason})
+	}
+	for _, wanted := range r.Tools {
+		asker := either(wanted.From != "", ", for "+wanted.From, "")
+		rows = append(rows, []string{"tool", wanted.String(), "on the PATH" + asker})
 	}
 	p.table([]string{"KIND", "NAME", "IN THE POD"}, rows)
 }

@@ -70,6 +70,11 @@ func (n *needs) add(request tool.Request) {
 	}
 }
 
+// WantedTools lists what the pod is to have on its PATH, beside what its image has.
+func (l *Launcher) WantedTools() []tool.Request {
+	return slices.Concat(l.wanted().tools, l.wanted().managers)
+}
+
 // serverTools are those that fetch and run an MCP server, such as npx and uvx.
 func (l *Launcher) serverTools() []tool.Request {
 	var requests []tool.Request
