@@ -22,7 +22,8 @@ build-race:
 # Version 1 of every command and format, which later ones stay compatible with.
 bin/released/git-omh:
 	source=$$(mktemp -d) && git archive 0b122a4 | tar -x -C "$$source" && \
-		go build -C "$$source" -buildvcs=false -o '$(CURDIR)/$@' ./cmd/git-omh && rm -r "$$source"
+		go build -C "$$source" -buildvcs=false -o '$(CURDIR)/$@' ./cmd/git-omh && \
+		cp "$$source/docs/reference.md" $(@D) && rm -r "$$source"
 
 # The man page and the completions, laid out as they are installed.
 share:
@@ -49,7 +50,7 @@ setup:
 	@scripts/setup
 
 # One test of one package: make test PKG=./podman ARGS='-run TestBuild -v'
-test: build
+test: build bin/released/git-omh
 	@scripts/setup $$(scripts/needs $(PKG))
 	go test $(AS_USER) -timeout 25m $(PKG) $(ARGS)
 
