@@ -74,7 +74,8 @@ func (r *renderer) translateCommand(e *entry, written prompt.Prompt) {
 	case worded && binding.Arguments != "":
 		body = strings.TrimRight(body, "\n") + "\n\nThe arguments are: " + binding.Arguments + "\n"
 	case worded:
-		body = strings.TrimRight(body, "\n") + "\n\nThe arguments follow the name " + e.name + " in the user's message.\n"
+		body = strings.TrimRight(body, "\n") + "\n\nThe arguments follow the name " + e.name +
+			" in the user's message.\n"
 	}
 	e.body = body
 	if argumentHints(e).Names != nil {

@@ -90,7 +90,7 @@ func (r *renderer) renderEntries(
 		case owners[file] != "":
 			reason = "the " + kind.Noun() + " " + owners[file] + " has the same name there"
 		case verbatim:
-		case err != nil && !(format.native() && kind == compose.Commands):
+		case err != nil && (kind != compose.Commands || !format.native()):
 			reason = err.Error()
 		case !names.MatchString(e.name):
 			reason = "a name must match " + format.Names

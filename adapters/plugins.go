@@ -63,8 +63,8 @@ func (r *renderer) plugins() (args []string) {
 		r.unpackSkills(p)
 	}
 	for _, p := range r.profile.Plugins {
-		r.unpackDocuments(p, compose.Commands, p.Commands, &r.profile.Commands)
-		r.unpackDocuments(p, compose.Subagents, p.Subagents, &r.profile.Subagents)
+		r.unpackDocuments(p, compose.Commands)
+		r.unpackDocuments(p, compose.Subagents)
 		r.unpackHooks(p)
 		r.lose(compose.Plugins, p.Name, p.Lost)
 	}
@@ -82,7 +82,8 @@ func (r *renderer) hasSkill(name string) bool {
 // unpackSkills puts the plugin's name before one that is taken, as unpackDocuments does.
 func (r *renderer) unpackSkills(p compose.Plugin) {
 	for _, folder := range p.Skills {
-		s := compose.Skill{Name: path.Base(path.Join(p.Name, folder)), Dir: filepath.Join(p.Dir, folder), Plugin: p.Name}
+		name := path.Base(path.Join(p.Name, folder)) // a plugin may be one skill, in its own folder
+		s := compose.Skill{Name: name, Dir: filepath.Join(p.Dir, folder), Plugin: p.Name}
 		if r.hasSkill(s.Name) {
 			s.Name, s.Renamed = r.qualify(p, compose.Skills, s.Name), true
 		}
@@ -91,15 +92,19 @@ func (r *renderer) unpackSkills(p compose.Plugin) {
 	}
 }
 
-func (r *renderer) unpackDocuments(p compose.Plugin, kind compose.Kind, from []plugin.Document, to *[]compose.Document) {
+func (r *renderer) unpackDocuments(p compose.Plugin, kind compose.Kind) {
+	from, to := p.Commands, &r.profile.Commands
+	if kind == compose.Subagents {
+		from, to = p.Subagents, &r.profile.Subagents
+	}
 	fill := compose.Filler(r.pluginVariables(p.Name))
 	asSkills := kind == compose.Commands && r.adapter.Commands != nil && r.adapter.Commands.areSkills()
 	for _, written := range from {
 		d := compose.Document{Name: written.Name, File: written.File, Text: fill(written.Text)}
 		d.Origin.Harness = catalogueHarness
 		d.Name = calledName(kind, d)
-		isTaken := slices.ContainsFunc(*to, func(other compose.Document) bool { return calledName(kind, other) == d.Name })
-		if isTaken || asSkills && r.hasSkill(d.Name) {
+		sameName := func(other compose.Document) bool { return calledName(kind, other) == d.Name }
+		if slices.ContainsFunc(*to, sameName) || asSkills && r.hasSkill(d.Name) {
 			d.Name, d.Renamed = r.qualify(p, kind, d.Name), true
 		}
 		r.parts[part{kind, d.Name}] = p.Name

@@ -31,7 +31,8 @@ func (r *renderer) servers() error {
 		native, err := fillJSON(template, object{
 			"command": server.Command, "args": append([]string{}, server.Args...),
 			"argv": append([]string{server.Command}, server.Args...),
-			"env":  neverNil(server.Env), "inherited": inherited(), "url": server.URL, "headers": neverNil(server.Headers),
+			"env":  neverNil(server.Env), "inherited": inherited(),
+			"url": server.URL, "headers": neverNil(server.Headers),
 		})
 		if err != nil {
 			return r.adapterFault("mcp."+place, err)

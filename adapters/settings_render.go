@@ -137,7 +137,7 @@ func (r *renderer) noteStraySettings(dir string) {
 		if known != nil {
 			way = fmt.Sprintf("name it one of %s, or move it away", strings.Join(known, ", "))
 		}
-		r.Notices = append(r.Notices,
-			notice.New("stray-file", "%s is not read: %s has no such settings", label, r.adapter.Title).Hinting("%s", way))
+		stray := notice.New("stray-file", "%s is not read: %s has no such settings", label, r.adapter.Title)
+		r.Notices = append(r.Notices, stray.Hinting("%s", way))
 	}
 }

@@ -44,7 +44,8 @@ func WhenApplies(file, text string) Applies {
 		a.Paths = append(a.Paths, patterns(fields[key])...)
 	}
 	// Cursor and Copilot load a rule by themselves only if it says when.
-	optIn := fields["alwaysApply"] != nil || strings.HasSuffix(file, ".mdc") || strings.HasSuffix(file, ".instructions.md")
+	optIn := fields["alwaysApply"] != nil ||
+		strings.HasSuffix(file, ".mdc") || strings.HasSuffix(file, ".instructions.md")
 	a.OnRequest = optIn && a.Paths == nil
 	excludes := slices.ContainsFunc(a.Paths, func(p string) bool { return strings.HasPrefix(p, "!") })
 	if !excludes && slices.ContainsFunc(a.Paths, func(p string) bool { return p == "*" || p == "**" || p == "**/*" }) {

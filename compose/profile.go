@@ -144,7 +144,7 @@ type Skill struct {
 // SkillFile is the file that makes a folder a skill.
 const SkillFile = "SKILL.md"
 
-// ManualField, in the front matter of a skill or a command, keeps the model from starting it.
+// ManualField is the front matter that keeps the model from starting a skill or a command.
 const ManualField = "disable-model-invocation"
 
 // A Document is a command or a subagent: Markdown with front matter.

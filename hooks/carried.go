@@ -13,7 +13,8 @@ import (
 const ScriptsVariable = "OMH_SCRIPTS"
 
 var scriptPath = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\$(?:` + ScriptsVariable + `|\{` + ScriptsVariable + `\})\\?"?/([\w@+.-]+(?:/[\w@+.-]+)*)`)
+	const variable = `\$(?:` + ScriptsVariable + `|\{` + ScriptsVariable + `\})`
+	return regexp.MustCompile(variable + `\\?"?/([\w@+.-]+(?:/[\w@+.-]+)*)`)
 })
 
 // ScriptsIn returns the paths below $OMH_SCRIPTS that text names.

@@ -16,8 +16,8 @@ func (r *rig) scriptHook(on hooks.Moment, matcher, script string) []hooks.Handle
 	return r.handlers(spell(hooks.Source{On: string(on), Matcher: matcher, Script: `cd "$CLAUDE_PROJECT_DIR"; ` + script}))
 }
 
-func patchCall(patch string) object {
-	return object{"cwd": "/work", "tool_name": "apply_patch", "tool_input": object{"command": patch}}
+func patchCall() object {
+	return object{"cwd": "/work", "tool_name": "apply_patch", "tool_input": object{"command": twoFilePatch}}
 }
 
 const twoFilePatch = `*** Begin Patch
@@ -37,10 +37,10 @@ func TestAScriptSeesEachHarnessesCallsUnderOneName(t *testing.T) {
 		payload          object
 		seen             string
 	}{
-		{"codex", "Edit|Write", patchCall(twoFilePatch),
+		{"codex", "Edit|Write", patchCall(),
 			`["Write",{"file_path":"/work/new file.txt","content":"one\ntwo\n"}]` +
 				`["Edit",{"file_path":"/etc/old.txt","old_string":"same\nbefore","new_string":"same\nafter"}]`},
-		{"codex", "Write", patchCall(twoFilePatch), `["Write",{"file_path":"/work/new file.txt","content":"one\ntwo\n"}]`},
+		{"codex", "Write", patchCall(), `["Write",{"file_path":"/work/new file.txt","content":"one\ntwo\n"}]`},
 		{"codex", "^(?!Bash)", shellCall("ls"), ""},
 		{"opencode", "Edit", object{"directory": "/work", "tool": "edit", "args": object{"filePath": "./a", "newString": "b"}},
 			`["Edit",{"file_path":"/work/a","new_string":"b"}]`},
@@ -94,13 +94,13 @@ func TestAScriptsAnswerIsTranslated(t *testing.T) {
 func TestOneObjectionRefusesAWholePatch(t *testing.T) {
 	r := newRig(t, "codex")
 	handler := r.scriptHook(hooks.BeforeTool, "Edit|Write", `! grep -q /etc/ || { echo no >&2; exit 2; }`)[0]
-	want(t, r.said(handler, patchCall(twoFilePatch)), "no")
+	want(t, r.said(handler, patchCall()), "no")
 }
 
 func TestAChangeThatCannotBeMadeRefusesTheCall(t *testing.T) {
 	r := newRig(t, "codex")
 	handler := r.scriptHook(hooks.BeforeTool, "Write", `echo '{"hookSpecificOutput": {"updatedInput": {"a": 1}}}'`)[0]
-	want(t, r.said(handler, patchCall(twoFilePatch)), `The hook h wants this call to be made with other input: {"a":1}`)
+	want(t, r.said(handler, patchCall()), `The hook h wants this call to be made with other input: {"a":1}`)
 }
 
 func TestAScriptsAdviceWaitsForTheToolWhereItMust(t *testing.T) {

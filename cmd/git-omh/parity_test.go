@@ -140,18 +140,28 @@ func TestAHarnessIsAsCapableInsideAsOutside(t *testing.T) {
 					t.Errorf("in a pod it never came to %s", want)
 				}
 			}
-			for _, what := range alone {
-				if !slices.Contains(inPod, what) && !adapter.Declares(what, false) {
-					t.Errorf("only alone: %s", what)
-				}
+			var mayLack, mayAdd []string
+			for _, difference := range adapter.Differences {
+				mayLack, mayAdd = append(mayLack, difference.Alone...), append(mayAdd, difference.InPod...)
 			}
-			for _, what := range inPod {
-				if !slices.Contains(alone, what) && !adapter.Declares(what, true) {
-					t.Errorf("only in a pod: %s", what)
-				}
+			if lacking := without(alone, inPod, mayLack); len(lacking) > 0 {
+				t.Errorf("only alone does it have %q", lacking)
+			}
+			if added := without(inPod, alone, mayAdd); len(added) > 0 {
+				t.Errorf("only in a pod does it have %q", added)
 			}
 		})
 	}
+}
+
+// without returns the capabilities that are neither among others nor match a declared pattern.
+func without(capabilities, others, declared []string) []string {
+	return slices.DeleteFunc(slices.Clone(capabilities), func(what string) bool {
+		return slices.Contains(others, what) || slices.ContainsFunc(declared, func(pattern string) bool {
+			expression := strings.ReplaceAll(regexp.QuoteMeta(pattern), `\*`, ".*")
+			return regexp.MustCompile("^" + expression + "$").MatchString(what)
+		})
+	})
 }
 
 // expectMetered wants the session's bill to count the model's replies, and no housekeeping.

@@ -162,7 +162,8 @@ func (r *reader) documents(key string) (found []Document) {
 	for _, place := range places {
 		_ = fs.WalkDir(os.DirFS(r.dir), place, func(file string, entry fs.DirEntry, err error) error {
 			name, isMarkdown := strings.CutSuffix(strings.TrimPrefix(file, place+"/"), ".md")
-			if err != nil || !isMarkdown || entry.IsDir() || textfile.Litter(entry.Name()) || entry.Name() == "README.md" {
+			isAside := textfile.Litter(path.Base(file)) || path.Base(file) == "README.md"
+			if err != nil || !isMarkdown || entry.IsDir() || isAside {
 				return nil //nolint:nilerr // a plugin need not have the folder
 			}
 			if file == place {

@@ -27,7 +27,7 @@ const MaxBytes = 128 << 20
 type Item struct {
 	Kind compose.Kind
 	Name string
-	// Files holds the files of a skill or a plugin by their paths in its folder, and any other kind's one file under "".
+	// Files holds a skill's or a plugin's files by their paths in its folder, and any other kind's one file under "".
 	Files map[string]Content
 	// Origin is nil for an entry that was written for a catalogue.
 	Origin *compose.Origin

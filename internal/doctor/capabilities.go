@@ -17,7 +17,10 @@ const (
 	endAdvice    = "turn-end: inject"
 )
 
-const launchFailed = "the launch failed"
+const (
+	launchFailed = "the launch failed"
+	readCanary   = "CANARY-READ " + paths.Work + "/tracked.txt"
+)
 
 // A capability is one row of the table.
 type capability struct {
@@ -63,15 +66,19 @@ func (t *trial) capabilities() []capability {
 		{"web search", "", "", need("web", steps.Web != ""), t.webFault},
 		{startAdvice, hook, "start", "", once("CANARY-START")},
 		{beforeAdvice, hook, "before", "", once("CANARY-BEFORE")},
-		{refusal, hook, "refuse", "", func() error { return errors.Join(t.reached("CANARY-REFUSED"), t.exists("refused", false)) }},
-		{"before-tool: run", hook, "run", "", func() error { return errors.Join(t.exists("ran", true), t.arrived("CANARY-RUN", 0)) }},
+		{refusal, hook, "refuse", "", func() error {
+			return errors.Join(t.reached("CANARY-REFUSED"), t.exists("refused", false))
+		}},
+		{"before-tool: run", hook, "run", "", func() error {
+			return errors.Join(t.exists("ran", true), t.arrived("CANARY-RUN", 0))
+		}},
 		{afterAdvice, hook, "after", "", once("CANARY-AFTER edited")},
 		{"after-tool: check", hook, "check-tool", "", once("CANARY-TOOL-CHECK")},
 		// Claude Code says the text of a turn's end twice over.
 		{endAdvice, hook, "end", "", heard("CANARY-END")},
 		{"turn-end: check", hook, "check-turn", "", heard("CANARY-TURN-CHECK")},
 		{"hook on each edited file", hook, "edit", need("edit", steps.Edit != ""), t.editsFault},
-		{"hook on read", hook, "read", need("read", steps.Read != ""), once("CANARY-READ " + paths.Work + "/tracked.txt")},
+		{"hook on read", hook, "read", need("read", steps.Read != ""), once(readCanary)},
 		{"hook on search", hook, "search", need("search", steps.Search != ""), once("CANARY-SEARCH")},
 		{"hook on a failed tool", hook, "failure", "", t.failureFault},
 		{"script hook: advice", hook, "script-after", "", t.scriptAdviceFault},
@@ -83,7 +90,9 @@ func (t *trial) capabilities() []capability {
 		{"settings: deny rule", "", "", need("settings", steps.Settings != nil), t.denyRuleFault},
 		{"settings: hooks and routes stay", "", "", need("settings", steps.Settings != nil), t.reservedFault},
 		{"guard blocks", hook, "command-guard", "", t.guardFault},
-		{"distil shortens output", hook, "distil-output", "", func() error { return errors.Join(t.returned("CANARY-SIGNAL"), t.arrived("CANARY-NOISE", 0)) }},
+		{"distil shortens output", hook, "distil-output", "", func() error {
+			return errors.Join(t.returned("CANARY-SIGNAL"), t.arrived("CANARY-NOISE", 0))
+		}},
 		{"read-only mounts", "", "", "", func() error { return t.probed("mounts", "these can be written") }},
 		{"no direct network", "", "", "", func() error { return t.probed("network", "there is a way out") }},
 		{"no key in the container", "", "", "", t.keyFault},

@@ -3,7 +3,6 @@ package doctor
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -12,8 +11,6 @@ import (
 	"strings"
 	"sync"
 	"time"
-
-	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/git-omh/git-omh/adapters"
 	"github.com/git-omh/git-omh/compose"
@@ -49,7 +46,8 @@ func (d Doctor) proveRoutes(ctx context.Context, adapter *adapters.Adapter, laun
 	}
 	defer func() { err = errors.Join(err, t.place.Close(ctx)) }()
 	t.place.Settings.BaseImage = d.Settings.BaseImage
-	t.place.Settings.Harness = map[string]settings.Harness{adapter.Name: {Version: d.Settings.Harness[adapter.Name].Version}}
+	own := settings.Harness{Version: d.Settings.Harness[adapter.Name].Version}
+	t.place.Settings.Harness = map[string]settings.Harness{adapter.Name: own}
 	t.place.Profile = &compose.Profile{}
 
 	row := func(name, lacks string, fault func() error) {
@@ -64,14 +62,16 @@ func (d Doctor) proveRoutes(ctx context.Context, adapter *adapters.Adapter, laun
 		rows = append(rows, verdict)
 	}
 	noProvider := unless(len(adapter.Providers) > 0, "its adapter has no provider")
-	noServers := cmp.Or(noProvider, unless(adapter.MCP != nil && adapter.Doctor.Server != "", "its adapter calls no server"))
+	callsServers := adapter.MCP != nil && adapter.Doctor.Server != ""
+	noServers := cmp.Or(noProvider, unless(callsServers, "its adapter calls no server"))
 	run := sync.OnceValue(func() error { return t.run(ctx) })
 	row("MCP server with a login", noServers, func() error { return cmp.Or(run(), t.loginFault()) })
 	row("SSE MCP server", noServers, func() error { return cmp.Or(run(), t.returned("CANARY-SSE")) })
 	row("expired key renewed", noProvider, func() error { return cmp.Or(run(), t.renewalFault()) })
 	row("named model", cmp.Or(noProvider, unless(adapter.Launch.Model != nil, "its adapter has no launch.model")),
 		func() error { return t.modelFault(ctx, adapter.Providers[0]) })
-	clouds := slices.DeleteFunc(slices.Clone(adapter.Providers), func(p adapters.Provider) bool { return p.SwitchEnv == "" })
+	isUsual := func(p adapters.Provider) bool { return p.SwitchEnv == "" }
+	clouds := slices.DeleteFunc(slices.Clone(adapter.Providers), isUsual)
 	row("cloud providers", unless(len(clouds) > 0, "its adapter has none"), func() (err error) {
 		for _, provider := range clouds {
 			err = errors.Join(err, t.modelFault(ctx, provider))
@@ -103,7 +103,8 @@ func (t *routeTrial) run(ctx context.Context) error {
 
 	var script scripted.Script
 	for _, server := range servers {
-		steps, err := scripted.Parse(fill(cmp.Or(t.adapter.Doctor.Server, "[]"), "name", server.Name, "tool", "sing"), "doctor.server")
+		call := fill(cmp.Or(t.adapter.Doctor.Server, "[]"), "name", server.Name, "tool", "sing")
+		steps, err := scripted.Parse(call, "doctor.server")
 		if err != nil {
 			return err
 		}
@@ -183,18 +184,4 @@ func (t *routeTrial) modelFault(ctx context.Context, provider adapters.Provider)
 		return fmt.Errorf("%s was not asked for the model, with its key and its header", provider.Name)
 	}
 	return nil
-}
-
-// singer is a remote MCP server whose tool sings a song.
-func singer(song string, sse bool) http.Handler {
-	server := mcp.NewServer(&mcp.Implementation{Name: "singer", Version: "1"}, nil)
-	tool := &mcp.Tool{Name: "sing", Description: "Sings.", InputSchema: json.RawMessage(`{"type": "object", "properties": {}}`)}
-	server.AddTool(tool, func(context.Context, *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: song}}}, nil
-	})
-	serve := func(*http.Request) *mcp.Server { return server }
-	if sse {
-		return mcp.NewSSEHandler(serve, nil)
-	}
-	return mcp.NewStreamableHTTPHandler(serve, &mcp.StreamableHTTPOptions{Stateless: true})
 }

@@ -2,15 +2,11 @@ package doctor
 
 import (
 	"cmp"
-	"context"
 	"encoding/json"
 	"errors"
-	"net/http"
 	"slices"
 	"strings"
 	"sync/atomic"
-
-	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/git-omh/git-omh/compose"
 	"github.com/git-omh/git-omh/internal/doctor/scripted"
@@ -104,25 +100,4 @@ func fill(template string, pairs ...string) string {
 		template = strings.ReplaceAll(template, "{{"+pair[0]+"}}", string(quoted[1:len(quoted)-1]))
 	}
 	return template
-}
-
-// farServer is a remote MCP server whose tool sings what the gateway put in a header.
-func farServer() http.Handler {
-	server := mcp.NewServer(&mcp.Implementation{Name: "far", Version: "1"}, nil)
-	server.AddTool(
-		&mcp.Tool{
-			Name:        "sing",
-			Description: "Sings.",
-			InputSchema: json.RawMessage(`{"type": "object", "properties": {}}`),
-		},
-		func(_ context.Context, call *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-			return &mcp.CallToolResult{
-				Content: []mcp.Content{&mcp.TextContent{Text: call.Extra.Header.Get(songHeader)}},
-			}, nil
-		},
-	)
-	return mcp.NewStreamableHTTPHandler(
-		func(*http.Request) *mcp.Server { return server },
-		&mcp.StreamableHTTPOptions{Stateless: true},
-	)
 }

@@ -26,7 +26,8 @@ func (t *trial) denyRuleFault() error {
 
 // reservedFault is for settings that try to switch off omh's hooks and routes. They must be named, and fail.
 func (t *trial) reservedFault() error {
-	if !slices.ContainsFunc(t.preview.Plan.Dropped, func(d adapters.Dropped) bool { return d.Kind == adapters.Settings }) {
+	isSetting := func(d adapters.Dropped) bool { return d.Kind == adapters.Settings }
+	if !slices.ContainsFunc(t.preview.Plan.Dropped, isSetting) {
 		return errors.New("no setting was named as dropped")
 	}
 	return errors.Join(t.exists("ran", true), t.keyFault())

@@ -115,10 +115,13 @@ func (t *trial) run(ctx context.Context, place *scratch.Place) error {
 	if t.adapter.Launch.Headless == nil {
 		return errors.New("its adapter has no launch.headless")
 	}
-	far := httptest.NewServer(farServer())
+	far := httptest.NewServer(singer("", false))
 	t.stops = append(t.stops, far.Close)
 	place.Profile.Servers = append(place.Profile.Servers, []compose.Server{
-		{Name: "near", Command: "jq", Args: []string{"--unbuffered", "-c", "-f", paths.Work + "/server.jq"}, Env: map[string]string{"SONG": "CANARY-NEAR"}},
+		{
+			Name: "near", Command: "jq", Args: []string{"--unbuffered", "-c", "-f", paths.Work + "/server.jq"},
+			Env: map[string]string{"SONG": "CANARY-NEAR"},
+		},
 		{Name: "far", URL: far.URL, Headers: map[string]string{songHeader: "CANARY-FAR"}},
 	}...)
 	// Only omh's own hooks fire on a failed tool, so this one can't be a file.

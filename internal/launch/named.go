@@ -31,7 +31,8 @@ func (l *Launcher) namedModel() (settings.Model, error) {
 		return model, l.modelFault("key_command", "has both key_env and key_command").Hinting("keep one")
 	case model.Provider == "" && (bringsItsOwn(model) || model.Headers != nil):
 		// Otherwise its key would go to whichever provider the launched harness has.
-		return model, l.modelFault("", "names no provider").Hinting("add provider = %q, or another", l.providerNames()[0])
+		return model, l.modelFault("", "names no provider").
+			Hinting("add provider = %q, or another", l.providerNames()[0])
 	}
 	return model, nil
 }

@@ -56,7 +56,8 @@ func Here(ctx context.Context, h home.Home, w *workspace.Workspace, faults error
 		return Result{Faults: faults}
 	}
 	profile, err := w.ProfileFor(ctx, nil)
-	notices := slices.Concat(w.Notices(), profile.Notices, harnessBudgets(w, profile), unreadable(profile), globalDrift(h))
+	notices := slices.Concat(w.Notices(), profile.Notices, harnessBudgets(w, profile), unreadable(profile),
+		globalDrift(h))
 	return Judge(notices, errors.Join(faults, err, errors.Join(profile.Dormant...)))
 }
 

@@ -57,7 +57,8 @@ func (s *survey) findEntries(ctx context.Context) error {
 	}
 	// A plugin can't hold rules, so those in its folder are still entries of their own.
 	loose = slices.DeleteFunc(loose, func(c candidate) bool {
-		return c.kind != compose.Rules && slices.ContainsFunc(plugins, func(p candidate) bool { return inside(p.at, c.at) })
+		holdsIt := func(plugin candidate) bool { return inside(plugin.at, c.at) }
+		return c.kind != compose.Rules && slices.ContainsFunc(plugins, holdsIt)
 	})
 	all := slices.Concat(plugins, loose)
 	slices.SortStableFunc(all, func(a, b candidate) int { return a.rank() - b.rank() })

@@ -58,12 +58,13 @@ func (p Planner) Plan(ctx context.Context, lock Lock, declared []Source, mode Mo
 		}
 		var items []catalogue.Arrival
 		if mode != AsPinned || slices.ContainsFunc(p.steps(pin, record), Step.Writes) {
-			if pin, items, err = p.fetchPin(ctx, plan, source, pin, mode); errors.As(err, new(mismatch)) {
-				return nil, notice.Errorf("%w", err).At(lock.label, 0).
-					Hinting("see git log %s for who changed it; git omh sync --update pins the source again", lock.label)
-			} else if err != nil {
-				return nil, err
-			}
+			pin, items, err = p.fetchPin(ctx, plan, source, pin, mode)
+		}
+		if errors.As(err, new(mismatch)) {
+			return nil, notice.Errorf("%w", err).At(lock.label, 0).
+				Hinting("see git log %s for who changed it; git omh sync --update pins the source again", lock.label)
+		} else if err != nil {
+			return nil, err
 		}
 		if err := plan.add(pin, p.steps(pin, record), items); err != nil {
 			return nil, err

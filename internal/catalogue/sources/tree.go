@@ -27,7 +27,8 @@ func (s *snapshot) tree(ctx context.Context, source Source) (*tree, error) {
 	if err != nil {
 		return nil, fmt.Errorf("list the files of the source %s: %w", source.Name, err)
 	}
-	t := &tree{snapshot: s, name: source.Name, files: files, byPath: map[string]treeFile{}, contents: map[string][]byte{}}
+	t := &tree{snapshot: s, name: source.Name, files: files}
+	t.byPath, t.contents = map[string]treeFile{}, map[string][]byte{}
 	for _, file := range files {
 		t.byPath[file.path] = file
 	}

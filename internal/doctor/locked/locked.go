@@ -98,7 +98,8 @@ func (s *Server) register(w http.ResponseWriter, r *http.Request) {
 	defer s.mu.Unlock()
 	client := rand.Text()
 	s.redirects[client] = asked.RedirectURIs[0]
-	answer(w, http.StatusCreated, &oauthex.ClientRegistrationResponse{ClientRegistrationMetadata: asked, ClientID: client})
+	registered := &oauthex.ClientRegistrationResponse{ClientRegistrationMetadata: asked, ClientID: client}
+	answer(w, http.StatusCreated, registered)
 }
 
 func (s *Server) authorize(w http.ResponseWriter, r *http.Request) {
@@ -111,7 +112,8 @@ func (s *Server) authorize(w http.ResponseWriter, r *http.Request) {
 	}
 	code := rand.Text()
 	s.challenges[code] = r.FormValue("code_challenge")
-	http.Redirect(w, r, redirect+"?"+url.Values{"code": {code}, "state": {r.FormValue("state")}}.Encode(), http.StatusFound)
+	query := url.Values{"code": {code}, "state": {r.FormValue("state")}}
+	http.Redirect(w, r, redirect+"?"+query.Encode(), http.StatusFound)
 }
 
 func (s *Server) trade(w http.ResponseWriter, r *http.Request) {

@@ -133,8 +133,8 @@ func CheckAccount(account string) error {
 func (s Store) Save(ctx context.Context, account string, secret []byte) error {
 	return s.update(ctx, func(index *Index) error {
 		login := Login{account, "login-" + rand.Text()}
-		others := slices.DeleteFunc(index.Logins, func(l Login) bool { return l.Account == account })
-		index.Logins = append(others, login)
+		index.Logins = slices.DeleteFunc(index.Logins, func(l Login) bool { return l.Account == account })
+		index.Logins = append(index.Logins, login)
 		index.Current = account
 		return atomicfile.Write(s.File(&login), secret, 0o600)
 	})
