@@ -29,6 +29,8 @@ type candidate struct {
 type survey struct {
 	*tree
 	source Source
+	// personal says that the source is the user's own, and no repository's.
+	personal bool
 	// top is the folder that the source takes, or "." for all.
 	top   string
 	found []catalogue.Arrival

@@ -93,6 +93,7 @@ func (p Planner) fetchPin(
 	defer fetched.discard()
 	survey, err := fetched.survey(ctx, source)
 	if err == nil {
+		survey.personal = p.Top == ""
 		err = survey.findEntries(ctx)
 	}
 	if err != nil {
@@ -114,16 +115,7 @@ func (p Planner) fetchPin(
 	if found.Commit != locked.Commit || !slices.Equal(found.Entries, locked.Entries) {
 		plan.Moved = append(plan.Moved, source.Name)
 	}
-	for _, old := range locked.Entries {
-		if !slices.ContainsFunc(found.Entries, func(e Pinned) bool { return e.key() == old.key() }) {
-			plan.Notices = append(
-				plan.Notices,
-				notice.New("left-source", "the source %s no longer has the %s %s, which stays in your catalogue",
-					source.Name, old.Kind.Noun(), old.Name).
-					Hinting("%s", notice.Command("git", "omh", "unuse", string(old.Kind), old.Name)),
-			)
-		}
-	}
+	plan.Notices = append(plan.Notices, departures(locked, items)...)
 	return found, items, nil
 }
 
@@ -138,7 +130,11 @@ func nothingIn(source Source, left []Left) error {
 		return notice.Errorf("%s", passedOver[0].Text).
 			Hinting("the source has nothing else, so it is of no use as it is")
 	}
-	return notice.Errorf("the source %s has no skill, rule, command or subagent, and no plugin", source.Name).
+	place := source.URL
+	if source.Path != "" {
+		place = source.Path + " in " + source.URL
+	}
+	return notice.Errorf("%s has no skill, rule, command or subagent, and no plugin", place).
 		Hinting("omh looks for plugins, for folders with a SKILL.md, and for .md files in folders named rules, " +
 			"commands, subagents or agents; for a plugin that a marketplace only lists, give its name after the URL")
 }

@@ -73,8 +73,7 @@ func (s *survey) listed(ctx context.Context) (here []plugin.Listing, err error) 
 			here = append(here, l)
 		case named && l.URL != "":
 			return nil, notice.Errorf("the marketplace keeps the plugin %s in another repository", l.Name).
-				Hinting("%s", notice.Command(slices.DeleteFunc([]string{"git", "omh", "add", l.URL, l.Path},
-					func(word string) bool { return word == "." })...))
+				Hinting("%s", s.commandToAdd(l))
 		case l.URL != "" && s.top == ".":
 			s.refused = append(s.refused, Left{Source: s.source.Name, Path: l.Name, Reason: elsewhere, routine: true})
 		case s.top == "." || named:
@@ -82,6 +81,18 @@ func (s *survey) listed(ctx context.Context) (here []plugin.Listing, err error) 
 		}
 	}
 	return here, nil
+}
+
+func (s *survey) commandToAdd(l plugin.Listing) string {
+	words := []string{"git", "omh", "add"}
+	if s.personal {
+		words = append(words, "--personal")
+	}
+	words = append(words, l.URL)
+	if l.Path != "." {
+		words = append(words, l.Path)
+	}
+	return notice.Command(words...)
 }
 
 const elsewhere = "the plugin is in another repository, which git omh add URL PLUGIN names"

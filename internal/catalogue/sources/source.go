@@ -55,15 +55,15 @@ func Typed(address, subfolder, name, prefix string) (Source, error) {
 	if s.Path == "." {
 		s.Path = ""
 	}
-	if s.Name == "" {
-		s.Name = s.defaultName()
+	placed := s
+	if s.relative() {
+		placed.URL = path.Join(prefix, s.URL)
 	}
+	s.Name = cmp.Or(name, placed.defaultName())
 	if err := s.check(); err != nil {
 		return s, err
 	}
-	if s.relative() {
-		s.URL = path.Join(prefix, s.URL)
-	}
+	s.URL = placed.URL
 	return s, nil
 }
 
