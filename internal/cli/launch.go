@@ -28,6 +28,7 @@ type launchCmd struct {
 	Account     string `placeholder:"NAME" help:"Use this login of git omh auth, or none for the API keys in your environment."`
 	Model       string `placeholder:"NAME" predict:"model" help:"A model of your settings, or else one of the harness's own."`
 	DryRun      bool   `help:"Print the notices and the plan, and start nothing."`
+	sourceFlags
 
 	harness string
 }
@@ -55,6 +56,9 @@ func (c *launchCmd) Run(env *Env) error {
 		Fresh:       c.Fresh,
 		Interactive: env.Streams().IsTerminal(),
 	}
+	if err := c.apply(env, w, &request); err != nil {
+		return err
+	}
 	if c.DryRun {
 		return dryRun(env, launcher, request)
 	}
@@ -65,7 +69,10 @@ func (c *launchCmd) Run(env *Env) error {
 	defer started.Close()
 	env.caution(launcher)
 	env.watch(started.Session)
-	verb := either(started.Rejoining, "is already running", either(started.Resuming, "resumes its conversation", "runs"))
+	verb := either(started.Resuming, "resumes its conversation", "runs")
+	if started.Rejoining {
+		verb = "is already running"
+	}
 	env.say(
 		green,
 		fmt.Sprintf(

@@ -7,10 +7,12 @@ import (
 	"strings"
 
 	"github.com/git-omh/git-omh/compose"
+	"github.com/git-omh/git-omh/internal/catalogue"
 	"github.com/git-omh/git-omh/internal/catalogue/curate"
 	"github.com/git-omh/git-omh/internal/catalogue/importer"
 	"github.com/git-omh/git-omh/internal/file/textfile"
 	"github.com/git-omh/git-omh/internal/notice"
+	"github.com/git-omh/git-omh/internal/workspace/settings"
 )
 
 type importCmd struct {
@@ -76,6 +78,7 @@ func (c *importCmd) follow(env *Env, editor curate.Editor, found []importer.Foun
 				Hinting("take out those that were imported"))
 		}
 	}
+	noteNeedOfGH(env, editor, added)
 	if !c.Repo || len(added) == 0 {
 		if c.Local {
 			return env.selectLocally(added)
@@ -86,6 +89,21 @@ func (c *importCmd) follow(env *Env, editor curate.Editor, found []importer.Foun
 	change, err := editor.AdoptHooks(env.Ctx, added[compose.Hooks])
 	env.NotifyAll(change.Notices)
 	return err
+}
+
+func noteNeedOfGH(env *Env, editor curate.Editor, added map[compose.Kind][]string) {
+	var needy []string
+	for _, kind := range compose.Kinds() {
+		for _, name := range added[kind] {
+			if catalogue.UsesGH(env.Home, kind, name) {
+				needy = append(needy, "the "+kind.Noun()+" "+name)
+			}
+		}
+	}
+	if needy != nil && editor.Settings.Forge != settings.ForgeRead {
+		env.Notify(notice.New("needs-forge", "a pod has no gh, which these need: %s", notice.Some(needy, 20)).
+			Hinting("git omh config set forge read gives the agent one that can only read"))
+	}
 }
 
 func (r importReport) print(p *printer) {

@@ -21,7 +21,7 @@ import (
 
 type runCmd struct {
 	Harnesses   string        `arg:"" predict:"harness" help:"One harness, or several with commas between them."`
-	Task        string        `arg:"" help:"What to do, or - to read it from standard input."`
+	Task        string        `arg:"" optional:"" help:"What to do, or - to read it from standard input. --issue can stand in for it."`
 	Verify      string        `placeholder:"COMMAND" help:"A command that must pass in the pod afterwards, beside the check hooks."`
 	MaxTokens   int64         `placeholder:"N" help:"Stop a run once it has used this many tokens, cached ones included."`
 	Timeout     time.Duration `placeholder:"DURATION" help:"Stop a run after this long, such as 20m."`
@@ -29,6 +29,7 @@ type runCmd struct {
 	Account     string        `placeholder:"NAME" help:"Use this login of git omh auth, or none for the API keys in your environment."`
 	Model       string        `placeholder:"NAME" predict:"model" help:"A model of your settings, or else one of the harness's own."`
 	Events      bool          `help:"Stream progress as JSON lines, in place of the report."`
+	sourceFlags
 }
 
 type runReport struct {
@@ -60,14 +61,16 @@ func (c *runCmd) Run(env *Env) error {
 		env.caution(launcher)
 		launchers = append(launchers, launcher)
 	}
+	request := launch.Request{Prompt: task, Task: task, Args: env.Rest, WithChanges: c.WithChanges}
+	if err := c.apply(env, w, &request); err != nil {
+		return err
+	}
 	job := headless.Job{
-		Task:        task,
-		Args:        env.Rest,
-		WithChanges: c.WithChanges,
-		Checks:      review.Checks(w.Profile.Hooks, c.Verify),
-		MaxTokens:   c.MaxTokens,
-		Timeout:     c.Timeout,
-		Emit:        c.progress(env),
+		Request:   request,
+		Checks:    review.Checks(w.Profile.Hooks, c.Verify),
+		MaxTokens: c.MaxTokens,
+		Timeout:   c.Timeout,
+		Emit:      c.progress(env),
 	}
 	r := runReport{Runs: job.Run(env.Ctx, launchers)}
 	r.OK = slices.ContainsFunc(r.Runs, func(result headless.Result) bool { return result.OK })
@@ -93,7 +96,7 @@ func (c *runCmd) task(env *Env) (string, error) {
 		task = string(read)
 	}
 	switch {
-	case strings.TrimSpace(task) == "":
+	case strings.TrimSpace(task) == "" && c.Issue == 0:
 		return "", notice.Usagef("the task is empty").Hinting(`git omh run claude "fix the failing test"`)
 	case len(task) > longestTask || strings.ContainsRune(task, 0):
 		return "", notice.Usagef("a task is text of at most 120 KiB").

@@ -10,6 +10,7 @@ type sessionCmd struct {
 	Commit commitCmd      `cmd:"" group:"Land" help:"Commit the session's uncommitted work, as you."`
 	Merge  mergeCmd       `cmd:"" group:"Land" help:"Land the session on its base branch, uncommitted work included."`
 	Push   pushCmd        `cmd:"" group:"Land" help:"Push the session's branch, with your credentials."`
+	PR     prCmd          `cmd:"" name:"pr" group:"Land" help:"Push, and open or update the pull request. Or give the agent its feedback."`
 	Sync   sessionSyncCmd `cmd:"" group:"Land" help:"Bring in the base's new commits, leaving conflicts for the agent."`
 
 	Attach  attachCmd  `cmd:"" group:"Enter" help:"Rejoin the running agent. Ctrl-] detaches, and Ctrl-Z suspends."`

@@ -105,8 +105,17 @@ func (r mergeReport) print(p *printer) {
 
 type pushCmd struct {
 	sessionArg
-	Remote string `help:"Where to push. The default is where the base branch goes."`
-	Force  bool   `help:"Replace what you pushed before, after an amend or a rebase."`
+	pushFlags
+}
+
+type pushFlags struct {
+	As     string `placeholder:"BRANCH" help:"The branch to push to, from now on. The default is omh/NAME."`
+	Remote string `help:"Where to push, from now on. The default is where the base branch goes."`
+	Force  bool   `help:"Replace commits that the session has had, after an amend or a rebase."`
+}
+
+func (f pushFlags) options(env *Env) session.PushOptions {
+	return session.PushOptions{Remote: f.Remote, As: f.As, Force: f.Force, In: env.In, Progress: env.gitErrors()}
 }
 
 type pushReport struct {
@@ -120,16 +129,18 @@ func (c *pushCmd) Run(env *Env) error {
 	if err != nil {
 		return err
 	}
-	options := session.PushOptions{Remote: c.Remote, Force: c.Force, In: env.In, Progress: env.gitErrors()}
-	if err := s.Push(env.Ctx, changes, options); err != nil {
+	if err := s.Push(env.Ctx, changes, c.options(env)); err != nil {
 		return err
 	}
-	return env.Report(pushReport{s.Name, s.Branch(), changes.Tip})
+	return env.Report(pushReport{s.Name, s.Upstream.Branch, changes.Tip})
 }
 
 func (r pushReport) print(p *printer) { p.line("pushed %s at %.12s", r.Branch, r.Commit) }
 
-type sessionSyncCmd struct{ sessionArg }
+type sessionSyncCmd struct {
+	sessionArg
+	Pushed bool `help:"Bring in what others have added to the branch that the session is pushed to, and not the base."`
+}
 
 type sessionSyncReport struct {
 	Session string `json:"session"`
@@ -141,12 +152,16 @@ type sessionSyncReport struct {
 func (c *sessionSyncCmd) Run(env *Env) error {
 	return env.WithSession(c.Name, func(s *session.Session) error {
 		before := s.BaseCommit
-		synced, err := s.Sync(env.Ctx)
+		sync := s.Sync
+		if c.Pushed {
+			sync = s.SyncPushed
+		}
+		synced, err := sync(env.Ctx)
 		if err != nil {
 			return err
 		}
 		r := sessionSyncReport{Session: s.Name, Synced: synced}
-		if s.BaseCommit != before {
+		if s.BaseCommit != before || synced.Commits > 0 {
 			r.Told, err = s.TellOfSync(env.Ctx, before, synced)
 		}
 		if err != nil {

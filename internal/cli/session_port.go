@@ -151,7 +151,8 @@ func (r portListReport) print(p *printer) {
 	var rows [][]string
 	for _, port := range r.Ports {
 		program := either(port.Listening, cmp.Or(port.Program, "-"), "(not listening)")
-		rows = append(rows, []string{fmt.Sprint(port.Port), program, either(port.Address == "", "-", "http://"+port.Address)})
+		address := either(port.Address == "", "-", "http://"+port.Address)
+		rows = append(rows, []string{fmt.Sprint(port.Port), program, address})
 	}
 	p.table([]string{"PORT", "PROGRAM", "SERVED AT"}, rows)
 }

@@ -30,15 +30,21 @@ func (c *sendCmd) Run(env *Env) error {
 	if err != nil {
 		return err
 	}
-	env.watch(s)
-	delivery, err := s.Send(env.Ctx, message)
-	if errors.Is(err, session.ErrNoAgent) {
-		delivery, err = resume(env, s, message)
-	}
+	delivery, err := env.deliver(s, message)
 	if err != nil {
 		return err
 	}
 	return env.Report(sendReport{s.Name, delivery})
+}
+
+// deliver gives a clean message to the session's agent, and resumes that if it has stopped.
+func (e *Env) deliver(s *session.Session, message string) (session.Delivery, error) {
+	e.watch(s)
+	delivery, err := s.Send(e.Ctx, message)
+	if errors.Is(err, session.ErrNoAgent) {
+		return resume(e, s, message)
+	}
+	return delivery, err
 }
 
 func (c *sendCmd) message(env *Env) (string, error) {

@@ -48,7 +48,8 @@ func (l *Launcher) Existing(ctx context.Context, request Request) (*session.Sess
 		if at < 0 {
 			return nil, err
 		} else if request.New || request.WithChanges {
-			return nil, notice.Usagef("--new and --with-changes make a session, and %s exists", request.Session).
+			return nil, notice.Usagef("--new, --with-changes, --from, --pr and --issue make a session, and %s exists",
+				request.Session).
 				Hinting("choose another name, or leave the flag out")
 		}
 		return all[at], err
@@ -75,12 +76,7 @@ func (l *Launcher) choose(ctx context.Context, request Request) (*choice, error)
 		l.User.Notify(passedOver(s, err))
 	}
 	l.prepareEarly(ctx)
-	s, unlock, err := l.Sessions.Create(ctx, session.Origin{
-		Name:        request.Session,
-		Head:        l.Head,
-		WithChanges: request.WithChanges,
-		CarryIn:     l.CarryIn(),
-	})
+	s, unlock, err := l.Sessions.Create(ctx, l.origin(request))
 	if err != nil {
 		return nil, err
 	}
@@ -149,7 +145,7 @@ func (l *Launcher) catchUp(ctx context.Context, c *choice) error {
 // uncommittedEdits says what the agent won't see. Edits under .omh count already, since those are read
 // from the checkout.
 func (l *Launcher) uncommittedEdits(ctx context.Context, request Request) []notice.Notice {
-	if request.WithChanges || l.Inside != "" {
+	if request.WithChanges || request.Source != nil || l.Inside != "" {
 		return nil
 	}
 	checkout := gitops.Worktree{Git: l.Repo.Env("GIT_OPTIONAL_LOCKS=0")}

@@ -2,6 +2,7 @@ package launch
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -73,13 +74,13 @@ func (l *Launcher) latestConversation(s *session.Session) (agentdir.Entry, bool)
 
 // recordOpening notes where the agent starts, for the launch that resumes it, and makes a first prompt the task.
 func (l *Launcher) recordOpening(ctx context.Context, s *session.Session, o opening, request Request) error {
-	setsTask := request.Prompt != "" && (!o.resumes || s.Launch.Task == "")
+	setsTask := request.Prompt != "" && !o.resumes
 	if !setsTask && o.folder == "" && s.Folders == nil {
 		return nil
 	}
 	return s.Update(ctx, func(r *session.Record) {
 		if setsTask {
-			r.Launch.Task = request.Prompt
+			r.Launch.Task = cmp.Or(request.Task, request.Prompt)
 		}
 		if r.Folders == nil {
 			r.Folders = map[string]session.Folders{}

@@ -7,24 +7,28 @@ import (
 )
 
 // disclose names what the repository will run, holds the launch as hook_policy asks, and records what was shown.
-func (l *Launcher) disclose(ctx context.Context, preview *Preview, interactive bool) error {
+func (l *Launcher) disclose(ctx context.Context, preview *Preview, request Request) error {
+	differs, err := l.sourceNotices(ctx, request.Source)
+	if err != nil {
+		return err
+	}
 	for _, n := range trust.Notices(preview.Disclosures) {
 		l.User.Notify(n)
 	}
-	if !trust.CalledOut(preview.Disclosures) {
+	calledOut := trust.CalledOut(preview.Disclosures)
+	if !calledOut && !differs && !request.Unread {
 		return nil
 	}
 	// A launch that is going to fail for want of Podman asks nothing, and records nothing.
 	if _, err := l.readyMachine(ctx); err != nil {
 		return err
 	}
-	var err error
 	if l.NeedsConsent(preview.Disclosures) {
 		err = l.User.Confirm("Let the agent run these?")
-	} else if interactive {
+	} else if request.Interactive {
 		err = l.User.Pause()
 	}
-	if err != nil {
+	if err != nil || !calledOut {
 		return err
 	}
 	return l.Trust().Update(ctx, preview.offer.Into)

@@ -54,6 +54,11 @@ type Request struct {
 	New         bool
 	Session     string
 	WithChanges bool
+	// Source is where a new session starts, or nil for the checkout's HEAD. Issue is the number of its task, if any.
+	Source *Source
+	Issue  int
+	// Unread says that other people's text has been put on the screen, for the user to read first.
+	Unread bool
 	// Args go to the harness. Task is what a headless run was asked to do, for the record.
 	Args []string
 	Task string
@@ -122,7 +127,7 @@ func (l *Launcher) startIn(
 			l.User.Notify(n)
 		}
 	}
-	if err := l.disclose(ctx, preview, request.Interactive); err != nil {
+	if err := l.disclose(ctx, preview, request); err != nil {
 		return nil, err
 	}
 	if !choice.rejoining {

@@ -38,7 +38,7 @@ type Posture struct {
 
 // A Reach is one way out of the pod.
 type Reach struct {
-	// Kind is model, login, server, registry, host or port.
+	// Kind is model, login, server, registry, host, forge or port.
 	Kind   string `json:"kind"`
 	Target string `json:"target"`
 }
@@ -123,6 +123,9 @@ func (l *Launcher) addReaches(p *Posture, m models, placed servers, registries [
 	if l.Settings.Network != settings.NetworkNone {
 		add("registry", registries...)
 		add("host", l.Settings.AllowHosts...)
+	}
+	if l.ReadsForge() {
+		add("forge", "GitHub's API, to read all that your gh token can")
 	}
 	for _, forward := range l.forwards() {
 		add("port", forward.Target)

@@ -50,7 +50,7 @@ func (l *Launcher) Preview(ctx context.Context, s *session.Session, args ...stri
 	p.Plan, err = l.Adapter.Using(p.models.providers).Render(&forPod, adapters.Target{
 		Home: paths.Home, Project: paths.Work, Harness: paths.Harness, Profile: paths.Profile,
 		Route: policy.RouteURL, Worktree: l.Files(s), Settings: own,
-		Files: featureFiles(p.Profile), Args: slices.Concat(p.models.args, args),
+		Files: append(featureFiles(p.Profile), l.forgeFiles()...), Args: slices.Concat(p.models.args, args),
 	})
 	if err != nil {
 		return nil, err
@@ -88,6 +88,9 @@ func (l *Launcher) DryRun(ctx context.Context, request Request) (*Preview, *sess
 	}
 	if preview.models.refusal != nil {
 		return nil, nil, preview.models.refusal
+	}
+	if _, err := l.sourceNotices(ctx, request.Source); err != nil {
+		return nil, nil, err
 	}
 	preview.Notices = append(preview.Notices, <-edits...)
 	if m, _ := l.recallMachine(); m.images.Repo.ID != "" {

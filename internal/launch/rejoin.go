@@ -31,6 +31,12 @@ func (l *Launcher) rejoinPolicy(ctx context.Context, s *session.Session, m machi
 		}
 	}
 	l.addReaches(&next, models{}, servers{}, m.registries.Hosts)
+	// The forge's route is kept with the others, whatever the setting has become.
+	isForge := func(r Reach) bool { return r.Kind == "forge" }
+	next.Reaches = slices.DeleteFunc(next.Reaches, isForge)
+	if at := slices.IndexFunc(live.Reaches, isForge); at >= 0 {
+		next.Reaches = append(next.Reaches, live.Reaches[at])
+	}
 
 	applied, err := s.Gateway().PushKeepingRoutes(ctx, l.networkPolicy(loginHosts, m))
 	if err != nil {

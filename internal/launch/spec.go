@@ -111,6 +111,7 @@ func (p podSpec) agent(ctx context.Context) pod.Container {
 		env["PUPPETEER_SKIP_DOWNLOAD"], env["CYPRESS_INSTALL_BINARY"] = "true", "0"
 	}
 	maps.Copy(env, p.Settings.Env)
+	maps.Copy(env, p.forgeEnv(ctx))
 	mounts := append(p.offlineMounts(),
 		readOnly(addedDir(s), paths.Added),
 		readOnly(filepath.Join(p.machine.toolbox.dir, "resolv.conf"), "/etc/resolv.conf"),

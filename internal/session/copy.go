@@ -21,7 +21,8 @@ func (s *Session) Copy(ctx context.Context, name string) (*Session, error) {
 	}
 	s.NoteSubmoduleEdits(ctx)
 	head := gitops.Head{Branch: s.BaseBranch, Commit: s.BaseCommit}
-	twin, unlock, err := s.Store.Create(ctx, Origin{Name: name, Head: head, copyOf: &original{s, files}})
+	origin := Origin{Name: name, Head: head, Start: files.Tip, Issue: s.Issue, copyOf: &original{s, files}}
+	twin, unlock, err := s.Store.Create(ctx, origin)
 	if err != nil {
 		return nil, err
 	}

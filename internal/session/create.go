@@ -18,7 +18,11 @@ import (
 type Origin struct {
 	// Name is chosen if it is empty.
 	Name string
-	Head gitops.Head
+	// Head is the base. The branch begins there, or at Start if that is set.
+	Head     gitops.Head
+	Start    gitops.ObjectID
+	Upstream Upstream
+	Issue    int
 	// WithChanges copies the checkout's uncommitted edits in.
 	WithChanges bool
 	CarryIn     CarryIn
@@ -70,11 +74,11 @@ func (st *Store) reserve(ctx context.Context, origin Origin) (*Session, func(), 
 		Checkout:   st.Repo.Root,
 		BaseBranch: origin.Head.Branch,
 		BaseCommit: origin.Head.Commit,
-		HostTip:    origin.Head.Commit,
+		HostTip:    cmp.Or(origin.Start, origin.Head.Commit),
+		ForkedAt:   origin.Start,
+		Upstream:   origin.Upstream,
+		Issue:      origin.Issue,
 	}}
-	if origin.copyOf != nil {
-		s.ForkedAt, s.HostTip = origin.copyOf.files.Tip, origin.copyOf.files.Tip
-	}
 	if err := s.takeName(ctx, origin.Name); err != nil {
 		return nil, nil, err
 	}
@@ -115,7 +119,7 @@ func (s *Session) fill(ctx context.Context, origin Origin) error {
 	if err := s.carryIn(ctx, origin.CarryIn); err != nil {
 		return err
 	}
-	start := s.BaseCommit
+	start := s.HostTip
 	if origin.WithChanges {
 		if start, err = s.copyChanges(ctx, worktree); err != nil {
 			return err

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/git-omh/git-omh/gitops"
+	"github.com/git-omh/git-omh/internal/file/redact"
 	"github.com/git-omh/git-omh/internal/notice"
 )
 
@@ -20,13 +21,20 @@ func (s *Session) DefaultMessage(files []string) string {
 	if names == nil {
 		names = []string{s.Branch()}
 	}
-	return cmp.Or(s.taskSubject(), subjectOf("Update "+notice.Some(names, 3)))
+	return cmp.Or(s.taskSubject(), Subject("Update "+notice.Some(names, 3)))
 }
 
-func (s *Session) taskSubject() string { return subjectOf(s.Launch.Task) }
+// taskSubject falls back on the first message that was typed into the harness, unless that is one of its commands.
+func (s *Session) taskSubject() string {
+	task := cmp.Or(s.Launch.Task, s.Reported(Probe{}).Task)
+	if strings.HasPrefix(task, "/") {
+		return ""
+	}
+	return Subject(redact.Text(task))
+}
 
-// subjectOf is the first line of text, cut between words if it is too long for a commit's subject.
-func subjectOf(text string) string {
+// Subject is the first line of text, cut between words if it is too long for a commit's subject.
+func Subject(text string) string {
 	const longest = 72
 	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
 	runes := []rune(notice.EscapeLine(strings.TrimSpace(line)))
@@ -52,7 +60,7 @@ func (s *Session) squashMessage(ctx context.Context, base, tip gitops.ObjectID) 
 	for message := range strings.SplitSeq(listing, "\x00") {
 		message = strings.TrimSpace(message)
 		if message != "" {
-			messages, subjects = append(messages, message), append(subjects, subjectOf(message))
+			messages, subjects = append(messages, message), append(subjects, Subject(message))
 		}
 	}
 	switch len(messages) {

@@ -86,8 +86,11 @@ type Record struct {
 	Kept      gitops.ObjectID `json:"kept,omitempty"`
 	KeptWhole bool            `json:"kept_whole,omitempty"`
 
-	// ForkedAt is the commit that the branch began at, if the session is a copy of another.
+	// ForkedAt is the commit that the branch began at, if the user chose one, or copied another session.
 	ForkedAt gitops.ObjectID `json:"forked_at,omitempty"`
+	Upstream Upstream        `json:"upstream,omitzero"`
+	// Issue is the number of the one that is the session's task.
+	Issue int `json:"issue,omitempty"`
 	// Folders says where each harness has been started. One that it lacks has only run at the top.
 	Folders map[string]Folders `json:"folders,omitempty"`
 

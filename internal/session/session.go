@@ -26,6 +26,8 @@ type Session struct {
 
 	// unimported says why the last Refresh left commits in the pod, if it did.
 	unimported *notice.Notice
+	// syncingPushed is set during SyncPushed.
+	syncingPushed bool
 }
 
 // Branch is the short name of the session's branch.

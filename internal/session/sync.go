@@ -15,21 +15,17 @@ type Synced struct {
 	Commits int `json:"commits"`
 	// Conflicts are the files that now hold conflict markers.
 	Conflicts []string `json:"conflicts"`
+
+	// pushedFork is where the commits of a SyncPushed part from the session's.
+	pushedFork gitops.ObjectID
 }
 
 // Sync brings the base's new commits in. Uncommitted work stays uncommitted, and
 // a conflict is left as an ordinary git conflict, for the agent to resolve.
 func (s *Session) Sync(ctx context.Context) (Synced, error) {
 	synced := Synced{Conflicts: []string{}}
-	files, err := s.quietFiles(ctx)
+	files, err := s.filesForSync(ctx)
 	if err != nil {
-		return synced, err
-	}
-	if s.merging() != "" {
-		return synced, notice.Errorf("%s has not finished its last sync", s.Name).
-			Hinting("have the agent resolve and commit it, or run git omh s commit %s", s.Name)
-	}
-	if err := s.refuseUndecided(); err != nil {
 		return synced, err
 	}
 	baseTip, err := s.liveBase(ctx)
@@ -50,9 +46,22 @@ func (s *Session) Sync(ctx context.Context) (Synced, error) {
 	return synced, nil
 }
 
+func (s *Session) filesForSync(ctx context.Context) (Files, error) {
+	files, err := s.quietFiles(ctx)
+	if err != nil {
+		return files, err
+	}
+	if s.merging() != "" {
+		return files, notice.Errorf("%s has not finished its last sync", s.Name).
+			Hinting("have the agent resolve and commit it, or run git omh s commit %s", s.Name)
+	}
+	return files, s.refuseUndecided()
+}
+
 // FastForward moves a session that has no changes yet to commit, and reports whether it did.
 func (s *Session) FastForward(ctx context.Context, commit gitops.ObjectID) (bool, error) {
-	if commit == s.BaseCommit || s.HostTip != s.BaseCommit || s.syncUnresolved() {
+	startedThere := s.ForkedAt == s.BaseCommit // the user asked for that commit
+	if startedThere || commit == s.BaseCommit || s.HostTip != s.BaseCommit || s.syncUnresolved() {
 		return false, nil
 	}
 	if cmp.Or(s.RefuseMidTurn(ctx), s.refuseUserOperation(), s.refuseUnimported()) != nil {
@@ -77,7 +86,9 @@ func (s *Session) FastForward(ctx context.Context, commit gitops.ObjectID) (bool
 
 // A syncResult is what a sync adds to the record.
 type syncResult struct {
-	Base gitops.ObjectID `json:"base"`
+	// Base is what came in. Pushed says that this is the session's own branch on a remote, and so not its new base.
+	Base   gitops.ObjectID `json:"base"`
+	Pushed bool            `json:"pushed,omitempty"`
 	// Checkpoint is a commit of the files afterwards.
 	Checkpoint gitops.ObjectID `json:"checkpoint"`
 	Conflicted []string        `json:"conflicted,omitempty"`
@@ -143,6 +154,7 @@ func (s *Session) intentOf(ctx context.Context, plan syncPlan, files Files, base
 		return Intent{}, err
 	}
 	result := &syncResult{Base: baseTip, Checkpoint: checkpoint, Conflicted: plan.conflicts().Conflicts}
+	result.Pushed = s.syncingPushed
 	marked, err := s.marked(ctx, plan.working.Tree, syncMarker, result.Conflicted)
 	for _, file := range result.Conflicted {
 		if !slices.Contains(marked, file) {
@@ -154,19 +166,30 @@ func (s *Session) intentOf(ctx context.Context, plan syncPlan, files Files, base
 
 // recordSync brings the record in memory up to date, once the branch has moved.
 func (s *Session) recordSync(ctx context.Context, result syncResult) error {
-	if err := s.keepUnlessIn(ctx, s.BaseCommit, result.Base); err != nil {
+	if result.Pushed {
+		s.Upstream.Seen = result.Base
+	} else if err := s.moveBase(ctx, result.Base); err != nil {
 		return err
 	}
-	s.BaseCommit, s.Squash, s.Landed = result.Base, Squash{}, Landed{}
 	s.Conflicted, s.Undecided, s.Unresolved = result.Conflicted, result.Undecided, result.Conflicted != nil
 	s.PodMerging = false
-	if err := s.Store.Repo.SetRefs(ctx, gitops.Refs{s.Ref("base"): result.Base}); err != nil {
-		return err
-	}
 	if err := s.dropTrackedCarried(ctx); err != nil {
 		return err
 	}
 	return s.addTurn(ctx, Turn{Kind: TurnSync, Commit: result.Checkpoint})
 }
 
-func (s *Session) syncMessage() string { return "Merge " + s.baseName() + " into " + s.Branch() }
+func (s *Session) moveBase(ctx context.Context, to gitops.ObjectID) error {
+	if err := s.keepUnlessIn(ctx, s.BaseCommit, to); err != nil {
+		return err
+	}
+	s.BaseCommit, s.Squash, s.Landed = to, Squash{}, Landed{}
+	return s.Store.Repo.SetRefs(ctx, gitops.Refs{s.Ref("base"): to})
+}
+
+func (s *Session) syncMessage() string {
+	if s.syncingPushed || s.Upstream.Seen != "" && s.merging() == s.Upstream.Seen {
+		return "Merge the remote's " + s.Upstream.Branch + " into " + s.Branch()
+	}
+	return "Merge " + s.baseName() + " into " + s.Branch()
+}

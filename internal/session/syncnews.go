@@ -31,11 +31,15 @@ func (s *Session) TellOfSync(ctx context.Context, before gitops.ObjectID, synced
 // syncNews quotes what other people wrote, so that it can pass neither for a key nor for the user's words.
 func (s *Session) syncNews(ctx context.Context, before gitops.ObjectID, synced Synced) (string, error) {
 	const mostCommits, mostFiles, mostConflicts = 10, 30, 100
-	commits, err := s.Commits(ctx, Standing{Fork: before, Tip: s.BaseCommit})
+	after, source := s.BaseCommit, s.baseName()
+	if synced.pushedFork != "" {
+		before, after, source = synced.pushedFork, s.Upstream.Seen, "the remote's "+s.Upstream.Branch
+	}
+	commits, err := s.Commits(ctx, Standing{Fork: before, Tip: after})
 	if err != nil {
 		return "", err
 	}
-	changes, err := s.Store.Repo.ChangesBetween(ctx, before, s.BaseCommit)
+	changes, err := s.Store.Repo.ChangesBetween(ctx, before, after)
 	if err != nil {
 		return "", err
 	}
@@ -52,7 +56,7 @@ func (s *Session) syncNews(ctx context.Context, before gitops.ObjectID, synced S
 
 	var news strings.Builder
 	fmt.Fprintf(&news, "git omh s sync has brought %s from %s into your files: %s.\n",
-		notice.Count(synced.Commits, "commit"), notice.EscapeLine(s.baseName()), notice.Some(subjects, mostCommits))
+		notice.Count(synced.Commits, "commit"), notice.EscapeLine(source), notice.Some(subjects, mostCommits))
 	if files != nil {
 		fmt.Fprintf(&news, "They change %s. Read those again before you edit them.\n", notice.Some(files, mostFiles))
 	}

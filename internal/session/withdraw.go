@@ -1,14 +1,18 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"slices"
 )
 
 // Untouched reports whether the session's commits and files are still those that it was made with.
 func (s *Session) Untouched(ctx context.Context) bool {
+	if len(s.Turns) > 1 || s.podAhead(podRefs(s.PodGit())) {
+		return false
+	}
 	files, err := s.glance(ctx)
-	if err != nil || files.Tip != s.BaseCommit || len(s.Turns) > 1 || s.podAhead(podRefs(s.PodGit())) {
+	if err != nil || files.Tip != cmp.Or(s.ForkedAt, s.BaseCommit) {
 		return false
 	}
 	start, err := s.Store.Repo.TreeOf(ctx, s.Turns[0].Commit)

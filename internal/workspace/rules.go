@@ -42,6 +42,7 @@ func (w *Workspace) ProfileFor(ctx context.Context, s *session.Session) (*compos
 		},
 	})
 	w.addMounts(&profile)
+	w.addForge(&profile)
 	profile.Notices = slices.Concat(profile.Notices,
 		profile.CheckBudget(profile.Rules, compose.OwnBudget(w.Settings)),
 		profile.Duplicates(markdown.Document{File: profile.Project.File, Text: profile.Project.Text}))

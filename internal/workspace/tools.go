@@ -23,6 +23,9 @@ func (w *Workspace) Tools() []tool.Request {
 			all = append(all, pin)
 		}
 	}
+	if w.ReadsForge() {
+		all = append(all, tool.Request{Name: "gh", From: "forge"})
+	}
 	return tool.Merge(all, w.Devcontainer.Tools, stack.Tools(w.Stacks))
 }
 

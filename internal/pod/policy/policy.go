@@ -92,6 +92,9 @@ type Route struct {
 	KeepCredentials bool     `json:"keep_credentials,omitempty"`
 	Protocol        Protocol `json:"protocol,omitempty"`
 
+	// Forge is the host under which gh asks for this route, whose Upstream is GitHub's API. It can only be read.
+	Forge string `json:"forge,omitempty"`
+
 	// Renewal is set if a process on the host can replace Headers once the upstream refuses them.
 	// It is random, so that one launch's process never answers for another's route.
 	Renewal string `json:"renewal,omitempty"`

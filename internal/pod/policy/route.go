@@ -46,6 +46,9 @@ func compileRoute(r Route) (*CheckedRoute, error) {
 // Serves reports whether the route forwards a request for rest, the path below
 // its name as it was sent. Only a path that every server reads alike can pass.
 func (r *CheckedRoute) Serves(method, rest string) bool {
+	if r.Forge != "" {
+		return false
+	}
 	if len(r.Paths) == 0 {
 		// TRACE would echo the secret headers.
 		methods := []string{http.MethodGet, http.MethodPost, http.MethodDelete}

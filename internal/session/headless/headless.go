@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -22,13 +21,11 @@ import (
 
 // A Job is a task with its limits. A limit of zero is none, and each harness has the whole of it.
 type Job struct {
-	Task string
-	// Args go to every harness.
-	Args        []string
-	WithChanges bool
-	Checks      []hooks.Hook
-	MaxTokens   int64
-	Timeout     time.Duration
+	// Request is the same for every harness, and each gets a new session.
+	Request   launch.Request
+	Checks    []hooks.Hook
+	MaxTokens int64
+	Timeout   time.Duration
 	// Emit hears of progress. It is called concurrently.
 	Emit func(Event)
 }
@@ -45,19 +42,12 @@ type Result struct {
 
 // Run returns a result for each launcher, in their order. One that fails doesn't stop the others.
 func (j Job) Run(ctx context.Context, launchers []*launch.Launcher) []Result {
+	j.Request.New = true
 	results := make([]Result, len(launchers))
 	var running sync.WaitGroup
 	for i, l := range launchers {
 		// Pods start one by one, so that questions don't cross and sessions are numbered in order.
-		started, err := l.Start(
-			ctx,
-			launch.Request{
-				New:         true,
-				WithChanges: j.WithChanges,
-				Task:        j.Task,
-				Args:        slices.Concat(j.Args, l.Adapter.HeadlessArgs(j.Task)),
-			},
-		)
+		started, err := l.Start(ctx, j.Request)
 		if err != nil {
 			results[i] = Result{
 				Harness: l.Adapter.Name,

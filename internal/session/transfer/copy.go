@@ -128,7 +128,8 @@ func (c Copy) fetch(ctx context.Context, source, file string) error {
 	skipped, err := bundle.Unpack(stream, stage, false)
 	_, unfinished := io.Copy(io.Discard, io.LimitReader(stream, 1<<20)) // tar's padding, and then how it ended
 	if err = cmp.Or(err, unfinished); err != nil {
-		return notice.Errorf("copy %s: %w", source, err).Hinting("git omh s shell %s shows what is there", c.Session.Name)
+		return notice.Errorf("copy %s: %w", source, err).
+			Hinting("git omh s shell %s shows what is there", c.Session.Name)
 	}
 	top, err := os.ReadDir(stage)
 	if err != nil || len(top) != 1 {

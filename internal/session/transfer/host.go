@@ -16,7 +16,8 @@ func resolve(s *session.Session, file string) (string, error) {
 	}
 	resolved, err := filepath.EvalSymlinks(file)
 	if errors.Is(err, fs.ErrNotExist) {
-		return "", notice.Errorf("there is no such file").At(file, 0).Hinting("write a path of the pod as %s:PATH", s.Name)
+		return "", notice.Errorf("there is no such file").At(file, 0).
+			Hinting("write a path of the pod as %s:PATH", s.Name)
 	} else if err != nil {
 		return "", err
 	}

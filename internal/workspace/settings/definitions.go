@@ -102,6 +102,10 @@ func policyDefinitions() []Definition {
 		Doc:      "Services that appear on the pod's loopback: PORT, HOST:PORT or POD_PORT:HOST:PORT.",
 		store:    func(s *Settings, _ Key, v Value) { s.ForwardPorts = v.Words },
 	}, {
+		Key: "forge", Type: Text, Default: ForgeOff, Choices: []string{ForgeOff, ForgeRead}, Example: `"read"`,
+		Doc:   "Whether the agent gets a gh that can read all that yours can. The token stays in the gateway.",
+		store: func(s *Settings, _ Key, v Value) { s.Forge = v.Text() },
+	}, {
 		Key: "deny_commands", Type: List, Example: `["terraform apply"]`, stricter: superset,
 		Doc:   "Commands that the guard refuses, besides its own list.",
 		store: func(s *Settings, _ Key, v Value) { s.DenyCommands = v.Words },

@@ -14,7 +14,7 @@ const (
 	LocalFile     = ".omh/settings.local.toml"
 )
 
-// The values of git, network and hook_policy that code branches on.
+// The values of git, network, forge and hook_policy that code branches on.
 const (
 	GitOff     = "off"
 	GitPrivate = "private"
@@ -22,6 +22,9 @@ const (
 	NetworkNone      = "none"
 	NetworkAllowlist = "allowlist"
 	NetworkOpen      = "open"
+
+	ForgeOff  = "off"
+	ForgeRead = "read"
 
 	PolicyAsk      = "ask"
 	PolicyDisclose = "disclose"
@@ -41,6 +44,7 @@ type Settings struct {
 	ComposeRoots []string
 	CPUs         float64
 	DenyCommands []string
+	Forge        string
 	ForwardPorts []string
 	Git          string
 	HookPolicy   string

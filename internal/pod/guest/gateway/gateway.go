@@ -135,6 +135,8 @@ func (g *gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		g.serveTunnel(w, r, now)
 	case r.URL.IsAbs() && r.URL.Host != policy.Address:
 		g.serveProxy(w, r, now)
+	case now.forgeAt(r.Host) != nil:
+		g.serveForge(w, r, now)
 	case r.URL.Path == policy.ToolsPath:
 		g.serveTools(w, r, now)
 	default:
