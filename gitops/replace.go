@@ -103,7 +103,7 @@ func (r *Replacement) refuseLosses(ctx context.Context, git Git, from ObjectID, 
 		}
 	}
 	for _, d := range differences {
-		if d.New.ID != "" && !(d.Old.IsSubmodule() && d.New.IsSubmodule()) {
+		if d.New.ID != "" && (!d.Old.IsSubmodule() || !d.New.IsSubmodule()) {
 			blocked.Untracked = append(blocked.Untracked, r.inTheWay(d.New.Path, leaving)...)
 		}
 	}

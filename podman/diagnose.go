@@ -28,16 +28,16 @@ func lost(ctx context.Context, doing string, err error) error {
 
 // refused explains a failure that Podman reported.
 func refused(doing string, err error) error {
-	cause, hint := Diagnose(err.Error())
+	cause, hint := diagnose(err.Error())
 	if cause == "" {
 		return notice.Errorf("Podman can't %s: %w", doing, err).Hinting("%s", hint)
 	}
 	return notice.Errorf("Podman can't %s, because %s: %w", doing, cause, err).Hinting("%s", hint)
 }
 
-// Diagnose knows the usual faults of a machine's set-up by the words of Podman
+// diagnose knows the usual faults of a machine's set-up by the words of Podman
 // and its runtime. For any other message, cause is empty.
-func Diagnose(message string) (cause, hint string) {
+func diagnose(message string) (cause, hint string) {
 	says := func(phrases ...string) bool {
 		for _, phrase := range phrases {
 			if strings.Contains(strings.ToLower(message), phrase) {

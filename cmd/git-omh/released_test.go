@@ -24,13 +24,12 @@ func released(t *testing.T, u *podtest.User, args ...string) *exec.Cmd {
 	return u.Command(binary, args...)
 }
 
-func runReleased(t *testing.T, u *podtest.User, args ...string) string {
+func runReleased(t *testing.T, u *podtest.User, args ...string) {
 	t.Helper()
 	output, err := released(t, u, args...).CombinedOutput()
 	if err != nil {
 		t.Fatalf("version 1, %s: %v\n%s", args, err, output)
 	}
-	return string(output)
 }
 
 func wantText(t *testing.T, got, want string) {

@@ -19,6 +19,10 @@ func (l *Started) DropIfUnused(ctx context.Context) (dropped bool, err error) {
 	if err != nil || log.Usage().Replies > 0 || typed && l.command.Terminal {
 		return false, err
 	}
+	// A prompt that the provider turned down is worth keeping, where that takes the default from no other session.
+	if all, err := l.maker.Sessions.All(); err != nil || len(log) > 0 && len(all) == 1 {
+		return false, err
+	}
 	unlock, err := s.Open(ctx)
 	if err != nil {
 		return false, err

@@ -130,7 +130,7 @@ func (l *Launcher) serviceTools(n *needs) []tool.Request {
 		case !slices.ContainsFunc(n.kinds, func(other service.Kind) bool { return other.Name == kind.Name }):
 			n.kinds = append(n.kinds, kind)
 			for _, toolName := range kind.Tools {
-				requests = append(requests, tool.Request{Name: toolName, Version: version, From: origin.Origin.String()})
+				requests = append(requests, tool.Request{Name: toolName, Version: version, From: origin.String()})
 			}
 		}
 	}

@@ -15,7 +15,7 @@ func (w *Workspace) Tools() []tool.Request {
 	origin, _ := w.Settings.Lookup("tools")
 	for _, word := range w.Settings.Tools {
 		request, _ := tool.Parse(word) // checked when the settings were read
-		request.From = origin.Origin.String()
+		request.From = origin.String()
 		all = append(all, request)
 	}
 	for _, pin := range w.Pins {

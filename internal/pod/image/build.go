@@ -12,7 +12,6 @@ import (
 	"github.com/git-omh/git-omh/internal/file/atomicfile"
 	"github.com/git-omh/git-omh/internal/notice"
 	"github.com/git-omh/git-omh/internal/pod"
-	"github.com/git-omh/git-omh/podman"
 )
 
 // ensure brings one image and its record into being. Either may outlive the other.
@@ -88,13 +87,10 @@ func (s Store) build(ctx context.Context, engine pod.Engine, r recipe) (string, 
 }
 
 func adviceOn(complaint string) string {
-	if cause, hint := podman.Diagnose(complaint); cause != "" {
-		return hint
-	}
 	switch {
 	case strings.Contains(complaint, "Failed to fetch"):
 		return "check the network, and http_proxy if you need one; then run the command again"
-	case strings.Contains(complaint, "free space"):
+	case strings.Contains(complaint, "free space"), strings.Contains(complaint, "No space left"):
 		return "free some space; podman system df shows what Podman holds"
 	}
 	return "check that each name in the packages setting is a package of the base image's release"

@@ -38,13 +38,15 @@ func (s *supervisor) answer(conn *wire.Conn, request wire.Request) error {
 		s.ready(conn)
 		return nil
 	case wire.OpWatch:
-		return s.watch(conn)
+		s.watch(conn)
+		return nil
 	case wire.OpScreen:
 		return s.screenshot(conn)
 	case wire.OpEvent:
 		return s.hear(conn, request.Event)
 	case wire.OpHold:
-		return s.hold(conn)
+		s.hold(conn)
+		return nil
 	}
 	s.countClients(+1)
 	defer s.countClients(-1)

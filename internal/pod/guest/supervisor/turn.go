@@ -1,9 +1,9 @@
 package supervisor
 
 import (
+	"bytes"
 	"os"
 	"slices"
-	"strings"
 	"time"
 )
 
@@ -36,7 +36,7 @@ func (s *supervisor) userTyped(t *terminal, keys []byte) {
 
 // isChoice knows the keys that pick from a menu: Enter, a number, y and n.
 func isChoice(keys []byte) bool {
-	return string(keys) == "\x1b[13u" || len(keys) == 1 && strings.Contains("\r123456789yn", string(keys))
+	return string(keys) == "\x1b[13u" || len(keys) == 1 && bytes.ContainsAny(keys, "\r123456789yn")
 }
 
 // endTurnIfSilent stands in for the turn-end hook, which harnesses skip after an

@@ -7,7 +7,7 @@ import (
 )
 
 // watch sends the status now and at each change, until the host goes.
-func (s *supervisor) watch(conn *wire.Conn) error {
+func (s *supervisor) watch(conn *wire.Conn) {
 	gone := make(chan struct{})
 	go func() {
 		_, _ = io.Copy(io.Discard, conn)
@@ -19,7 +19,7 @@ func (s *supervisor) watch(conn *wire.Conn) error {
 		select {
 		case <-changed:
 		case <-gone:
-			return nil
+			return
 		}
 	}
 }
@@ -32,10 +32,9 @@ func (s *supervisor) hear(conn *wire.Conn, event wire.Event) error {
 }
 
 // hold lasts as long as the hook's connection, so a hook that is killed lets go too.
-func (s *supervisor) hold(conn *wire.Conn) error {
+func (s *supervisor) hold(conn *wire.Conn) {
 	release := s.talk.hold()
 	s.ready(conn)
 	kind, _, _ := conn.Receive()
 	release(kind == wire.Stdin)
-	return nil
 }
