@@ -10,6 +10,7 @@ import (
 	"github.com/git-omh/git-omh/internal/notice"
 	"github.com/git-omh/git-omh/internal/pod/image"
 	"github.com/git-omh/git-omh/internal/ui/graphpage"
+	"github.com/git-omh/git-omh/internal/ui/loopback"
 	"github.com/git-omh/git-omh/internal/workspace"
 )
 
@@ -42,7 +43,7 @@ func (c *graphPageCmd) Run(env *Env) error {
 	}
 	var r pageReport
 	if c.Stop {
-		r.Stopped, err = graphpage.Stop(env.Ctx, pageState(place))
+		r.Stopped, err = loopback.Stop(env.Ctx, pageState(place))
 	} else {
 		r.Address, err = startPage(env, place)
 	}
@@ -60,7 +61,7 @@ func startPage(env *Env, place *workspace.Place) (address string, err error) {
 	if err != nil {
 		return "", err
 	}
-	return graphpage.Start(env.Ctx, pageState(place), []string{self, "graph", "serve"})
+	return loopback.Start(env.Ctx, pageState(place), []string{self, "graph", "serve"})
 }
 
 func (r pageReport) print(p *printer) {
@@ -82,7 +83,7 @@ func (*graphServeCmd) Run(env *Env) error {
 	if err := os.Chdir("/"); err != nil {
 		return err
 	}
-	return graphpage.Serve(env.Ctx, pageState(place), graphpage.Handler(graphpage.Repository{
+	return loopback.Serve(env.Ctx, pageState(place), graphpage.Handler(graphpage.Repository{
 		Name: filepath.Base(place.Repo.Root), Shared: indexer.OfCheckout(place.Sessions).Shared,
 		Sessions: func() (shown []graphpage.Session, err error) {
 			sessions, err := place.Sessions.All()

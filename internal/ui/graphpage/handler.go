@@ -6,18 +6,15 @@ import (
 	"embed"
 	"encoding/json"
 	"io/fs"
-	"net"
 	"net/http"
 	"strings"
 
 	"github.com/git-omh/git-omh/internal/notice"
+	"github.com/git-omh/git-omh/internal/ui/loopback"
 )
 
 //go:embed web
 var web embed.FS
-
-const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
-	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 
 // A Repository is what one page shows.
 type Repository struct {
@@ -42,25 +39,7 @@ func Handler(repository Repository) http.Handler {
 	mux.Handle("GET /api/search", endpoint(site.search))
 	mux.Handle("GET /api/symbol", endpoint(site.symbol))
 
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if !loopback(r.Host) {
-			http.Error(w, "this page answers only to 127.0.0.1 and localhost", http.StatusForbidden)
-			return
-		}
-		w.Header().Set("Content-Security-Policy", policy)
-		w.Header().Set("X-Content-Type-Options", "nosniff")
-		w.Header().Set("Referrer-Policy", "no-referrer")
-		w.Header().Set("Cache-Control", "no-store")
-		mux.ServeHTTP(w, r)
-	})
-}
-
-// loopback keeps out a web site that points its own name at this machine.
-func loopback(host string) bool {
-	if name, _, err := net.SplitHostPort(host); err == nil {
-		host = name
-	}
-	return host == "127.0.0.1" || strings.EqualFold(host, "localhost")
+	return loopback.Guard(mux)
 }
 
 func endpoint[T any](answer func(*http.Request) (T, error)) http.HandlerFunc {

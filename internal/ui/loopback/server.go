@@ -1,9 +1,12 @@
-package graphpage
+// Package loopback runs the server of a repository's pages, and keeps other web
+// sites and the machine's other users out of it.
+package loopback
 
 import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"net"
 	"net/http"
 	"os"
@@ -29,6 +32,18 @@ type record struct {
 	Version int    `json:"version"`
 	PID     int    `json:"pid"`
 	Address string `json:"address"`
+	// Build tells one omh from the next. An earlier omh didn't record it.
+	Build string `json:"build,omitempty"`
+}
+
+// build changes when the binary is replaced.
+func build() string {
+	self, _ := os.Executable()
+	info, err := os.Stat(self)
+	if err != nil {
+		return ""
+	}
+	return fmt.Sprint(info.Size(), "-", info.ModTime().UnixNano())
 }
 
 // Serve is the work of the process that Start starts. It returns when Stop ends it.
@@ -49,9 +64,9 @@ func Serve(ctx context.Context, state string, handler http.Handler) error {
 	// Every user of the machine can reach a loopback port, but only this one can read the record.
 	secret := "/" + rand.Text()
 	mux := http.NewServeMux()
-	mux.Handle(secret+"/", http.StripPrefix(secret, handler))
+	mux.Handle(secret+"/", ownerOnly(http.StripPrefix(secret, handler)))
 	address := "http://" + listener.Addr().String() + secret + "/"
-	err = atomicfile.WriteJSON(filepath.Join(state, recordFile), record{1, os.Getpid(), address}, 0o600)
+	err = atomicfile.WriteJSON(filepath.Join(state, recordFile), record{1, os.Getpid(), address, build()}, 0o600)
 	if err != nil {
 		return err
 	}
@@ -59,7 +74,7 @@ func Serve(ctx context.Context, state string, handler http.Handler) error {
 
 	go stopWhenGone(ctx, filepath.Join(state, recordFile), stop)
 
-	server := &http.Server{Handler: mux, ReadHeaderTimeout: 10 * time.Second}
+	server := &http.Server{Handler: mux, ConnContext: withPeer, ReadHeaderTimeout: 10 * time.Second}
 	context.AfterFunc(ctx, func() { server.Close() })
 	if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
 		return err

@@ -1,4 +1,4 @@
-package graphpage
+package loopback
 
 import (
 	"context"
@@ -29,8 +29,15 @@ func Start(ctx context.Context, state string, argv []string) (address string, er
 		return "", err
 	}
 	defer unlock()
-	if r, up := running(state); up {
+	r, up := running(state)
+	if up && r.Build == build() {
 		return r.Address, nil
+	}
+	// Another omh's server may lack pages that this one has.
+	if up {
+		if err := end(ctx, state, r); err != nil {
+			return "", err
+		}
 	}
 	if err := os.RemoveAll(filepath.Join(state, recordFile)); err != nil {
 		return "", err
@@ -80,15 +87,20 @@ func Stop(ctx context.Context, state string) (stopped bool, err error) {
 	if !up {
 		return false, nil
 	}
+	err = end(ctx, state, r)
+	return err == nil, err
+}
+
+func end(ctx context.Context, state string, r record) error {
 	if err := syscall.Kill(r.PID, syscall.SIGTERM); err != nil {
-		return false, fmt.Errorf("stop process %d: %w", r.PID, err)
+		return fmt.Errorf("stop process %d: %w", r.PID, err)
 	}
 	release, err := atomicfile.Lock(ctx, filepath.Join(state, aliveFile))
 	if err != nil {
-		return false, err
+		return err
 	}
 	release()
-	return true, nil
+	return nil
 }
 
 func running(state string) (r record, up bool) {
