@@ -88,7 +88,8 @@ func (*graphServeCmd) Run(env *Env) error {
 		Sessions: func() (shown []graphpage.Session, err error) {
 			sessions, err := place.Sessions.All()
 			for _, s := range sessions {
-				shown = append(shown, graphpage.Session{Name: s.Name, Overlay: indexer.OfSession(s).Overlay})
+				shown = append(shown, graphpage.Session{Name: s.Name, Overlay: indexer.OfSession(s).Overlay,
+					CatchUp: func() error { return catchUp(env, place, s) }})
 			}
 			return shown, err
 		},

@@ -7,8 +7,10 @@ import (
 	"github.com/git-omh/git-omh/internal/feature/graph"
 	"github.com/git-omh/git-omh/internal/feature/graph/indexer"
 	"github.com/git-omh/git-omh/internal/launch"
+	"github.com/git-omh/git-omh/internal/notice"
 	"github.com/git-omh/git-omh/internal/pod/client"
 	"github.com/git-omh/git-omh/internal/pod/paths"
+	"github.com/git-omh/git-omh/internal/session"
 	"github.com/git-omh/git-omh/internal/workspace"
 )
 
@@ -56,7 +58,17 @@ func (c *graphQueryCmd) askSession(env *Env, place *workspace.Place, arg string)
 	if err != nil {
 		return "", err
 	}
-	if _, down := s.Supervisor().Status(env.Ctx); down != nil {
+	_, down := s.Supervisor().Status(env.Ctx)
+	if down != nil {
+		err = catchUp(env, place, s)
+	} else if c.Tool == "detect_changes" {
+		_, err = indexer.Prepare(env.Ctx, s)
+	}
+	if err != nil {
+		env.Notify(notice.New("index-stale", "the graph of %s lacks its latest changes: %v", s.Name, err).
+			Hinting("%s", notice.HintOf(err)))
+	}
+	if down != nil {
 		return graph.Query(env.Ctx, graph.Stored{Places: indexer.OfSession(s)}, c.Tool, arg)
 	}
 	var answer, complaint strings.Builder
@@ -66,6 +78,19 @@ func (c *graphQueryCmd) askSession(env *Env, place *workspace.Place, arg string)
 		return "", err
 	}
 	return answer.String(), indexer.GuestError(exit, complaint.String())
+}
+
+// catchUp brings a session's stored graph up to date with its files. It starts a container only if it must.
+func catchUp(env *Env, place *workspace.Place, s *session.Session) error {
+	behind, err := indexer.Prepare(env.Ctx, s)
+	if err != nil || !behind {
+		return err
+	}
+	x, _, err := indexCheckout(env, place)
+	if err != nil {
+		return err
+	}
+	return x.CatchUp(env.Ctx, s)
 }
 
 func (r answerReport) print(p *printer) { p.text(strings.TrimRight(r.Answer, "\n") + "\n") }

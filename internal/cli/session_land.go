@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/git-omh/git-omh/gitops"
+	"github.com/git-omh/git-omh/internal/feature/graph/indexer"
 	"github.com/git-omh/git-omh/internal/notice"
 	"github.com/git-omh/git-omh/internal/session"
 	"github.com/git-omh/git-omh/internal/session/review"
@@ -159,6 +160,9 @@ func (c *sessionSyncCmd) Run(env *Env) error {
 		synced, err := sync(env.Ctx)
 		if err != nil {
 			return err
+		}
+		if indexer.HasGraph(s) {
+			indexer.FollowBase(env.Ctx, s, env.Notify)()
 		}
 		r := sessionSyncReport{Session: s.Name, Synced: synced}
 		if s.BaseCommit != before || synced.Commits > 0 {

@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -81,6 +82,14 @@ func (p podSpec) teamNotes() (mount pod.Mount, found bool) {
 			fmt.Sprintf("%s/%d", teamInPod, info.Sys().(*syscall.Stat_t).Ino))
 	}
 	return mount, true
+}
+
+// prepareFeatures begins what omh's features need before an agent starts, so that it overlaps the pod's start.
+func (p podSpec) prepareFeatures(ctx context.Context) (wait func()) {
+	if !p.Profile.Has("codegraph") {
+		return func() {}
+	}
+	return indexer.FollowBase(ctx, p.session, p.User.Notify)
 }
 
 // startFeatures begins whatever omh's features do beside a running pod, and doesn't wait for it.

@@ -49,7 +49,10 @@ func (l *Launcher) ensurePod(ctx context.Context, c *choice, preview *Preview, t
 		}
 	}
 	lastHarness := c.session.Launch.Harness
-	if err := spec.apply(ctx, c); err != nil {
+	prepared := spec.prepareFeatures(ctx)
+	err = spec.apply(ctx, c)
+	prepared()
+	if err != nil {
 		return err
 	}
 	if c.startsAgent {

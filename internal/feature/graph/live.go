@@ -3,6 +3,8 @@ package graph
 import (
 	"context"
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 	"sync"
 	"time"
@@ -24,6 +26,7 @@ type Live struct {
 	watcher  *watcher
 	scanned  time.Time
 	base     *store.Snapshot
+	baseFile os.FileInfo
 	snapshot *store.Snapshot
 	units    map[string]*parse.Unit
 	graph    *link.Graph
@@ -90,20 +93,34 @@ func sameContent(a, b *store.Snapshot) bool {
 		maps.EqualFunc(a.Files, b.Files, func(a, b store.Entry) bool { return a.Hash == b.Hash })
 }
 
-// Changes compares g with a git revision, or else with the worktree as the session found it.
+// Changes compares g with a git revision, or else with the session's base.
 func (l *Live) Changes(ctx context.Context, g *link.Graph, revision string) ([]link.Change, error) {
 	if revision != "" {
 		return changesSince(ctx, l.places, g, revision)
 	}
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
-	if l.base == nil {
-		var err error
-		if l.base, err = store.ReadSnapshot(l.places.Overlay, store.Base); err != nil {
-			return nil, err
-		}
+	if err := l.readBase(ctx); err != nil {
+		return nil, err
 	}
 	return Stored{l.places}.compare(g, l.base), nil
+}
+
+// readBase reads the base again whenever the host has replaced it, as it does after a sync.
+func (l *Live) readBase(ctx context.Context) error {
+	info, err := os.Lstat(filepath.Join(l.places.Overlay, store.Base))
+	if err != nil {
+		return err
+	}
+	if l.base != nil && os.SameFile(info, l.baseFile) && info.ModTime().Equal(l.baseFile.ModTime()) {
+		return nil
+	}
+	if err := parseLent(ctx, l.places); err != nil {
+		return err
+	}
+	l.baseFile = info
+	l.base, err = store.ReadSnapshot(l.places.Overlay, store.Base)
+	return err
 }
 
 func (l *Live) project() string { return l.places.Project }

@@ -84,7 +84,7 @@ func (s Stored) Behind() (behind bool, files int, err error) {
 	return !sameContent(now, indexed), len(now.Files), nil
 }
 
-// Changes compares g with the worktree as the session found it.
+// Changes compares g with the session's base.
 func (s Stored) Changes(_ context.Context, g *link.Graph, revision string) ([]link.Change, error) {
 	if revision != "" {
 		return nil, notice.Errorf("a revision can be compared only while the session's pod is up").

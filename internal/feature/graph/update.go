@@ -87,13 +87,16 @@ func (u update) index(ctx context.Context) (*store.Snapshot, error) {
 	if err := u.parseMissing(ctx, project, snapshot); err != nil {
 		return nil, err
 	}
+	if err := parseLent(ctx, u.Places); err != nil {
+		return nil, err
+	}
 	if reflect.DeepEqual(snapshot, previous) {
 		return snapshot, nil
 	}
 	return snapshot, snapshot.Write(u.top(), store.Tree)
 }
 
-// scan takes a snapshot. A session's first one becomes its base.
+// scan takes a snapshot. It becomes the session's base if the host has given none, as an earlier omh didn't.
 func (u update) scan(project *os.Root, previous *store.Snapshot) (*store.Snapshot, error) {
 	snapshot, err := store.Scan(project, previous, u.entering)
 	if err != nil || u.Overlay == "" {

@@ -26,7 +26,11 @@ type Repository struct {
 }
 
 // A Session is a worktree with its own layer of the index.
-type Session struct{ Name, Overlay string }
+type Session struct {
+	Name, Overlay string
+	// CatchUp, if set, indexes what has been edited since the layer was written.
+	CatchUp func() error
+}
 
 // Handler serves the page and its data.
 func Handler(repository Repository) http.Handler {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/git-omh/git-omh/internal/feature/graph"
@@ -19,6 +20,9 @@ import (
 type site struct {
 	Repository
 
+	// catchingUp is held apart from mutex, so that the page answers meanwhile.
+	catchingUp sync.Mutex
+
 	mutex   sync.Mutex
 	graph   *link.Graph
 	version string
@@ -28,8 +32,12 @@ type site struct {
 // versionOf changes whenever a snapshot that a session's graph depends on is written.
 func (s *site) versionOf(session Session) string {
 	version := session.Name
-	for _, layer := range []string{s.Shared, session.Overlay} {
-		if info, err := os.Lstat(filepath.Join(layer, store.Tree)); err == nil && layer != "" {
+	files := []string{filepath.Join(s.Shared, store.Tree)}
+	if session.Overlay != "" {
+		files = append(files, filepath.Join(session.Overlay, store.Tree), filepath.Join(session.Overlay, store.Base))
+	}
+	for _, file := range files {
+		if info, err := os.Lstat(file); err == nil {
 			version += fmt.Sprint(" ", info.Size(), info.ModTime().UnixNano())
 		}
 	}
@@ -72,6 +80,10 @@ func (s *site) sessions(r *http.Request) ([]sessionView, error) {
 	if err != nil {
 		return nil, err
 	}
+	var behind map[string]string
+	if r.FormValue("fresh") != "" {
+		behind = s.catchUp(sessions)
+	}
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	views, current := []sessionView{}, map[string]sessionView{}
@@ -81,15 +93,35 @@ func (s *site) sessions(r *http.Request) ([]sessionView, error) {
 		if !known {
 			view = s.changesOf(r.Context(), session)
 		}
-		views, current[version] = append(views, view), view
+		current[version] = view
+		view.Behind = behind[session.Name]
+		views = append(views, view)
 	}
 	s.changes = current
 	return views, nil
 }
 
+// catchUp finds the edits that no turn's end has indexed, such as those made in a shell.
+// It returns, by session, why it could not.
+func (s *site) catchUp(sessions []Session) map[string]string {
+	s.catchingUp.Lock()
+	defer s.catchingUp.Unlock()
+	failures := map[string]string{}
+	for _, session := range sessions {
+		if session.CatchUp == nil {
+			continue
+		}
+		if err := session.CatchUp(); err != nil {
+			failures[session.Name] = notice.Escape(strings.TrimSpace(err.Error() + "\n" + notice.HintOf(err)))
+		}
+	}
+	return failures
+}
+
 // changesOf reports a damaged overlay in its session's place, so that it spoils no other.
 func (s *site) changesOf(ctx context.Context, session Session) sessionView {
 	view, stored := sessionView{Name: session.Name}, s.stored(session)
+	// Until its first scan a session shares the checkout's graph, whose differences from its base are not its own.
 	if _, err := os.Lstat(filepath.Join(session.Overlay, store.Tree)); os.IsNotExist(err) {
 		return view
 	}

@@ -55,6 +55,8 @@ type sessionView struct {
 	Changes []symbolView `json:"changes,omitempty"`
 	Total   int          `json:"total"`
 	Problem string       `json:"problem,omitempty"`
+	// Behind says why the latest edits are missing.
+	Behind string `json:"behind,omitempty"`
 }
 
 type moduleView struct {

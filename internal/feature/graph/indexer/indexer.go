@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/git-omh/git-omh/internal/feature/graph"
@@ -94,8 +95,12 @@ func (x Indexer) Ask(ctx context.Context, tool, arg string) (string, error) {
 	}, "query", tool, arg)
 }
 
-// run mounts the checkout at its own path, which is where a linked worktree's git directory expects it.
 func (x Indexer) run(ctx context.Context, mounts []pod.Mount, args ...string) (string, error) {
+	return x.runOn(ctx, x.Sessions.Repo.Root, mounts, args...)
+}
+
+// runOn mounts the project at its own path, which is where a linked worktree's git directory expects it.
+func (x Indexer) runOn(ctx context.Context, project string, mounts []pod.Mount, args ...string) (string, error) {
 	engine := x.Sessions.Engine
 	if err := engine.Check(ctx); err != nil {
 		return "", err
@@ -110,17 +115,19 @@ func (x Indexer) run(ctx context.Context, mounts []pod.Mount, args ...string) (s
 		return "", err
 	}
 	places := InPod()
-	places.Project = x.Sessions.Repo.Root
+	places.Project = project
 	container := pod.Container{
 		Name:    "indexer",
 		Image:   images.Own.ID,
 		Env:     map[string]string{"HOME": OverlayInPod},
-		Tmpfs:   []string{OverlayInPod},
 		Command: append([]string{"nice", paths.Omh, "guest", "graph"}, args...),
 		Mounts: append(mounts,
 			pod.Mount{Source: places.Project, Target: places.Project, ReadOnly: true},
 			pod.Mount{Source: x.Binary, Target: paths.Omh, ReadOnly: true},
 			pod.Mount{Source: filepath.Dir(parser), Target: ParserInPod, ReadOnly: true}),
+	}
+	if !slices.ContainsFunc(mounts, func(m pod.Mount) bool { return m.Target == OverlayInPod }) {
+		container.Tmpfs = []string{OverlayInPod}
 	}
 	pod.AddEnv(container.Env, places.Env())
 	result, err := engine.RunOnce(ctx, container)

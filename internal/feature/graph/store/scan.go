@@ -137,6 +137,12 @@ func (s *scan) add(file string, language *lang.Language) (reason string) {
 	return ""
 }
 
+// Indexes reports whether a scan would take in a file, unless .gitignore names it.
+func Indexes(file string, content []byte) bool {
+	foreign := func(folder string) bool { return folder == "vendor" || folder == "node_modules" }
+	return indexable(file) && !slices.ContainsFunc(strings.Split(file, "/"), foreign) && !minified(content)
+}
+
 func minified(content []byte) bool {
 	return len(content) > 4000 && len(content) > 500*bytes.Count(content, []byte("\n"))
 }

@@ -22,7 +22,7 @@ import (
 const (
 	// Tree is the project as it was last indexed.
 	Tree = "tree.json"
-	// Base is a session's worktree as the session found it.
+	// Base is what a session's changes are measured from.
 	Base = "base.json"
 )
 
