@@ -35,7 +35,7 @@ func TestTheBoardTakesASessionFromStartToRemoval(t *testing.T) {
 	press("\t", "Task for codex")
 	press("\t\t\t--make it\r", "press Enter")
 	press("\r", "FIRST-REPLY", "omh/s01")
-	press("\x1d", "1 finished", "--make it", "+1 -0", "refused", "Says      FIRST-REPLY", "docs.example.invalid", keys)
+	press("\x1d", "1 finished", "--make it", "+1 -0", "FLAGS", "Says      FIRST-REPLY", "docs.example.invalid", keys)
 
 	press("s-v again\r", "Says      SECOND-REPLY")
 	press("\t", "-v again", "bypass permissions", keys)

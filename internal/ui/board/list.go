@@ -23,19 +23,19 @@ type column struct {
 
 const (
 	taskColumn = 2
-	leastTask  = 12
+	leastTask  = 6
 	gap        = "  "
 )
 
 func (b *board) columns() []column {
 	return []column{
-		{"SESSION", b.width / 4, b.nameCell},
+		{"SESSION", b.width / 5, b.nameCell},
 		{"ATTENTION", 13, attentionCell},
 		{"TASK", b.width, func(e *entry) string { return paint(plain, notice.Line(e.Task, b.width)) }},
 		{"CHANGES", 13, changesCell},
 		{"TOKENS", 6, func(e *entry) string { return paint(plain, brief(e.tokens)) }},
 		{"VERDICT", 9, b.verdictCell},
-		{"WATCH", max(b.width/8, 7), watchCell},
+		{"FLAGS", b.width, b.flagsCell},
 	}
 }
 
@@ -154,17 +154,19 @@ func (b *board) verdictCell(e *entry) string {
 	}
 }
 
-// watchCell says in a word each what the preview spells out.
-func watchCell(e *entry) string {
+// flagsCell points at sections of the preview. In a narrow window it has only their initials.
+func (b *board) flagsCell(e *entry) string {
+	const wide = 120
 	var words []string
-	if len(e.Changes.Hazards) > 0 {
-		words = append(words, "hazard")
+	add := func(word string, count int) {
+		if count > 0 && b.width >= wide {
+			words = append(words, word)
+		} else if count > 0 {
+			words = append(words, strings.ToUpper(word[:1]))
+		}
 	}
-	if len(e.Overlaps) > 0 {
-		words = append(words, "overlap")
-	}
-	if len(e.refused) > 0 {
-		words = append(words, "refused")
-	}
+	add("overlaps", len(e.Overlaps))
+	add("refused", len(e.refused))
+	add("hazard", len(e.Changes.Hazards))
 	return paint(yellow, strings.Join(words, " "))
 }

@@ -23,7 +23,7 @@ func crowded(n int) (entries []*entry) {
 	text := strings.Repeat("宽い text\x1b]0;title\a\r\t\u202e", 40)
 	for i := range n {
 		e := &entry{Row: &overview.Row{Session: &session.Session{Store: &session.Store{ID: fmt.Sprint(i % 2)}}}}
-		e.Name, e.Path, e.Checkout = fmt.Sprint("session-number-", i), fmt.Sprint("/w/", i), "/src/a-long-repository"
+		e.Name, e.Path, e.Checkout = fmt.Sprint("session-no-", i), fmt.Sprint("/w/", i), "/src/a-long-repository"
 		e.Attention = session.Attention{Need: wire.Question, Since: time.Now(), Task: text, Message: text}
 		e.Changes.Files = []gitops.FileChange{{Path: text, Added: 1234, Deleted: 567}}
 		e.Changes.Hazards = []notice.Notice{{Text: text}}
@@ -67,7 +67,7 @@ func TestTheBoardFitsItsWindowAndPrintsOnlyText(t *testing.T) {
 func TestAt80By24NothingIsLeftOut(t *testing.T) {
 	_, screen := shownAt(80, 24, crowded(30), "G")
 	for _, want := range []string{
-		"30 questions", "> session-number-29", "+1234 -567", "1.2M", "passed", "21 above, 0 below",
+		"30 questions", "> session-no-29", "+1234 -567", "1.2M", "passed   O R H", "21 above, 0 below",
 		"Task", "Asks", "Hazard", "Refused", "Overlaps", "Changes", "q quit",
 	} {
 		if !strings.Contains(ansi.Strip(screen), want) {
@@ -80,8 +80,8 @@ func TestADialogStaysWithItsSessionWhenTheOrderChanges(t *testing.T) {
 	entries := crowded(3)
 	b, _ := shownAt(80, 24, entries, "jx")
 	b.Update(snapshot{entries: []*entry{entries[1], entries[2], entries[0]}})
-	if screen := ansi.Strip(b.View().Content); !strings.Contains(screen, "> session-number-1") ||
-		!strings.Contains(screen, "Remove session-number-1?") {
+	if screen := ansi.Strip(b.View().Content); !strings.Contains(screen, "> session-no-1") ||
+		!strings.Contains(screen, "Remove session-no-1?") {
 		t.Errorf("got:\n%s", screen)
 	}
 }
