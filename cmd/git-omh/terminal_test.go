@@ -88,6 +88,10 @@ func TestClaudeOnATerminal(t *testing.T) {
 	third.Press("\r")
 	third.ExpectExit(0)
 	third.Expect("s01 has changed 1 file")
+
+	// The message that resumes a conversation doesn't take the place of the task that was typed.
+	u.Run("s", "send", "s01", "Once more")
+	contains(t, u.Run("s", "ls"), "> PASTED-ONE PASTED-TWO")
 }
 
 func TestTheAgentsTextIsEscapedOnATerminal(t *testing.T) {

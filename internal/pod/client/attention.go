@@ -100,6 +100,10 @@ func (c Supervisor) StartDetached(ctx context.Context, command Command) error {
 // Screen returns the lines of text on the agent's terminal, without keeping the pod from going idle.
 func (c Supervisor) Screen(ctx context.Context) ([]string, error) {
 	const most = 256 << 10
+	status, err := c.Status(ctx)
+	if err == nil && status.Attention.Need == "" {
+		return nil, ErrOtherVersion
+	}
 	conn, _, err := c.open(ctx, wire.Request{Op: wire.OpScreen})
 	if err != nil {
 		return nil, err
