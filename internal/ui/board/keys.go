@@ -114,8 +114,9 @@ func (b *board) askToMerge(e *entry) {
 			return b.inForeground(command{of: e, args: append([]string{"s", "merge", e.Name}, flags...), quiet: true})
 		}
 	}
+	base := cmp.Or(e.BaseBranch, "HEAD")
 	b.dialog = &dialog{
-		label:   fmt.Sprintf("Merge %s into %s? It %s.", e.Name, cmp.Or(e.BaseBranch, "HEAD"), e.verification.State.Explain()),
+		label:   fmt.Sprintf("Merge %s into %s? It %s.", e.Name, base, e.verification.State.Explain()),
 		help:    "y merge  s squash  any other key cancels",
 		choices: map[string]func() tea.Cmd{"y": merge(), "s": merge("--squash")},
 	}
