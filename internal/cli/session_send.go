@@ -85,7 +85,8 @@ func resume(env *Env, s *session.Session, message string) (session.Delivery, err
 		return "", err
 	}
 	launcher.Model = s.Launch.Model
-	started, err := launcher.Start(env.Ctx, launch.Request{Session: s.Name, Prompt: message, Interactive: true})
+	request := launch.Request{Session: s.Name, Prompt: message, Interactive: true}
+	started, err := env.startQuietly(launcher, request)
 	if err != nil {
 		return "", err
 	}
