@@ -25,7 +25,8 @@ func (r *renderer) withoutNative(rules []compose.Rule, main string) []compose.Ru
 		}
 		file := rule.Name
 		if rule.Name == compose.ProjectPlace {
-			if file = main; main == "" {
+			file = main
+			if main == "" {
 				file = rule.Places[at].Path
 			}
 		}

@@ -102,7 +102,8 @@ func (d documents) clashes(file string, s keyed.Setting) bool {
 		if !isTable {
 			return true
 		}
-		if held = table[part]; held == nil {
+		held = table[part]
+		if held == nil {
 			return false
 		}
 	}

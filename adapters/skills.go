@@ -88,7 +88,8 @@ func (r *renderer) stageSkill(s skill, manual bool, names *regexp.Regexp) error 
 			return fmt.Errorf("its front matter can't be written for this harness: %w", err)
 		}
 	}
-	if text = r.resolveSkill(s, text, dir); text != s.text {
+	text = r.resolveSkill(s, text, dir)
+	if text != s.text {
 		r.file(path.Join(dir, compose.SkillFile), text)
 	}
 	r.Folders = append(r.Folders, Folder{dir, s.Dir})

@@ -69,7 +69,8 @@ func patterns(field any) (found []string) {
 		}
 		for _, pattern := range splitOutsideBraces(text) {
 			pattern = strings.Trim(strings.TrimPrefix(strings.TrimSpace(pattern), "- "), `"' `)
-			if pattern = strings.TrimPrefix(pattern, "./"); pattern != "" {
+			pattern = strings.TrimPrefix(pattern, "./")
+			if pattern != "" {
 				found = append(found, pattern)
 			}
 		}

@@ -1,7 +1,6 @@
 package launch
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -28,6 +27,7 @@ import (
 
 // machine is what this computer has made of a launch's needs.
 type machine struct {
+	// images.Own is for the gateway and the installer, and is never built on a repository's image.
 	images image.Images
 	// services maps each service that is an image to its id.
 	services map[string]string
@@ -51,17 +51,6 @@ func (l *Launcher) toolStore() toolchain.Store {
 	return toolchain.Store{Cache: l.Home.Cache, Progress: l.User.Progress}
 }
 
-func (l *Launcher) imageSpec() image.Spec {
-	spec := image.Spec{Base: l.Settings.BaseImage, Packages: slices.Concat(l.wanted().debian, l.Settings.Packages)}
-	if build := l.Dockerfile(); build != nil {
-		spec.Dockerfile = &image.Custom{
-			Title: build.File, Containerfile: build.Text, Target: build.Target, Args: build.Args,
-			Context: func(ctx context.Context) (map[string][]byte, error) { return build.Files(ctx, l.Repo) },
-		}
-	}
-	return spec
-}
-
 // packages are the npm packages that the pod mounts, the harness first.
 func (l *Launcher) packages() []pin.Package {
 	return append([]pin.Package{l.Adapter.Package(l.harnessSettings()), toolchain.Mise()}, l.featurePackages()...)
@@ -70,7 +59,8 @@ func (l *Launcher) packages() []pin.Package {
 // installer falls back on an image with Debian's npm where the host has none.
 func (l *Launcher) installer() npm.Installer {
 	withNpm := func(ctx context.Context) (pod.Engine, string, error) {
-		spec := image.Spec{Base: l.Settings.BaseImage, Packages: []string{"npm"}}
+		spec, _ := l.usersBase()
+		spec.Packages = []string{"npm"}
 		images, err := l.imageStore().Ensure(ctx, l.Sessions.Engine, spec)
 		return l.Sessions.Engine, images.Repo.ID, err
 	}
@@ -102,7 +92,8 @@ func (l *Launcher) readyMachine(ctx context.Context) (machine, error) {
 
 // recallMachine returns what is installed, and whether that is all that the launch needs. It never calls the engine.
 func (l *Launcher) recallMachine() (m machine, complete bool) {
-	if m.images, complete = l.imageStore().Known(l.imageSpec()); !complete {
+	m.images, complete = l.knownImages()
+	if !complete {
 		return m, false
 	}
 	m.requests = l.toolsFor(m.images.Repo)
@@ -136,8 +127,7 @@ func (l *Launcher) knownMachine(ctx context.Context) (machine, error) {
 // prepareMachine builds and installs what is missing. Tools are installed in a container, so they wait for the image.
 func (l *Launcher) prepareMachine(ctx context.Context) (m machine, err error) {
 	defer trace.Step(ctx, "prepare images and tools")()
-	engine := l.Sessions.Engine
-	if err := engine.Check(ctx); err != nil {
+	if err := l.Sessions.Engine.Check(ctx); err != nil {
 		return m, err
 	}
 	group, groupCtx := errgroup.WithContext(ctx)
@@ -150,7 +140,7 @@ func (l *Launcher) prepareMachine(ctx context.Context) (m machine, err error) {
 	group.Go(func() error { return l.ensureManagers(groupCtx, &m) })
 	group.Go(func() error { return l.ensureServiceImages(groupCtx, &m) })
 	group.Go(func() (err error) {
-		if m.images, err = l.imageStore().Ensure(groupCtx, engine, l.imageSpec()); err != nil {
+		if m.images, err = l.ensureImages(groupCtx); err != nil {
 			return err
 		}
 		return l.ensureTools(groupCtx, &m)
@@ -169,8 +159,7 @@ func (l *Launcher) ensureManagers(ctx context.Context, m *machine) error {
 		if err != nil && ctx.Err() == nil {
 			major, _, _ := strings.Cut(request.Version, ".")
 			manager = toolchain.FindManager(request.Name, major)
-			m.notices = append(m.notices, notice.New("toolchain", "%s asks for %s, and the pod has %s",
-				cmp.Or(request.From, "the repository"), request, manager.Package.Version).
+			m.notices = append(m.notices, notice.New("toolchain", "%s can't be fetched", request).
 				Showing(err.Error()).Hinting("%s", notice.HintOf(err)))
 			_, err = l.installer().Ensure(ctx, manager.Package)
 		}

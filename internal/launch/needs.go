@@ -42,7 +42,10 @@ func (l *Launcher) wanted() *needs {
 		n.env = map[string]string{}
 		asked := tool.Merge(l.Tools(), l.serverTools())
 		for _, request := range asked {
-			n.registries = append(n.registries, request.Name)
+			// Only Yarn 1 has a registry of its own.
+			if request.Name != "yarn" || toolchain.FindManager(request.Name, request.Version).Package.Name == "yarn" {
+				n.registries = append(n.registries, request.Name)
+			}
 		}
 		// Skills and hooks often run Node, so every pod has one.
 		for _, request := range tool.Merge(l.serviceTools(n), asked, l.hookTools(), []tool.Request{{Name: "node"}}) {

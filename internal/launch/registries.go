@@ -59,8 +59,7 @@ func (l *Launcher) askInContainer(ctx context.Context, m machine, argv []string)
 		Env:     map[string]string{"HOME": "/tmp", "PATH": m.toolbox.env["PATH"]},
 		Mounts:  m.toolbox.mounts,
 	})
-	// A later Yarn has no such setting, and that answer is worth remembering too.
-	if err == nil && result.Exit != 0 && argv[0] != "yarn" {
+	if err == nil && result.Exit != 0 {
 		err = errors.New(strings.TrimSpace(string(result.Stderr)))
 	}
 	return string(result.Stdout), err

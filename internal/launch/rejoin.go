@@ -30,7 +30,7 @@ func (l *Launcher) rejoinPolicy(ctx context.Context, s *session.Session, m machi
 			loginHosts = append(loginHosts, reach.Target)
 		}
 	}
-	l.addReaches(&next, models{}, servers{}, m.registries.Hosts)
+	l.addReaches(&next, models{}, servers{}, m.registries.Reached())
 	// The forge's route is kept with the others, whatever the setting has become.
 	isForge := func(r Reach) bool { return r.Kind == "forge" }
 	next.Reaches = slices.DeleteFunc(next.Reaches, isForge)

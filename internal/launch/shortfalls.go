@@ -24,9 +24,13 @@ func (l *Launcher) shortfalls(m machine, preview *Preview) []notice.Notice {
 			notices = append(notices, notice.New("tool-missing", "%s asks for %s, which can't be installed", asker, request).
 				Showing(notice.Escape(receipt.Failure)).Hinting("%s", hint))
 		case receipt.Nearest:
-			notices = append(notices, notice.New("toolchain", "%s asks for %s %s, and the pod has the nearest, %s",
-				asker, request.Name, request.Version, receipt.Release).
-				Hinting("to choose another: git omh repo set tools %s@VERSION", request.Name))
+			notices = append(notices, nearestNotice(request, receipt.Release))
+		}
+	}
+	for i, manager := range m.managers {
+		request, release := l.wanted().managers[i], manager.Package.Version
+		if _, nearest := (tool.Definition{}).Choose([]string{release}, request.Version); nearest {
+			notices = append(notices, nearestNotice(request, release))
 		}
 	}
 	img := m.images.Repo
@@ -56,6 +60,12 @@ func (l *Launcher) shortfalls(m machine, preview *Preview) []notice.Notice {
 		}
 	}
 	return notices
+}
+
+func nearestNotice(request tool.Request, release string) notice.Notice {
+	return notice.New("toolchain", "%s asks for %s %s, and the pod has the nearest, %s",
+		cmp.Or(request.From, "the repository"), request.Name, request.Version, release).
+		Hinting("to choose another: git omh repo set tools %s@VERSION", request.Name)
 }
 
 // ProgramHint says how to get a program into the pod.

@@ -62,7 +62,8 @@ func (s *scrubber) inspect(path string) bool {
 	}
 	leak := false
 	for _, target := range s.targets(path) {
-		if leak = s.checkouts.outOfScope(target) != ""; leak {
+		leak = s.checkouts.outOfScope(target) != ""
+		if leak {
 			s.found = append(s.found, Change{Scrub, path, target})
 			break
 		}

@@ -48,7 +48,8 @@ func shorten(output string, kinds []noise) (kept, dropped string, ok bool) {
 			continue
 		}
 		counts[kinds[i].What]++
-		if heading = ""; kinds[i].Heading {
+		heading = ""
+		if kinds[i].Heading {
 			heading, headingKind = line, kinds[i].What
 		}
 	}

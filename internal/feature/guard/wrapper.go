@@ -107,7 +107,8 @@ func (w wrapper) parse(args []string) (found options, operands []string) {
 			o := option{name: letters[:1]}
 			letters = letters[1:]
 			if strings.Contains(w.short, o.name) {
-				if o.value, letters = letters, ""; o.value == "" {
+				o.value, letters = letters, ""
+				if o.value == "" {
 					o.value = next()
 				}
 			}

@@ -15,6 +15,8 @@ type Custom struct {
 	// Title names it in a sentence.
 	Title, Containerfile, Target string
 	Args                         map[string]string
+	// Owner keeps an image that may hold one repository's files from another with the same recipe.
+	Owner string
 	// Context returns the files that the build may copy. It is called only for a build, and may be nil.
 	Context func(context.Context) (map[string][]byte, error)
 }
@@ -23,7 +25,8 @@ type Custom struct {
 func Pulled(name string) *Custom { return &Custom{Title: name, Containerfile: "FROM " + name + "\n"} }
 
 func customRecipe(c *Custom) recipe {
-	return recipe{kind: "custom", title: c.Title, from: fmt.Sprint(c.Containerfile, c.Target, c.Args), custom: c}
+	key := fmt.Sprint(c.Containerfile, c.Target, c.Args, c.Owner)
+	return recipe{kind: "custom", title: c.Title, from: key, custom: c}
 }
 
 // KnownCustom returns the image as it was last built, without asking the engine.

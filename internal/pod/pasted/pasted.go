@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -24,6 +25,18 @@ func Files(text string) []string {
 		return files
 	}
 	return filesOf(words(text))
+}
+
+// MayBecomeFiles reports whether text names a file of this machine, among paths that don't exist yet.
+func MayBecomeFiles(text string) bool {
+	lines := strings.FieldsFunc(text, func(r rune) bool { return r == '\n' || r == '\r' })
+	return len(text) <= MaxText && (namesAFile(lines) || namesAFile(words(text)))
+}
+
+func namesAFile(spellings []string) bool {
+	isText := func(spelling string) bool { return !filepath.IsAbs(pathOf(strings.TrimSpace(spelling))) }
+	isFile := func(spelling string) bool { return filesOf([]string{spelling}) != nil }
+	return !slices.ContainsFunc(spellings, isText) && slices.ContainsFunc(spellings, isFile)
 }
 
 func filesOf(spellings []string) []string {

@@ -5,8 +5,11 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
+	"path"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/net/http/httpguts"
 )
@@ -54,9 +57,7 @@ func (r *Rules) RegistryFor(method string, address *url.URL) *CheckedRegistry {
 	}
 	var best *CheckedRegistry
 	for i, c := range r.registries {
-		rest, below := strings.CutPrefix(address.Path, strings.TrimSuffix(c.URL.Path, "/"))
-		rest = strings.TrimPrefix(rest, ".git")
-		matches := c.Target == target && c.URL.Scheme == address.Scheme && below && (rest == "" || rest[0] == '/')
+		matches := c.Target == target && c.URL.Scheme == address.Scheme && isBelow(c.URL.Path, address.Path)
 		if matches && (best == nil || len(c.URL.Path) > len(best.URL.Path)) {
 			best = &r.registries[i]
 		}
@@ -64,14 +65,29 @@ func (r *Rules) RegistryFor(method string, address *url.URL) *CheckedRegistry {
 	return best
 }
 
+// isBelow compares whole folders. Those of root may be globs, as in GOPRIVATE, and a repository may end in .git.
+func isBelow(root, name string) bool {
+	isSlash := func(r rune) bool { return r == '/' }
+	globs, parts := strings.FieldsFunc(root, isSlash), strings.FieldsFunc(name, isSlash)
+	return len(parts) >= len(globs) && slices.EqualFunc(globs, parts[:len(globs)], func(glob, part string) bool {
+		matches, _ := path.Match(glob, strings.TrimSuffix(part, ".git"))
+		return matches || glob == part
+	})
+}
+
+// accountPaths are where npm's own registry and Artifactory answer a GET with a credential.
+var accountPaths = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)/-/npm/v1/tokens|/api/npm/(auth|[^/]+/auth/[^/]+)$|/api/security/|/access/api/|/api_key`)
+})
+
 // onlyReads admits downloads and git's fetch, and only at a path that every server reads alike.
 func onlyReads(method string, address *url.URL) bool {
 	name := address.Path
 	if slices.Contains(strings.Split(name, "/"), "..") || strings.ContainsAny(name, `\;%`) {
 		return false
 	}
-	// npm's account endpoints list tokens, and a push begins with a GET.
-	if strings.Contains(name, "/-/npm/v1/tokens") || address.Query().Get("service") == "git-receive-pack" {
+	// A push begins with a GET.
+	if accountPaths().MatchString(path.Clean(name)) || address.Query().Get("service") == "git-receive-pack" {
 		return false
 	}
 	return method == http.MethodGet || method == http.MethodHead ||

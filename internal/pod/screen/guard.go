@@ -128,5 +128,5 @@ func isHarmlessCommand(body string) bool {
 // in what they make of control characters in a paste, so a text that has any can't be judged.
 func isFitToCopy(text string) bool {
 	unsure := func(r rune) bool { return unicode.IsControl(r) && !strings.ContainsRune("\t\r\n", r) }
-	return utf8.ValidString(text) && !strings.ContainsFunc(text, unsure) && pasted.Files(text) == nil
+	return utf8.ValidString(text) && !strings.ContainsFunc(text, unsure) && !pasted.MayBecomeFiles(text)
 }

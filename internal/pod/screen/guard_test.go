@@ -34,6 +34,7 @@ func TestTheGuardKeepsThePodFromTheClipboardAndFromFiles(t *testing.T) {
 		"\x1b_Ga=T,t=f;L2E=\x1b\\":           "",
 		copying(file):                        "",
 		copying("'" + file + "'\n"):          "",
+		copying("/not/there/yet " + file):    "",
 		copying("\x01" + file):               "",
 	}
 	for _, harmless := range []string{

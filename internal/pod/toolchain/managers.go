@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/git-omh/git-omh/internal/pod/pin"
+	"github.com/git-omh/git-omh/internal/pod/tool"
 )
 
 // A Manager is a package manager for Node, as its makers publish it on npm.
@@ -22,21 +23,19 @@ func IsManager(name string) bool {
 	return slices.Contains([]string{"npm", "pnpm", "yarn", "bun"}, name)
 }
 
-// FindManager returns a package manager at an exact version, or else at a known release of the version's major.
+// FindManager returns a package manager at an exact version, or else at the known release that fits it best.
 func FindManager(name, version string) Manager {
 	releases := map[string][]string{ // the first is the default
-		"npm":  {"11.19.1"},
+		"npm":  {"11.19.1", "9.9.4", "10.9.4"},
 		"pnpm": {"10.34.10", "7.33.7", "8.15.9", "9.15.9", "11.29.1", "12.30.1"},
-		"yarn": {"1.22.22", "4.19.0"},
+		"yarn": {"1.22.22", "3.8.7", "4.19.0"},
 		"bun":  {"1.5.0"},
 	}[name]
 	m := Manager{Name: name, Package: pin.Package{Name: name, Version: version}}
-	majorText, _, _ := strings.Cut(strings.TrimLeft(version, "^~>=v "), ".")
 	if m.Package.Validate() != nil {
-		at := slices.IndexFunc(releases, func(r string) bool { return strings.HasPrefix(r, majorText+".") })
-		m.Package.Version = releases[max(at, 0)]
-		majorText, _, _ = strings.Cut(m.Package.Version, ".")
+		m.Package.Version, _ = tool.Definition{Default: releases[0]}.Choose(releases, version)
 	}
+	majorText, _, _ := strings.Cut(m.Package.Version, ".")
 	major, _ := strconv.Atoi(majorText)
 	arch := map[string]string{"amd64": "x64", "arm64": "arm64"}[runtime.GOARCH]
 

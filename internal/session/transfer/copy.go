@@ -92,6 +92,9 @@ func (c Copy) Out(ctx context.Context) ([]string, error) {
 	if err := refuseAgents(c.Session, path.Join(dir, names[0])); err != nil {
 		return nil, err
 	}
+	if _, err := resolve(c.Session, deepestFolder(dir)); err != nil {
+		return nil, err
+	}
 	made := within(dir, names)
 	for _, file := range made {
 		info, err := os.Lstat(file)
@@ -108,6 +111,16 @@ func (c Copy) Out(ctx context.Context) ([]string, error) {
 		}
 	}
 	return made, nil
+}
+
+// deepestFolder is as much of dir as exists.
+func deepestFolder(dir string) string {
+	for {
+		if _, err := os.Stat(dir); err == nil || dir == filepath.Dir(dir) {
+			return dir
+		}
+		dir = filepath.Dir(dir)
+	}
 }
 
 const emit = `

@@ -135,7 +135,8 @@ func (b *board) askForHost(e *entry) {
 	}
 	d.cycle()
 	d.submit = func(host string) tea.Cmd {
-		if host = strings.TrimSpace(host); host == "" {
+		host = strings.TrimSpace(host)
+		if host == "" {
 			return nil
 		}
 		return b.inBackground(command{of: e, args: []string{"net", "allow", "--", host}}, "allowing")

@@ -2,7 +2,7 @@ package registry
 
 import (
 	"context"
-	"slices"
+	"net/url"
 	"strings"
 
 	"github.com/git-omh/git-omh/internal/notice"
@@ -47,17 +47,13 @@ func (f *Finder) addPrivateModules(pattern string) {
 	if pattern == "" {
 		return
 	}
-	parts := strings.Split(pattern, "/")
-	if glob := slices.IndexFunc(parts, func(part string) bool { return strings.ContainsAny(part, "*?[") }); glob >= 0 {
-		parts = parts[:glob]
-	}
-	if len(parts) == 0 {
+	host, below, _ := strings.Cut(pattern, "/")
+	if strings.ContainsAny(host, "*?[") {
 		f.set.Notices = append(f.set.Notices,
 			notice.New("registry-left", "GOPRIVATE's %s names no one host, so the pod can't fetch from it", pattern).
 				Hinting("add each host to GOPRIVATE by its own name"))
 		return
 	}
-	address := "https://" + strings.Join(parts, "/")
-	host, _, _ := strings.Cut(parts[0], ":")
-	f.set.Read = append(f.set.Read, policy.Registry{URL: address, Authorization: f.netrcFor(host)})
+	address := url.URL{Scheme: "https", Host: host, Path: "/" + below}
+	f.set.Read = append(f.set.Read, policy.Registry{URL: address.String(), Authorization: f.netrcFor(address.Hostname())})
 }

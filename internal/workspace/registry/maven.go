@@ -27,8 +27,9 @@ func (f *Finder) addMaven(gradle bool) {
 	}
 	_ = xml.Unmarshal([]byte(f.read(".m2/settings.xml")), &user) // a broken file is for Maven to report
 	for i, mirror := range user.Mirrors {
-		address, err := url.Parse(strings.TrimSpace(mirror.URL))
+		address, err := parseAddress(strings.TrimSpace(mirror.URL))
 		if err != nil {
+			user.Mirrors[i].URL = f.add(mirror.URL)
 			continue
 		}
 		for _, server := range user.Servers {

@@ -66,11 +66,10 @@ func (f *Finder) addNode(ctx context.Context, yarn bool) error {
 	if !yarn {
 		return nil
 	}
-	// Yarn 1 writes a host of its own into lock files. A later Yarn has no such setting, and needs none.
-	if own, err := f.remember(ctx, "yarn", "config", "get", "registry"); err == nil {
-		f.add(own)
-	}
-	return nil
+	// Yarn 1 writes a host of its own into lock files.
+	own, err := f.remember(ctx, "yarn", "config", "get", "registry")
+	f.add(own)
+	return err
 }
 
 // addNpmCredentials takes each //HOST/PATH/:KEY of the file. Such a key has no

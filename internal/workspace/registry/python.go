@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"gopkg.in/ini.v1"
@@ -32,7 +33,7 @@ func (f *Finder) addPython() {
 	config := f.pipConfig()
 	index := cmp.Or(os.Getenv("UV_DEFAULT_INDEX"), os.Getenv("PIP_INDEX_URL"), config["index-url"])
 	if index == "" {
-		f.set.Hosts = append(f.set.Hosts, "pypi.org", "files.pythonhosted.org")
+		f.set.Hosts = append(f.set.Hosts, "pypi.org")
 	} else {
 		index = f.add(index)
 		f.set.Env["PIP_INDEX_URL"], f.set.Env["UV_DEFAULT_INDEX"] = index, index
@@ -44,6 +45,9 @@ func (f *Finder) addPython() {
 	if len(extras) > 0 {
 		f.set.Env["PIP_EXTRA_INDEX_URL"] = strings.Join(extras, " ")
 		f.set.Env["UV_INDEX"] = strings.Join(extras, " ")
+	}
+	if slices.Contains(f.set.Hosts, "pypi.org") {
+		f.set.Hosts = append(f.set.Hosts, "files.pythonhosted.org")
 	}
 	if hosts := cmp.Or(os.Getenv("PIP_TRUSTED_HOST"), config["trusted-host"]); hosts != "" {
 		f.set.Env["PIP_TRUSTED_HOST"] = strings.Join(strings.Fields(hosts), " ")

@@ -1,5 +1,5 @@
 // Package registry finds where the user's own tools fetch packages from, and with which
-// credentials, so that the pod's tools can do the same. A repository's files have no say in it.
+// credentials, so that the pod's tools can do the same. A repository's files name no address.
 package registry
 
 import (
@@ -77,9 +77,16 @@ func Serves(tool string) bool {
 // add lets the pod use an address, and returns it without any password. One that has a
 // password, of its own or in ~/.netrc, can only be read.
 func (f *Finder) add(address string) string {
-	parsed, err := url.Parse(strings.TrimSpace(address))
+	address = strings.TrimSpace(address)
+	parsed, err := parseAddress(address)
 	if err != nil || parsed.Host == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
-		return strings.TrimSpace(address)
+		if !strings.Contains(address, "@") {
+			return address // such as Go's direct
+		}
+		f.set.Notices = append(f.set.Notices,
+			notice.New("registry-left", "a registry's address that may hold a password can't be read, and is left out").
+				Hinting("write it as https://USER:PASSWORD@HOST/PATH, or put the password in ~/.netrc"))
+		return ""
 	}
 	authorization := f.netrcFor(parsed.Hostname())
 	if parsed.User != nil {
@@ -95,6 +102,22 @@ func (f *Finder) add(address string) string {
 		f.set.Read = append(f.set.Read, policy.Registry{URL: root, Authorization: authorization})
 	}
 	return parsed.String()
+}
+
+// parseAddress also takes a password that is not percent-encoded, as pip and npm do.
+func parseAddress(address string) (*url.URL, error) {
+	parsed, err := url.Parse(address)
+	scheme, rest, _ := strings.Cut(address, "://")
+	at := strings.LastIndex(rest, "@")
+	if err == nil || at < 0 {
+		return parsed, err
+	}
+	parsed, err = url.Parse(scheme + "://" + rest[at+1:])
+	if err == nil {
+		user, password, _ := strings.Cut(rest[:at], ":")
+		parsed.User = url.UserPassword(user, password)
+	}
+	return parsed, err
 }
 
 func basic(user, password string) string {

@@ -66,7 +66,8 @@ func firstMatch(pattern, text string) string {
 func firstLine(text string) string {
 	for line := range strings.Lines(text) {
 		line, _, _ = strings.Cut(line, "#")
-		if line = strings.TrimSpace(line); line != "" {
+		line = strings.TrimSpace(line)
+		if line != "" {
 			return line
 		}
 	}
@@ -158,11 +159,17 @@ func (s *Stack) describeNode(p project, file, text string) {
 	s.pin(file, manifest.Engines["node"])
 
 	pinned, _, _ := strings.Cut(manifest.PackageManager, "+")
-	s.Manager, s.ManagerVersion, _ = strings.Cut(pinned, "@")
+	// The name becomes a tool's, and any other could name a source that needs trust.
+	if name, version, _ := strings.Cut(pinned, "@"); slices.Contains([]string{"npm", "pnpm", "yarn", "bun"}, name) {
+		s.Manager, s.ManagerVersion = name, version
+	}
 	for _, dir := range slices.Compact([]string{s.Dir, "."}) {
 		s.readLockFile(p, dir)
 	}
 	s.Manager = cmp.Or(s.Manager, "npm")
+	if s.ManagerVersion == "" && s.lockMajor == "" && s.Manager != "npm" {
+		s.ManagerVersion = manifest.Engines[s.Manager]
+	}
 }
 
 // readLockFile finds which package manager, and which major version of it, wrote the lock file in dir.

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/git-omh/git-omh/compose"
+	"github.com/git-omh/git-omh/gitops"
 	"github.com/git-omh/git-omh/internal/workspace/stack"
 	"github.com/git-omh/git-omh/testrepos"
 )
@@ -37,6 +38,27 @@ func TestAVersionFileThatCannotBeUsedIsNamed(t *testing.T) {
 		pins, notices := stack.Pins(checkout(t, testrepos.Files{file: text}))
 		if pins != nil || len(notices) != 1 || !strings.Contains(fmt.Sprint(notices), file) {
 			t.Errorf("%s gives %v and %v", file, pins, notices)
+		}
+	}
+}
+
+func TestAManifestChoosesAmongNodesOwnPackageManagers(t *testing.T) {
+	for manifest, want := range map[string]string{
+		`{"packageManager": "npm:anything@1.0.0"}`:                "[node]",
+		`{"packageManager": "yarn@4.1.0+sha512.00"}`:              "[node yarn@4.1.0]",
+		`{"packageManager": "pnpm", "engines": {"pnpm": "^9.1"}}`: "[node pnpm@^9.1]",
+	} {
+		dir := t.TempDir()
+		if err := testrepos.Init(dir, testrepos.Files{"package.json": manifest}); err != nil {
+			t.Fatal(err)
+		}
+		repo, err := gitops.Open(t.Context(), dir)
+		if err != nil {
+			t.Fatal(err)
+		}
+		stacks, err := stack.Detect(t.Context(), repo)
+		if got := fmt.Sprint(stack.Tools(stacks)); err != nil || got != want {
+			t.Errorf("%s asks for %s, with the error %v", manifest, got, err)
 		}
 	}
 }

@@ -24,13 +24,17 @@ func withRegistry(t *testing.T) *rig {
 	}
 	r.serve("203.0.113.1:80", echo)
 	r.serve("203.0.113.2:80", echo)
-	r.push(policy.Policy{Registries: []policy.Registry{{URL: "http://packages.test/go", Authorization: "Bearer dummy"}}})
+	r.push(policy.Policy{Registries: []policy.Registry{
+		{URL: "http://packages.test/go", Authorization: "Bearer dummy"},
+		{URL: "http://packages.test/acme-*", Authorization: "Bearer for-acme"},
+	}})
 	return r
 }
 
 func TestARegistrysCredentialOnlyReadsBelowItsAddress(t *testing.T) {
 	r := withRegistry(t)
 	wantIn(t, r.ask("GET http://packages.test/go/a.zip", "").body, `GET packages.test with "Bearer dummy"`)
+	wantIn(t, r.ask("GET http://packages.test/acme-app.git/info/refs", "").body, "for-acme")
 	for _, line := range []string{
 		"PUT http://packages.test/go/a.zip",
 		"POST http://packages.test/go/a.git/git-receive-pack",
@@ -39,6 +43,8 @@ func TestARegistrysCredentialOnlyReadsBelowItsAddress(t *testing.T) {
 		"GET http://packages.test/go/../admin",
 		"GET http://packages.test/go/%2e%2e/admin",
 		"GET http://packages.test/go/-/npm/v1/tokens",
+		"GET http://packages.test/go/api/npm/all/Auth//acme/",
+		"GET http://packages.test/other-app/info/refs",
 	} {
 		if got := r.ask(line, ""); got.code != http.StatusForbidden {
 			t.Errorf("%s: %s %s", line, got.status, got.body)
