@@ -14,6 +14,9 @@ const (
 // BusyFile exists in $OMH_HOOK_STATE while a turn is under way.
 const BusyFile = "busy"
 
+// FailingDir, in $OMH_HOOK_STATE, has a file named for each turn-end check that failed when it last ran.
+const FailingDir = "failing"
+
 // A scriptWriter builds one hook's POSIX shell script. Only replies reach the
 // harness, on descriptor 3, and the status is always 0: harnesses read any other
 // output or status as a message or a block.
@@ -172,9 +175,11 @@ func (w *scriptWriter) skipUnchanged() {
 // countFailures lets a check speak twice in a row, so that one that can't be fixed doesn't hold the agent for ever.
 func (w *scriptWriter) countFailures() {
 	w.line(`omh_failures=%s`, w.stateFile("failures"))
-	w.line(`[ -n "$omh_text" ] || { rm -f "$omh_failures"; exit 0; }`)
+	w.line(`omh_failing=$omh_state/%s/%s`, FailingDir, Quote(w.hook.Name))
+	w.line(`[ -n "$omh_text" ] || { rm -f "$omh_failures" "$omh_failing"; exit 0; }`)
 	w.line(`printf x >>"$omh_failures"`)
 	if w.hook.On == TurnEnd {
+		w.line(`mkdir -p "${omh_failing%%/*}" && : >"$omh_failing"`)
 		w.line(`case $(cat "$omh_failures") in xxx*) rm -f "$omh_failures"; exit 0 ;; esac`)
 		w.line(`: >"$omh_state/%s"`, BusyFile)
 	} else {

@@ -69,7 +69,7 @@ func execute(env *Env, name string, argv []string) error {
 	exit, err := s.Supervisor().Run(env.Ctx, launch.Command(s, prefix, streams.IsTerminal(), argv...), streams)
 	if errors.Is(err, client.ErrNoProgram) {
 		err = notice.Errorf("the pod has no program %s", argv[0]).
-			Hinting("%s", launch.ProgramHint(argv[0]))
+			Hinting("git omh s install %s NAME adds a conda-forge package, and the setting packages one of Debian's", s.Name)
 	}
 	return cmp.Or(errors.Join(launch.ExplainLostPod(s, err), launch.Collect(env.Ctx, s)), status(exit))
 }

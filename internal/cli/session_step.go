@@ -78,6 +78,10 @@ func (f *stepFlags) step(env *Env, move func(*session.Session, context.Context, 
 		if err != nil {
 			return err
 		}
+		if err := s.TellOfStep(step); err != nil {
+			env.Notify(notice.New("step-untold", "the agent of %s has not been told: %v", s.Name, err).
+				Hinting("tell it yourself, with git omh s send %s", s.Name))
+		}
 		return env.Report(stepReport{s.Name, step})
 	})
 }

@@ -126,6 +126,9 @@ func (p podSpec) apply(ctx context.Context, c *choice) error {
 		current = true
 		p.preview.servers.addNumberedRoutes()
 	}
+	if before.HooksHash != s.Launch.HooksHash {
+		s.ForgetFailingChecks()
+	}
 	if before.Git != s.Launch.Git {
 		s.PodTip = ""
 	}

@@ -19,7 +19,7 @@ func (l *Launcher) shortfalls(m machine, preview *Preview) []notice.Notice {
 		case receipt.Failure != "":
 			hint := "check the network, and https_proxy if you need one; the next launch tries again"
 			if receipt.Absent {
-				hint = "git omh repo set tools NAME, with the name that conda-forge has for it"
+				hint = "use the name that conda-forge has for it"
 			}
 			notices = append(notices, notice.New("tool-missing", "%s asks for %s, which can't be installed", asker, request).
 				Showing(notice.Escape(receipt.Failure)).Hinting("%s", hint))
@@ -39,9 +39,11 @@ func (l *Launcher) shortfalls(m machine, preview *Preview) []notice.Notice {
 			notice.Some(packages, 10)).Hinting("put what the project needs of them into that image"))
 	}
 	lacks := func(what, program string) {
-		if !img.Has(program) && !m.toolbox.has(program) {
+		// In a dry run, a tool may not be installed yet.
+		coming := slices.ContainsFunc(m.receipts, func(r tool.Receipt) bool { return r.Name == "" })
+		if !img.Has(program) && !m.toolbox.has(program) && !coming {
 			notices = append(notices, notice.New("program-missing", "the %s runs %s, which the pod lacks", what, program).
-				Hinting("%s", ProgramHint(program)))
+				Hinting("%s", programHint(program, l.Settings.Tools)))
 		}
 	}
 	for _, hook := range preview.Profile.Hooks {
@@ -65,13 +67,14 @@ func (l *Launcher) shortfalls(m machine, preview *Preview) []notice.Notice {
 func nearestNotice(request tool.Request, release string) notice.Notice {
 	return notice.New("toolchain", "%s asks for %s %s, and the pod has the nearest, %s",
 		cmp.Or(request.From, "the repository"), request.Name, request.Version, release).
-		Hinting("to choose another: git omh repo set tools %s@VERSION", request.Name)
+		Hinting("to choose another, add %s@VERSION to the setting tools", request.Name)
 }
 
-// ProgramHint says how to get a program into the pod.
-func ProgramHint(program string) string {
+// programHint says how to get a program into the pod. A list replaces the one in force, so it repeats those tools.
+func programHint(program string, inForce []string) string {
+	set := notice.Command(slices.Concat([]string{"git", "omh", "repo", "set", "tools"}, inForce)...)
 	if name := tool.Providing(program); name != "" {
-		return "git omh repo set tools " + name
+		return set + " " + name
 	}
-	return "git omh repo set tools NAME for a conda-forge package, or git omh repo set packages PACKAGE for Debian's"
+	return set + " NAME for a conda-forge package, or the setting packages for Debian's"
 }

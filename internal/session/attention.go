@@ -80,6 +80,9 @@ func (s *Session) Attention(probe Probe) Attention {
 	if a.Need != wire.Finished {
 		return a
 	}
+	if checks := s.FailingChecks(); checks != nil {
+		a.Need, a.Message = wire.Failing, wire.Clip("the agent has stopped, and a check still fails: "+notice.Some(checks, 5))
+	}
 	if files := s.inConflict(); files != nil {
 		a.Need, a.Message = wire.Conflict, "a sync left conflicts in "+notice.Some(files, 10)
 		for _, turn := range s.Turns {

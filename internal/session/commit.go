@@ -39,6 +39,7 @@ func (s *Session) commitFiles(ctx context.Context, files Files, message string) 
 	parents := []gitops.ObjectID{files.Tip}
 	if merging := s.merging(); merging != "" {
 		parents = append(parents, merging)
+		message = cmp.Or(message, s.syncMessage())
 	} else if !files.Dirty {
 		return files.Tip, nil
 	}

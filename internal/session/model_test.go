@@ -172,7 +172,19 @@ func (m *model) play(next move) {
 	if discards {
 		before = m.everything()
 	}
+	const tracked = "cat a b d/c line* 2>/dev/null || true"
+	var filesBefore string
+	if next.Action == "stash" {
+		filesBefore = m.sh(dir, tracked)
+	}
 	_, err := m.try(dir, env, script) // git may refuse, as it would a person
+	if next.Action == "stash" {
+		// One side's git can take the other's merge for an edit, and a stash then reverts it in plain sight.
+		filesAfter := m.sh(dir, tracked)
+		m.onBase = slices.DeleteFunc(m.onBase, func(line string) bool {
+			return strings.Contains(filesBefore, line) && !strings.Contains(filesAfter, line)
+		})
+	}
 	if next.Actor == "agent" {
 		_ = m.endTurn(s)
 	}

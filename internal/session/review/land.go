@@ -50,12 +50,16 @@ func Land(ctx context.Context, s *session.Session, options LandOptions) (session
 func checkVerified(s *session.Session, changes session.Changes, required bool) (State, error) {
 	verification, err := VerificationOf(s, changes.Tree)
 	state := verification.State
+	failing := s.FailingChecks()
 	switch {
 	case err != nil || len(changes.Files) == 0:
 		return state, err
 	case state != Passed && required:
 		return state, notice.Errorf("%s %s, so nothing was merged", s.Name, state.Explain()).
 			Hinting("git omh s verify %s", s.Name)
+	case state != Passed && failing != nil:
+		s.Store.Notify(notice.New("check-failing", "%s failed a check at the end of its last turn: %s",
+			s.Name, notice.EscapeLine(notice.Some(failing, 5))).Hinting("s merge --require-verified refuses such work"))
 	case verification.Verdict == nil:
 		s.Store.Notify(notice.New("unverified", "%s %s", s.Name, state.Explain()))
 	case state != Passed:

@@ -63,6 +63,9 @@ func Verify(
 	if err := save(VerdictFile(s), verdict); err != nil {
 		return Verification{}, err
 	}
+	if verdict.on(before.Tree) == Passed {
+		s.ForgetFailingChecks()
+	}
 	after, err := changesOf(ctx, s)
 	if err == nil && after.Tree != before.Tree {
 		touched, _ := s.Store.Repo.Fields(

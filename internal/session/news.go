@@ -68,3 +68,17 @@ func (s *Session) syncNews(ctx context.Context, before gitops.ObjectID, synced S
 	}
 	return news.String(), nil
 }
+
+// TellOfStep tells the agent of an undo or a redo, since its conversation says otherwise of the files.
+func (s *Session) TellOfStep(step Step) error {
+	if step.DryRun || len(step.Files) == 0 {
+		return nil
+	}
+	s.ForgetFailingChecks()
+	var files []string
+	for _, change := range step.Files {
+		files = append(files, fmt.Sprintf("%.200q", change.Path))
+	}
+	return s.Note(fmt.Sprintf("The user has put the files back as they were after turn %d. That changes %s. "+
+		"Read those again before you edit them.", step.To.Number, notice.Some(files, 30)))
+}
