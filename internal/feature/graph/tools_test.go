@@ -27,6 +27,7 @@ Hubs (callers):
   fee cart/cart.go:10-10 (2)
 `},
 		{"search_graph", "TOT", "function Total cart/cart.go:4-6\n"},
+		{"search_graph", "cart.ta", "function tax cart/cart.go:8-8\n"},
 		{"search_graph", `{"path": "` + places.Project + `/main.go"}`, "function main main.go:5-7\n"},
 		{"get_code_snippet", "cart.Total", "function Total cart/cart.go:4-6\n3\t// Total adds up.\n4\tfunc Total() int {\n5\t\treturn tax() + fee()\n6\t}\n"},
 		{"get_code_snippet", "cart.go:8", "function tax cart/cart.go:8-8\n8\tfunc tax() int { return fee() }\n"},

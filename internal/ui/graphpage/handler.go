@@ -1,5 +1,5 @@
 // Package graphpage serves the page of "git omh graph" on loopback. It reads
-// the stored index alone, so it needs no session and outlives them all.
+// the stored index, so it needs no session and outlives them all.
 package graphpage
 
 import (

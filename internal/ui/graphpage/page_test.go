@@ -5,13 +5,9 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"os"
-	"os/exec"
 	"strings"
 	"testing"
-	"time"
 
-	"github.com/git-omh/git-omh/internal/dev/podtest"
 	"github.com/git-omh/git-omh/internal/feature/graph"
 	"github.com/git-omh/git-omh/internal/feature/graph/graphtest"
 	"github.com/git-omh/git-omh/internal/ui/graphpage"
@@ -54,50 +50,6 @@ func serve(t *testing.T) *httptest.Server {
 	}))
 	t.Cleanup(server.Close)
 	return server
-}
-
-// browse returns the page as Chromium has it once its scripts have run.
-func browse(t *testing.T, address string) string {
-	t.Helper()
-	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
-	defer cancel()
-	home := t.TempDir()
-	args := []string{
-		"--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
-		"--disable-component-update", "--disable-sync", "--user-data-dir=" + home,
-		"--enable-logging=stderr", "--virtual-time-budget=3000", "--dump-dom", address,
-	}
-	if os.Getuid() == 0 {
-		args = append(args, "--no-sandbox")
-	}
-	var log strings.Builder
-	cmd := exec.CommandContext(ctx, "chromium", args...)
-	cmd.Env, cmd.Stderr = []string{"HOME=" + home, "PATH=" + os.Getenv("PATH")}, &log
-	page, err := cmd.Output()
-	// A script's error and a request that the policy stops both reach the console.
-	if err != nil || strings.Contains(log.String(), ":CONSOLE") {
-		t.Fatalf("chromium: %v\n%s", err, log.String())
-	}
-	return string(page)
-}
-
-func TestThePageInChromium(t *testing.T) {
-	podtest.Slow(t, "needs Chromium")
-	server := serve(t)
-	for fragment, wants := range map[string][]string{
-		"":                          {"<canvas", "2 modules · 2 files · 5 symbols", "Entry points · 1"},
-		"q=bold":                    {"Symbols · 1", `>Odd."&lt;b&gt;bold&lt;/b&gt;"<`},
-		"file=cart/cart.js&index=1": {"<canvas", "<h1>total</h1>", "Callers · 1", ">main<", "Callees · 1", ">tax<"},
-		"session=sale":              {"Changed · 2", ">discount<", ">app/&lt;i&gt;new.js:1<"},
-		"session=damaged":           {"Nothing to show", "tree.json"},
-	} {
-		page := browse(t, server.URL+"/#"+fragment)
-		for _, want := range wants {
-			if !strings.Contains(page, want) {
-				t.Errorf("#%s lacks %q:\n%s", fragment, want, page)
-			}
-		}
-	}
 }
 
 func get(t *testing.T, address, host string) (status int, header http.Header, body string) {

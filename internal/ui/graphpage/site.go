@@ -58,7 +58,8 @@ func (s *site) graphFor(r *http.Request) (*link.Graph, error) {
 		}
 		at := slices.IndexFunc(sessions, func(s Session) bool { return s.Name == name })
 		if at < 0 {
-			return nil, notice.Errorf("there is no session %q", name)
+			return nil, notice.Errorf("there is no session %q", name).
+				Hinting("it may have been removed; the tabs above show those that there are")
 		}
 		session = sessions[at]
 	}
@@ -94,7 +95,12 @@ func (s *site) sessions(r *http.Request) ([]sessionView, error) {
 			view = s.changesOf(r.Context(), session)
 		}
 		current[version] = view
-		view.Behind = behind[session.Name]
+		view.Version, view.Behind = version, behind[session.Name]
+		rows := firstRows
+		if session.Name == r.FormValue("session") {
+			rows = rowsOf(r, "changes")
+		}
+		view.Changes = view.Changes[:min(len(view.Changes), rows)]
 		views = append(views, view)
 	}
 	s.changes = current
@@ -133,8 +139,9 @@ func (s *site) changesOf(ctx context.Context, session Session) sessionView {
 	if err != nil {
 		view.Problem = notice.Escape(err.Error())
 	}
-	view.Total = len(changes)
-	for _, change := range changes[:min(len(changes), maxListed)] {
+	view.Total, view.Modules = len(changes), map[string]int{}
+	for _, change := range changes {
+		view.Modules[change.File.Module]++
 		symbol := viewOf(change.Symbol)
 		symbol.Status = change.Status
 		view.Changes = append(view.Changes, symbol)

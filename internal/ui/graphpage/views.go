@@ -9,11 +9,8 @@ import (
 	"github.com/git-omh/git-omh/internal/notice"
 )
 
-// The most that the page is sent of a list, and of the modules on its map.
-const (
-	maxListed  = 200
-	maxModules = 60
-)
+// firstRows is how much of a list the page is sent, until it asks for more.
+const firstRows = 200
 
 type symbolView struct {
 	Name   string     `json:"name"`
@@ -39,11 +36,25 @@ func viewOf(s *link.Symbol) symbolView {
 type listView struct {
 	Symbols []symbolView `json:"symbols,omitempty"`
 	Total   int          `json:"total"`
+
+	limit int
+}
+
+// rowsOf is how much of the list with this id a request asks for.
+func rowsOf(r *http.Request, id string) int {
+	asked, _ := strconv.Atoi(r.FormValue("show-" + id))
+	return max(asked, firstRows)
+}
+
+func newList(r *http.Request, id string, symbols ...*link.Symbol) listView {
+	list := listView{limit: rowsOf(r, id)}
+	list.add(false, symbols...)
+	return list
 }
 
 func (l *listView) add(ambiguous bool, symbols ...*link.Symbol) {
 	l.Total += len(symbols)
-	for _, symbol := range symbols[:min(len(symbols), maxListed-len(l.Symbols))] {
+	for _, symbol := range symbols[:min(len(symbols), l.limit-len(l.Symbols))] {
 		view := viewOf(symbol)
 		view.Ambiguous = ambiguous
 		l.Symbols = append(l.Symbols, view)
@@ -51,10 +62,14 @@ func (l *listView) add(ambiguous bool, symbols ...*link.Symbol) {
 }
 
 type sessionView struct {
-	Name    string       `json:"name"`
+	Name string `json:"name"`
+	// Version changes whenever the session's graph does.
+	Version string       `json:"version"`
 	Changes []symbolView `json:"changes,omitempty"`
 	Total   int          `json:"total"`
-	Problem string       `json:"problem,omitempty"`
+	// Modules counts the changes in each module.
+	Modules map[string]int `json:"modules,omitempty"`
+	Problem string         `json:"problem,omitempty"`
 	// Behind says why the latest edits are missing.
 	Behind string `json:"behind,omitempty"`
 }
@@ -63,17 +78,17 @@ type moduleView struct {
 	Path    string         `json:"path"`
 	Symbols int            `json:"symbols"`
 	Uses    map[string]int `json:"uses"`
+	Entry   bool           `json:"entry,omitempty"`
 }
 
 type overviewView struct {
-	Repository   string         `json:"repository"`
-	Files        int            `json:"files"`
-	Symbols      int            `json:"symbols"`
-	Unindexed    map[string]int `json:"unindexed"`
-	Modules      []moduleView   `json:"modules,omitempty"`
-	TotalModules int            `json:"totalModules"`
-	Entries      listView       `json:"entries"`
-	Hubs         listView       `json:"hubs"`
+	Repository string         `json:"repository"`
+	Files      int            `json:"files"`
+	Symbols    int            `json:"symbols"`
+	Unindexed  map[string]int `json:"unindexed"`
+	Modules    []moduleView   `json:"modules,omitempty"`
+	Entries    listView       `json:"entries"`
+	Hubs       listView       `json:"hubs"`
 }
 
 func (s *site) overview(r *http.Request) (view overviewView, err error) {
@@ -83,33 +98,20 @@ func (s *site) overview(r *http.Request) (view overviewView, err error) {
 	}
 	o := g.Overview("")
 	view = overviewView{
-		Repository:   s.Name,
-		Files:        o.Files,
-		Symbols:      o.Symbols,
-		Unindexed:    g.Unindexed,
-		TotalModules: len(o.Modules),
+		Repository: s.Name,
+		Files:      o.Files,
+		Symbols:    o.Symbols,
+		Unindexed:  g.Unindexed,
+		Entries:    newList(r, "entries", o.Entries...),
+		Hubs:       newList(r, "hubs", o.Hubs...),
 	}
-	for _, module := range o.Modules[:min(len(o.Modules), maxModules)] {
-		view.Modules = append(view.Modules, moduleView{module.Path, module.Symbols, module.Uses})
+	hasEntry := map[string]bool{}
+	for _, entry := range o.Entries {
+		hasEntry[entry.File.Module] = true
 	}
-	view.Entries.add(false, o.Entries...)
-	view.Hubs.add(false, o.Hubs...)
-	return view, nil
-}
-
-func (s *site) search(r *http.Request) (view listView, err error) {
-	g, err := s.graphFor(r)
-	if err != nil {
-		return view, err
+	for _, module := range o.Modules {
+		view.Modules = append(view.Modules, moduleView{module.Path, module.Symbols, module.Uses, hasEntry[module.Path]})
 	}
-	module := r.FormValue("module")
-	best, total := g.Search(
-		r.FormValue("q"),
-		maxListed,
-		func(s *link.Symbol) bool { return module == "" || s.File.Module == module },
-	)
-	view.add(false, best...)
-	view.Total = total
 	return view, nil
 }
 
@@ -117,6 +119,8 @@ type neighboursView struct {
 	Symbol  symbolView `json:"symbol"`
 	Callers listView   `json:"callers"`
 	Callees listView   `json:"callees"`
+	// Defines outlines a file.
+	Defines listView `json:"defines"`
 }
 
 func (s *site) symbol(r *http.Request) (view neighboursView, err error) {
@@ -130,7 +134,10 @@ func (s *site) symbol(r *http.Request) (view neighboursView, err error) {
 		return view, notice.Errorf("that symbol is no longer in the index").Hinting("search for it by name")
 	}
 	symbol := file.Symbols[index]
-	view.Symbol = viewOf(symbol)
+	view = neighboursView{Symbol: viewOf(symbol), Callers: newList(r, "callers"), Callees: newList(r, "callees")}
+	if index == 0 {
+		view.Defines = newList(r, "defines", file.Symbols[1:]...)
+	}
 	incoming := g.CallsTo(symbol)
 	for _, ambiguous := range []bool{false, true} {
 		for _, call := range incoming {

@@ -68,8 +68,8 @@ func (g *Graph) findName(name string) []*Symbol {
 	return partial
 }
 
-// Search returns the best symbols among those that keep accepts and whose
-// qualified names hold every word of the query, and the number of them all.
+// Search returns the best symbols among those that keep accepts and whose qualified names hold every
+// word of the query, and the number of them all. A word may start with a package, as in "http.Get".
 func (g *Graph) Search(query string, limit int, keep func(*Symbol) bool) (best []*Symbol, total int) {
 	words := strings.Fields(strings.NewReplacer("*", " ", "::", ".").Replace(strings.ToLower(query)))
 	whole := strings.Join(words, "")
@@ -83,12 +83,14 @@ func (g *Graph) Search(query string, limit int, keep func(*Symbol) bool) (best [
 	var hits []hit
 	for i, folded := range g.folded {
 		symbol := g.Symbols[i]
-		if slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(folded, word) }) ||
-			!keep(symbol) {
+		lacks := func(word string) bool {
+			return !strings.Contains(folded, word) && afterPackage(symbol, folded, word) == ""
+		}
+		if slices.ContainsFunc(words, lacks) || !keep(symbol) {
 			continue
 		}
 		total++
-		next := hit{symbol, rank(symbol, folded, whole)}
+		next := hit{symbol, rank(symbol, folded, cmp.Or(afterPackage(symbol, folded, whole), whole))}
 		at := len(hits)
 		for at > 0 && better(next, hits[at-1]) < 0 {
 			at--
@@ -102,6 +104,28 @@ func (g *Graph) Search(query string, limit int, keep func(*Symbol) bool) (best [
 		best = append(best, h.symbol)
 	}
 	return best, total
+}
+
+// afterPackage returns the rest of a word that names a symbol's folder, file or package and
+// then the start of the symbol, or else "". The word and the name are in lower case.
+func afterPackage(symbol *Symbol, folded, word string) string {
+	for at, letter := range word {
+		if letter != '.' {
+			continue
+		}
+		rest := word[at+1:]
+		if !strings.HasPrefix(folded, rest) && !strings.Contains(folded, "."+rest) {
+			continue
+		}
+		given, file := "/"+strings.ReplaceAll(word[:at], ".", "/"), symbol.File
+		stem := strings.TrimSuffix(file.Path, path.Ext(file.Path))
+		for _, place := range []string{file.Module, stem, strings.ReplaceAll(file.Unit.Package, ".", "/")} {
+			if strings.HasSuffix("/"+strings.ToLower(place), given) {
+				return cmp.Or(rest, folded)
+			}
+		}
+	}
+	return ""
 }
 
 // rank is lowest for the name itself, and puts tests after other code that matches as well.

@@ -5,9 +5,11 @@ export function element(tag, properties, ...children) {
   return node;
 }
 
-export const count = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
+export const number = (n) => n.toLocaleString("en");
 
-// The fragment holds the whole state, so the back button and bookmarks work.
+export const count = (n, noun) => `${number(n)} ${noun}${n === 1 ? "" : "s"}`;
+
+// The fragment names the view, so the back button and bookmarks work.
 export const state = () => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
 
 // link leads to a view of the session that is on show, unless it names another.
@@ -18,21 +20,6 @@ export function link(view) {
 
 export const symbolLink = ({ file, index }) => link({ file, index });
 
+export const moduleName = (path) => (path === "." ? "(top folder)" : path);
+
 export const heading = (title, ...notes) => [element("h1", {}, title), ...notes.map((note) => element("p", {}, note))];
-
-export function list(title, { symbols = [], total }, tagOf = (symbol) => symbol.kind) {
-  const rows = symbols.map((symbol) => row(symbol, symbol.ambiguous ? "ambiguous" : tagOf(symbol)));
-  if (total > symbols.length) rows.push(element("p", {}, `and ${total - symbols.length} more`));
-  if (total === 0) rows.push(element("p", {}, "None."));
-  return element("section", {}, element("h2", {}, `${title} · ${total}`), ...rows);
-}
-
-function row(symbol, tag) {
-  const parts = [
-    element("span", { className: "name", title: symbol.name }, symbol.name),
-    element("span", { className: `tag ${symbol.status ?? ""}` }, tag),
-    element("span", { className: "place" }, `${symbol.file}:${symbol.line}`),
-  ];
-  if (symbol.status === "removed") return element("div", { className: "row" }, ...parts);
-  return element("a", { className: "row", href: symbolLink(symbol) }, ...parts);
-}
