@@ -81,6 +81,13 @@ func render(t *testing.T, feature base.Feature, entry base.Entry) rendering {
 		}
 		for _, hook := range content.Hooks {
 			texts = append(texts, hook.Capture, hook.When, hook.Body)
+			code := []string{hook.Capture, hook.When}
+			if hook.Action != hooks.Inject && hook.Action != hooks.Refuse {
+				code = append(code, hook.Body)
+			}
+			if err := hooks.CheckShell(strings.Join(code, "\n")); err != nil {
+				t.Errorf("%s: %v", entry.Name, err)
+			}
 			if hook.Action != hooks.Inject && hook.Action != hooks.Refuse {
 				continue
 			}

@@ -3,6 +3,8 @@ package gitops
 import (
 	"context"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 )
 
@@ -40,6 +42,17 @@ func (g Git) Resolve(ctx context.Context, revision string) (ObjectID, error) {
 // ReadRef returns the object that ref points at, or "" if there is no such ref.
 func (g Git) ReadRef(ctx context.Context, ref RefName) (ObjectID, error) {
 	return g.Resolve(ctx, ref.String())
+}
+
+// ReadRef is Git.ReadRef, and starts no git for a branch that has a file of its own, as one in use has.
+func (r *Repo) ReadRef(ctx context.Context, ref RefName) (ObjectID, error) {
+	if strings.HasPrefix(ref.String(), "refs/heads/") && filepath.IsLocal(ref.String()) {
+		content, _ := os.ReadFile(filepath.Join(r.CommonDir, ref.String())) // git knows the other places
+		if id := strings.TrimSpace(string(content)); IsObjectID(id) {
+			return ObjectID(id), nil
+		}
+	}
+	return r.Git.ReadRef(ctx, ref)
 }
 
 // HasCommit reports whether id is a commit in the repository.

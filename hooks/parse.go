@@ -233,7 +233,11 @@ func (v *validation) setTimeout(h *Hook, word string) {
 	}
 }
 
+// checkShell leaves omh's own hooks to the tests, since parsing them would slow every launch.
 func (v *validation) checkShell(field, body string) {
+	if v.own {
+		return
+	}
 	if err := CheckShell(body); err != nil {
 		v.fault(field, notice.Errorf("%s: %w", field, err).Hinting("write POSIX shell, or wrap it in bash -c '…'"))
 	}

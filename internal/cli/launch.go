@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 	"sync"
 
@@ -38,15 +39,20 @@ func (c *launchCmd) Run(env *Env) error {
 		return notice.Usagef("a prompt is text of at most 120 KiB").
 			Hinting("commit the rest as a file, and name it in the prompt")
 	}
+	// The adapter is read while git finds the repository.
+	loaded := sync.OnceValues(func() (*adapters.Adapter, error) { return adapters.Load(env.Home, c.harness) })
+	go func() { _, _ = loaded() }()
 	w, err := env.Workspace()
 	if err != nil {
 		return err
 	}
-	launcher, err := env.Launcher(w, c.harness)
+	adapter, err := loaded()
 	if err != nil {
 		return err
 	}
-	launcher.Getenv, launcher.Model = login.With(c.Account, launcher.Getenv), c.Model
+	launcher := &launch.Launcher{
+		Workspace: w, Adapter: adapter, User: env, Getenv: login.With(c.Account, os.Getenv), Model: c.Model,
+	}
 	request := launch.Request{
 		New:         c.New,
 		Session:     c.Session,

@@ -55,11 +55,15 @@ func LivePosture(s *session.Session) (posture Posture, found bool) {
 
 func (p Posture) keep(s *session.Session) error {
 	// A pod that takes a new policy keeps its mounts, and whatever it has been shown.
-	if earlier, found := LivePosture(s); found {
+	earlier, found := LivePosture(s)
+	if found {
 		p.Writes, p.Reads = earlier.Writes, earlier.Reads
 		p.Sees = slices.Compact(slices.Sorted(slices.Values(slices.Concat(earlier.Sees, p.Sees))))
 	}
 	p.Live, p.Sees = true, append([]string{}, p.Sees...)
+	if found && fmt.Sprint(earlier) == fmt.Sprint(p) {
+		return nil // most launches change nothing, and a write waits for the disk
+	}
 	return atomicfile.WriteJSON(postureFile(s), p, 0o600)
 }
 

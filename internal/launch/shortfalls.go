@@ -47,6 +47,9 @@ func (l *Launcher) shortfalls(m machine, preview *Preview) []notice.Notice {
 		}
 	}
 	for _, hook := range preview.Profile.Hooks {
+		if hook.Own {
+			continue
+		}
 		for _, program := range hook.Programs() {
 			lacks("hook "+hook.Name, program)
 		}

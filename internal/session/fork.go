@@ -10,7 +10,11 @@ import (
 
 // Tip is the commit that the session's branch is at.
 func (s *Session) Tip(ctx context.Context) (gitops.ObjectID, error) {
-	return s.Store.Repo.Object(ctx, "rev-parse", "--verify", s.branchRef().String())
+	tip, err := s.Store.Repo.ReadRef(ctx, s.branchRef())
+	if err == nil && tip == "" {
+		err = notice.Errorf("the branch %s is gone", s.Branch()).Hinting("git omh s ls puts it back")
+	}
+	return tip, err
 }
 
 // BaseTip is where the base branch is now. If there is none, it is the checkout's HEAD.

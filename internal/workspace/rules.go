@@ -8,6 +8,7 @@ import (
 	"github.com/git-omh/git-omh/gitops"
 	"github.com/git-omh/git-omh/internal/file/markdown"
 	"github.com/git-omh/git-omh/internal/session"
+	"github.com/git-omh/git-omh/internal/workspace/stack"
 )
 
 // Files returns the session's worktree, or the checkout if s is nil.
@@ -50,7 +51,7 @@ func (w *Workspace) ProfileFor(ctx context.Context, s *session.Session) (*compos
 }
 
 func (p *Place) trackedContext(ctx context.Context) ([]string, error) {
-	return p.Repo.Fields(ctx, append([]string{"ls-files", "-z", "--"}, compose.Pathspecs()...)...)
+	return p.Repo.Fields(ctx, slices.Concat([]string{"ls-files", "-z", "--"}, compose.Pathspecs(), stack.Pathspecs())...)
 }
 
 // Continued returns the session that a bare launch would continue, or nil if it would make one:

@@ -38,7 +38,7 @@ type Workspace struct {
 	// Include is the repository's .worktreeinclude.
 	Include Include
 
-	// tracked lists the files that the repository has for agents, beside its main rules.
+	// tracked lists the files that the repository has for agents, beside its main rules, and its projects' manifests.
 	tracked []string
 }
 
@@ -53,7 +53,6 @@ func (p *Place) Resolve(ctx context.Context) (*Workspace, error) {
 	group.Go(func() (err error) { w.Head, err = p.Repo.Head(ctx); return err })
 	group.Go(func() (err error) { w.Config, err = p.Sessions.Config(ctx); return err })
 	group.Go(func() (err error) { w.Ledger, err = p.Trust().Read(ctx); return err })
-	group.Go(func() (err error) { w.Stacks, err = stack.Detect(ctx, p.Repo); return err })
 	group.Go(func() (err error) { w.Include, err = readInclude(ctx, p.Repo); return err })
 	group.Go(func() (err error) { w.tracked, err = p.trackedContext(ctx); return err })
 	group.Go(func() error { files, faults = p.readSettings(ctx); return nil })
@@ -62,6 +61,7 @@ func (p *Place) Resolve(ctx context.Context) (*Workspace, error) {
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
+	w.Stacks = stack.Detect(w.Files(nil), w.tracked)
 	files = withDevcontainer(files, w.Devcontainer.Settings)
 	w.Settings = settings.Resolve(files, w.Ledger.Accepts)
 	var err error

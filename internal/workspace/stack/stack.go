@@ -2,14 +2,12 @@
 package stack
 
 import (
-	"context"
 	"maps"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/git-omh/git-omh/compose"
-	"github.com/git-omh/git-omh/gitops"
 )
 
 // The stacks, by the names that a hook's stack field uses.
@@ -59,23 +57,23 @@ func markers() map[string]string {
 	}
 }
 
+// Pathspecs match the files that can mark a project below the top.
+func Pathspecs() []string {
+	var specs []string
+	for marker := range markers() {
+		specs = append(specs, "*/"+marker)
+	}
+	return specs
+}
+
 // Detect returns the checkout's stacks, by folder and then name. Below the top
 // only tracked files count, which keeps dependencies and build output out.
-func Detect(ctx context.Context, repo *gitops.Repo) ([]Stack, error) {
-	files, names := compose.OnDisk(repo.Root), markers()
-	args := []string{"ls-files", "-z", "--"}
-	var candidates []string
-	for _, marker := range slices.Sorted(maps.Keys(names)) {
-		args, candidates = append(args, "*/"+marker), append(candidates, marker)
-	}
-	tracked, err := repo.Fields(ctx, args...)
-	if err != nil {
-		return nil, err
-	}
+func Detect(files compose.OnDisk, tracked []string) []Stack {
+	names := markers()
 	var stacks []Stack
-	for _, file := range append(candidates, tracked...) {
+	for _, file := range append(slices.Sorted(maps.Keys(names)), tracked...) {
 		s := Stack{Name: names[path.Base(file)], Dir: path.Dir(file)}
-		if s.Dir != "." && (s.Name == Make || isSample(s.Dir)) {
+		if s.Name == "" || s.Dir != "." && (s.Name == Make || isSample(s.Dir)) {
 			continue
 		}
 		if text, err := files.Read(file); err == nil {
@@ -84,7 +82,7 @@ func Detect(ctx context.Context, repo *gitops.Repo) ([]Stack, error) {
 		}
 	}
 	slices.SortStableFunc(stacks, func(a, b Stack) int { return strings.Compare(a.key(), b.key()) })
-	return slices.CompactFunc(stacks, func(a, b Stack) bool { return a.key() == b.key() }), nil
+	return slices.CompactFunc(stacks, func(a, b Stack) bool { return a.key() == b.key() })
 }
 
 func (s Stack) key() string { return strings.TrimPrefix(s.Dir, ".") + "\x00" + s.Name }

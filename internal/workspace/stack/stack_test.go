@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"github.com/git-omh/git-omh/compose"
-	"github.com/git-omh/git-omh/gitops"
 	"github.com/git-omh/git-omh/internal/workspace/stack"
 	"github.com/git-omh/git-omh/testrepos"
 )
@@ -48,17 +47,9 @@ func TestAManifestChoosesAmongNodesOwnPackageManagers(t *testing.T) {
 		`{"packageManager": "yarn@4.1.0+sha512.00"}`:              "[node yarn@4.1.0]",
 		`{"packageManager": "pnpm", "engines": {"pnpm": "^9.1"}}`: "[node pnpm@^9.1]",
 	} {
-		dir := t.TempDir()
-		if err := testrepos.Init(dir, testrepos.Files{"package.json": manifest}); err != nil {
-			t.Fatal(err)
-		}
-		repo, err := gitops.Open(t.Context(), dir)
-		if err != nil {
-			t.Fatal(err)
-		}
-		stacks, err := stack.Detect(t.Context(), repo)
-		if got := fmt.Sprint(stack.Tools(stacks)); err != nil || got != want {
-			t.Errorf("%s asks for %s, with the error %v", manifest, got, err)
+		stacks := stack.Detect(checkout(t, testrepos.Files{"package.json": manifest}), nil)
+		if got := fmt.Sprint(stack.Tools(stacks)); got != want {
+			t.Errorf("%s asks for %s", manifest, got)
 		}
 	}
 }
