@@ -49,10 +49,7 @@ func (l *Launcher) ensurePod(ctx context.Context, c *choice, preview *Preview, t
 		}
 	}
 	lastHarness := c.session.Launch.Harness
-	prepared := spec.prepareFeatures(ctx)
-	err = spec.apply(ctx, c)
-	prepared()
-	if err != nil {
+	if err := spec.apply(ctx, c); err != nil {
 		return err
 	}
 	if c.startsAgent {
@@ -140,6 +137,8 @@ func (p podSpec) apply(ctx context.Context, c *choice) error {
 			return err
 		}
 	}
+	prepared := p.prepareFeatures(ctx)
+	defer prepared()
 	if !current {
 		return p.start(ctx)
 	}

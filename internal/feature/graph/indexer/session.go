@@ -129,8 +129,14 @@ func Prepare(ctx context.Context, s *session.Session) (behind bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	if behind || !hasBase(s) {
+	base, unreadable := store.ReadSnapshot(stored.Overlay, store.Base)
+	switch {
+	case unreadable != nil || !hasBase(s):
 		err = writeBase(ctx, s, now)
+	case behind:
+		// Only the sources of newly edited files are lacking. The base that stands
+		// also remembers what git doesn't compare: submodules and carried-in files.
+		err = writeBase(ctx, s, base)
 	}
 	return behind || stored.Owes(), err
 }
