@@ -5,6 +5,7 @@ package launch
 import (
 	"context"
 	"errors"
+	"runtime/debug"
 	"sync"
 
 	"github.com/git-omh/git-omh/adapters"
@@ -183,6 +184,7 @@ func Up(ctx context.Context, s *session.Session, launcher func() (*Launcher, err
 // Run runs the agent, or attaches to it, and returns its exit status. The pod's commits are imported afterwards.
 func (l *Started) Run(ctx context.Context, streams client.Streams) (exit int, err error) {
 	streams.Title = l.Session.Title()
+	go debug.FreeOSMemory() // what planning took would be held for as long as the agent runs
 	exit, err = l.converse(ctx, streams)
 	return exit, errors.Join(ExplainLostPod(l.Session, err), Collect(context.WithoutCancel(ctx), l.Session))
 }

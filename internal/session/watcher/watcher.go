@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"net"
 	"os"
+	"runtime/debug"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -67,6 +68,7 @@ func (w *watcher) serve(ctx context.Context) error {
 	woken := make(chan struct{}, 1)
 	go relayWakes(listener, woken)
 	for len(w.followed) > 0 {
+		debug.FreeOSMemory() // the wait may last for hours
 		select {
 		case <-ctx.Done():
 			return nil

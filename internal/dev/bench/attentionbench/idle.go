@@ -71,8 +71,7 @@ func awaitText(terminal io.Reader, text string) error {
 func (b bench) watcher() (measure.Process, error) {
 	processes, _ := filepath.Glob("/proc/[0-9]*")
 	for _, process := range processes {
-		line, _ := os.ReadFile(filepath.Join(process, "cmdline"))
-		if !strings.HasSuffix(string(line), "\x00"+watcher.Command+"\x00") {
+		if !measure.Process(process).Runs(watcher.Command) {
 			continue
 		}
 		environment, _ := os.ReadFile(filepath.Join(process, "environ"))

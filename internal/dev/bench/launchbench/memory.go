@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 
 	"github.com/git-omh/git-omh/internal/dev/bench/measure"
+	"github.com/git-omh/git-omh/internal/session/watcher"
 )
 
 // weigh adds up the proportional memory of every process that runs binary, on
@@ -23,7 +24,16 @@ func weigh(binary string) (measure.Row, error) {
 		if program, err := os.Stat(filepath.Join(process, "exe")); err != nil || !os.SameFile(program, self) {
 			continue
 		}
-		if held, err := measure.Process(process).Megabytes(); err == nil {
+		p := measure.Process(process)
+		held, err := p.Megabytes()
+		if err != nil {
+			continue
+		}
+		if p.Runs(watcher.Command) {
+			// There is one for all sessions, and the suite attention weighs it. The pages that it shares still count.
+			own, _ := p.PrivateMegabytes()
+			megabytes += held - own
+		} else {
 			megabytes += held
 			count++
 		}

@@ -13,15 +13,34 @@ import (
 type Process string
 
 // Megabytes is its proportional memory, in which a page counts once among all that share it.
-func (p Process) Megabytes() (float64, error) {
+func (p Process) Megabytes() (float64, error) { return p.memory("Pss") }
+
+// PrivateMegabytes is the part of that which no other process shares.
+func (p Process) PrivateMegabytes() (float64, error) {
+	return p.memory("Private_Clean", "Private_Dirty")
+}
+
+func (p Process) memory(fields ...string) (megabytes float64, err error) {
 	rollup, err := os.ReadFile(filepath.Join(string(p), "smaps_rollup"))
 	if err != nil {
 		return 0, err
 	}
-	_, rest, _ := strings.Cut(string(rollup), "\nPss:")
-	var kibibytes float64
-	_, err = fmt.Sscan(rest, &kibibytes)
-	return kibibytes * 1024 / 1e6, err
+	for _, field := range fields {
+		_, rest, _ := strings.Cut(string(rollup), "\n"+field+":")
+		var kibibytes float64
+		if _, err := fmt.Sscan(rest, &kibibytes); err != nil {
+			return 0, err
+		}
+		megabytes += kibibytes * 1024 / 1e6
+	}
+	return megabytes, nil
+}
+
+// Runs reports whether that command is its only argument.
+func (p Process) Runs(command string) bool {
+	line, _ := os.ReadFile(filepath.Join(string(p), "cmdline"))
+	_, arguments, _ := strings.Cut(string(line), "\x00")
+	return arguments == command+"\x00"
 }
 
 // Busy is the processor time that it has used, with that of the children that it has waited for.
