@@ -57,11 +57,7 @@ func startPage(env *Env, place *workspace.Place) (address string, err error) {
 	if _, err := indexOrKeep(env, place); err != nil {
 		return "", err
 	}
-	self, err := os.Executable()
-	if err != nil {
-		return "", err
-	}
-	return loopback.Start(env.Ctx, pageState(place), []string{self, "graph", "serve"})
+	return startSite(env, place)
 }
 
 func (r pageReport) print(p *printer) {
@@ -83,7 +79,7 @@ func (*graphServeCmd) Run(env *Env) error {
 	if err := os.Chdir("/"); err != nil {
 		return err
 	}
-	return loopback.Serve(env.Ctx, pageState(place), graphpage.Handler(graphpage.Repository{
+	site, err := withReview(env, place, graphpage.Handler(graphpage.Repository{
 		Name: filepath.Base(place.Repo.Root), Shared: indexer.OfCheckout(place.Sessions).Shared,
 		Sessions: func() (shown []graphpage.Session, err error) {
 			sessions, err := place.Sessions.All()
@@ -94,6 +90,10 @@ func (*graphServeCmd) Run(env *Env) error {
 			return shown, err
 		},
 	}))
+	if err != nil {
+		return err
+	}
+	return loopback.Serve(env.Ctx, pageState(place), site)
 }
 
 type graphIndexCmd struct {

@@ -9,6 +9,7 @@ import (
 	"github.com/git-omh/git-omh/internal/session/cost"
 	"github.com/git-omh/git-omh/internal/session/review"
 	"github.com/git-omh/git-omh/internal/workspace"
+	"github.com/git-omh/git-omh/internal/workspace/home"
 	"github.com/git-omh/git-omh/internal/workspace/settings"
 )
 
@@ -22,10 +23,12 @@ type recordVerbs struct {
 }
 
 // prices are personal, so a fault in a repository's settings doesn't keep anyone from reading a record.
-func (e *Env) prices() map[string]settings.Price {
-	personal, _, err := workspace.Personal(e.Home)
+func (e *Env) prices() map[string]settings.Price { return pricesIn(e.Home, e.Notify) }
+
+func pricesIn(h home.Home, notify func(notice.Notice)) map[string]settings.Price {
+	personal, _, err := workspace.Personal(h)
 	if err != nil {
-		e.Notify(
+		notify(
 			notice.New("settings-fault", "your settings or catalogue have a fault, so prices may be missing").
 				Hinting("git omh check"),
 		)

@@ -1,11 +1,12 @@
 package cli
 
 type sessionCmd struct {
-	Ls   lsCmd   `cmd:"" group:"Review" help:"List sessions, those who need you first."`
-	Diff diffCmd `cmd:"" group:"Review" rest:"" help:"Show committed, uncommitted and new files against the base. Paths go after --."`
-	Log  logCmd  `cmd:"" group:"Review" help:"Show the session's commits."`
-	Path pathCmd `cmd:"" group:"Review" help:"Print the path of the session's worktree."`
-	Open openCmd `cmd:"" group:"Review" help:"Open the session's worktree in your editor."`
+	Ls     lsCmd     `cmd:"" group:"Review" help:"List sessions, those who need you first."`
+	Diff   diffCmd   `cmd:"" group:"Review" rest:"" help:"Show committed, uncommitted and new files against the base. Paths go after --."`
+	Review reviewCmd `cmd:"" group:"Review" help:"Open a page to read the diff, send the agent comments, verify and merge."`
+	Log    logCmd    `cmd:"" group:"Review" help:"Show the session's commits."`
+	Path   pathCmd   `cmd:"" group:"Review" help:"Print the path of the session's worktree."`
+	Open   openCmd   `cmd:"" group:"Review" help:"Open the session's worktree in your editor."`
 
 	Commit commitCmd      `cmd:"" group:"Land" help:"Commit the session's uncommitted work, as you."`
 	Merge  mergeCmd       `cmd:"" group:"Land" help:"Land the session on its base branch, uncommitted work included."`

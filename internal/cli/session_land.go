@@ -57,6 +57,8 @@ type mergeCmd struct {
 	Squash          bool   `help:"Land it as one commit."`
 	Message         string `short:"m" help:"The message of the commits that this makes."`
 	RequireVerified bool   `help:"Refuse unless the session's checks passed on exactly these files."`
+	// Reviewed is the tree that the review page shows.
+	Reviewed string `hidden:""`
 }
 
 type mergeReport struct {
@@ -70,6 +72,7 @@ type mergeReport struct {
 func (c *mergeCmd) Run(env *Env) error {
 	return env.WithSession(c.Name, func(s *session.Session) error {
 		options := review.LandOptions{Squash: c.Squash, Message: c.Message, RequireVerified: c.RequireVerified}
+		options.Reviewed = gitops.ObjectID(c.Reviewed)
 		remarks := ""
 		release := env.holding(func(n notice.Notice) bool {
 			remark := mergeRemark(n)

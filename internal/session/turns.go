@@ -56,6 +56,9 @@ func (s *Session) parentTurn(index int) int {
 	return s.turnBefore(index)
 }
 
+// Followed returns the turn whose files the numbered one started from. That must not be the first.
+func (s *Session) Followed(number int) Turn { return s.Turns[s.parentTurn(number)] }
+
 func (s *Session) addTurn(ctx context.Context, turn Turn) error {
 	turn.Number = len(s.Turns)
 	if turn.Number > 0 {

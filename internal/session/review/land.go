@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/git-omh/git-omh/gitops"
 	"github.com/git-omh/git-omh/internal/notice"
 	"github.com/git-omh/git-omh/internal/session"
 )
@@ -15,6 +16,8 @@ type LandOptions struct {
 	Message string
 	// RequireVerified refuses files that the session's checks have not passed.
 	RequireVerified bool
+	// Reviewed refuses any files but those of this tree, if it is set.
+	Reviewed gitops.ObjectID
 }
 
 // ErrNotNoted is the cause when a session has landed, but its commits have no note.
@@ -24,6 +27,10 @@ var ErrNotNoted = errors.New("without its note in " + NotesRef)
 func Land(ctx context.Context, s *session.Session, options LandOptions) (session.Landing, error) {
 	var verified State
 	approve := func(changes session.Changes) (err error) {
+		if options.Reviewed != "" && options.Reviewed != changes.Tree {
+			return notice.Errorf("%s has changed since you reviewed it, so nothing was merged", s.Name).
+				Hinting("read what is new, and merge again")
+		}
 		for _, hazard := range changes.Hazards {
 			s.Store.Notify(hazard)
 		}

@@ -1,0 +1,122 @@
+package reviewpage
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/git-omh/git-omh/internal/feature/graph"
+	"github.com/git-omh/git-omh/internal/feature/graph/indexer"
+	"github.com/git-omh/git-omh/internal/feature/graph/link"
+	"github.com/git-omh/git-omh/internal/feature/graph/parse"
+	"github.com/git-omh/git-omh/internal/notice"
+	"github.com/git-omh/git-omh/internal/pod"
+	"github.com/git-omh/git-omh/internal/session"
+)
+
+const (
+	maxSymbols = 500
+	maxCallers = 30
+	scanLimit  = time.Minute
+)
+
+// An impact is what a session's changes reach, beyond the diff.
+type impact struct {
+	// Symbols has those first that have the most callers left unchanged.
+	Symbols []changedSymbol `json:"symbols"`
+	Total   int             `json:"total"`
+	// Caveat says why this may be out of date.
+	Caveat string `json:"caveat,omitempty"`
+}
+
+type symbol struct {
+	Name string `json:"name"`
+	File string `json:"file"`
+	Line int32  `json:"line"`
+	// Index is how the graph's page finds it in its file.
+	Index int32 `json:"index"`
+	// Ambiguous is set for a caller that may mean another symbol of that name.
+	Ambiguous bool `json:"ambiguous,omitempty"`
+}
+
+type changedSymbol struct {
+	symbol
+	Status link.Status `json:"status"`
+	// Callers are the first of those that were not changed themselves, and Unchanged counts them all.
+	Callers   []symbol `json:"callers"`
+	Unchanged int      `json:"unchanged"`
+}
+
+func (p *page) impact(r *http.Request, s *session.Session) (impact, error) {
+	ctx := r.Context()
+	caveat := p.scan(ctx, s)
+	stored := graph.Stored{Places: indexer.OfSession(s)}
+	g, err := stored.Graph(ctx)
+	if err != nil {
+		return impact{}, err
+	}
+	changes, err := stored.Changes(ctx, g, "")
+	if err != nil {
+		return impact{}, err
+	}
+	found := impactOf(g, changes)
+	found.Caveat = caveat
+	return found, nil
+}
+
+// scan has the pod bring its graph up to date, since only a container parses. It says why it could not.
+func (p *page) scan(ctx context.Context, s *session.Session) (caveat string) {
+	if s.Probe(ctx).Pod != pod.Up {
+		return "The pod is down, so this is as of its last scan."
+	}
+	ctx, cancel := context.WithTimeout(ctx, scanLimit)
+	defer cancel()
+	said, err := p.command(ctx, s, "graph", "query", "--session", s.Name, "detect_changes").CombinedOutput()
+	if err != nil {
+		return "This is as of the last scan, since a new one failed: " +
+			notice.Line(cmp.Or(string(said), err.Error()), 300)
+	}
+	return ""
+}
+
+func impactOf(g *link.Graph, changes []link.Change) impact {
+	changed, removed := map[*link.Symbol]bool{}, map[string]bool{}
+	for _, change := range changes {
+		changed[change.Symbol] = true
+		if change.Status == link.Removed && change.Kind != parse.File {
+			removed[change.Name] = true
+		}
+	}
+	mentions := g.Mentions(removed)
+
+	symbols := []changedSymbol{}
+	for _, change := range changes {
+		if change.Kind == parse.File {
+			continue
+		}
+		calls := mentions[change.Name]
+		if change.Status != link.Removed {
+			calls = g.CallsTo(change.Symbol)
+		}
+		var certain, possible []symbol
+		for _, call := range calls {
+			caller := symbol{call.From.Qualified, call.From.File.Path, call.Line, call.From.Index, call.Ambiguous}
+			switch {
+			case changed[call.From]:
+			case call.Ambiguous:
+				possible = append(possible, caller)
+			default:
+				certain = append(certain, caller)
+			}
+		}
+		callers := slices.Concat(certain, possible)
+		symbols = append(symbols, changedSymbol{
+			symbol: symbol{Name: change.Qualified, File: change.File.Path, Line: change.Line, Index: change.Index},
+			Status: change.Status, Callers: callers[:min(len(callers), maxCallers)], Unchanged: len(callers),
+		})
+	}
+	slices.SortStableFunc(symbols, func(a, b changedSymbol) int { return b.Unchanged - a.Unchanged })
+	return impact{Symbols: symbols[:min(len(symbols), maxSymbols)], Total: len(symbols)}
+}
