@@ -62,6 +62,13 @@ func TestAServiceThatCannotStartIsExplained(t *testing.T) {
 	wantExplained(t, err, "no subordinate ids", "usermod --add-subuids")
 }
 
+func TestTheServiceIsStartedWithoutAnAddressToConnectTo(t *testing.T) {
+	script := "#!/bin/sh\necho \"address ${CONTAINER_HOST-unset}\" >&2\nexit 125\n"
+	must(t, os.WriteFile(filepath.Join(withoutService(t), "podman"), []byte(script), 0o755))
+	_, err := podman.Connect(t.Context())
+	wantExplained(t, err, "address unset", "podman info")
+}
+
 func TestAnOldPodmanIsRefused(t *testing.T) {
 	for _, version := range []string{"3.4.4", "4.2.1"} {
 		mockService(t, version, nil)

@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -96,6 +97,8 @@ func (s service) start(ctx context.Context) (net.Conn, error) {
 	cmd := exec.Command(program, "system", "service", fmt.Sprintf("--time=%.0f", serviceIdleTime.Seconds()),
 		"unix://"+s.socket())
 	cmd.Dir, cmd.Stderr = "/", log
+	// Podman's bindings set this in our environment, and it would make the program a client with no such command.
+	cmd.Env = slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "CONTAINER_HOST=") })
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if err := cmd.Start(); err != nil {
 		return nil, refused("start", err)
