@@ -3,9 +3,11 @@ package indexer
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
+	"time"
 
 	"github.com/git-omh/git-omh/gitops"
 	"github.com/git-omh/git-omh/internal/feature/graph"
@@ -16,6 +18,9 @@ import (
 	"github.com/git-omh/git-omh/internal/pod"
 	"github.com/git-omh/git-omh/internal/session"
 )
+
+// lockPatience is how long a question waits for another omh to finish with a session.
+const lockPatience = 5 * time.Second
 
 // A baseMark says which base a session's overlay has been given. It changes whenever the session's
 // fork can, and needs no git to compare, so a launch into a running pod pays one small read.
@@ -43,7 +48,8 @@ func HasGraph(s *session.Session) bool {
 }
 
 // FollowBase makes the session's graph measure changes from the commit that "s diff" does. It works
-// beside the caller, who may go on changing s. The function that it returns waits, and tells of a failure.
+// beside the caller, who holds the session's lock and may go on changing its record. The function
+// that it returns waits, and tells of a failure.
 func FollowBase(ctx context.Context, s *session.Session, notify func(notice.Notice)) (wait func()) {
 	if hasBase(s) {
 		return func() {}
@@ -124,6 +130,18 @@ func Prepare(ctx context.Context, s *session.Session) (behind bool, err error) {
 	if !HasGraph(s) {
 		return false, nil
 	}
+	// A sync halfway through would pass for the session's edits, and git's status may lock the index.
+	waiting, cancel := context.WithTimeout(ctx, lockPatience)
+	defer cancel()
+	unlock, err := s.Lock(waiting)
+	if errors.Is(err, context.DeadlineExceeded) {
+		return false, notice.Errorf("%w", session.ErrInUse).Hinting("try again when it is done")
+	}
+	if err != nil {
+		return false, err
+	}
+	defer unlock()
+
 	stored := graph.Stored{Places: OfSession(s)}
 	now, behind, err := stored.Scan()
 	if err != nil {
