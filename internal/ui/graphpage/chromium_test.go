@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/git-omh/git-omh/internal/dev/browsertest"
 	"github.com/git-omh/git-omh/internal/dev/podtest"
 	"github.com/git-omh/git-omh/internal/feature/graph"
 	"github.com/git-omh/git-omh/internal/feature/graph/graphtest"
@@ -45,10 +46,30 @@ func Escape() {}
 
 // A visit is a browser on the large project, whose server a test can hold up or cut off.
 type visit struct {
-	*browser
+	*browsertest.Browser
+	t       *testing.T
 	address string
 	// interfere, if set, runs before each answer with data.
 	interfere *atomic.Pointer[func()]
+}
+
+// reach waits for the view with this title, and for the page to be at rest.
+func (v visit) reach(title string) {
+	v.t.Helper()
+	v.Await("`<${one('#status').textContent}${document.body.ariaBusy ?? ''}${document.title} ·`", "<"+title+" ·")
+}
+
+func (v visit) open(address, title string) {
+	v.t.Helper()
+	v.Visit(address)
+	v.reach(title)
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
 }
 
 func serveLarge(t *testing.T, interfere *atomic.Pointer[func()]) string {
@@ -78,7 +99,7 @@ func serveLarge(t *testing.T, interfere *atomic.Pointer[func()]) string {
 func TestThePageInChromium(t *testing.T) {
 	podtest.Slow(t, "needs Chromium")
 	v := visit{interfere: new(atomic.Pointer[func()])}
-	v.address, v.browser = serveLarge(t, v.interfere), openBrowser(t)
+	v.address, v.Browser = serveLarge(t, v.interfere), browsertest.Open(t)
 	for _, c := range []struct {
 		name  string
 		check func(visit)
@@ -93,8 +114,8 @@ func TestThePageInChromium(t *testing.T) {
 		{"waits and failures are explained", visit.waitsAndFailures},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			v.t = t
-			v.resize(1280, 800)
+			v.t, v.Browser = t, v.For(t)
+			v.Resize(1280, 800)
 			c.check(v)
 		})
 	}
@@ -106,11 +127,11 @@ const (
 )
 
 func (v visit) editsOutsideATurn() {
-	v.visit(v.address+"session=edited", "Changes · edited · large")
-	v.await(`one("#changes").textContent`, "fromAShell")
-	v.is(`one(".card.changed").textContent`, "internal/92 modules · 2 changes")
-	v.visit(v.address+"session=stuck", "Changes")
-	v.await(panelText, "The latest edits are missing: no Podman")
+	v.open(v.address+"session=edited", "Changes · edited · large")
+	v.Await(`one("#changes").textContent`, "fromAShell")
+	v.Is(`one(".card.changed").textContent`, "internal/92 modules · 2 changes")
+	v.open(v.address+"session=stuck", "Changes")
+	v.Await(panelText, "The latest edits are missing: no Podman")
 }
 
 func (v visit) namesStayText() {
@@ -122,8 +143,8 @@ func (v visit) namesStayText() {
 		{"session=sale", "Changes", "discountaddedapp/<i>new.js:1"},
 		{"session=damaged", "Nothing to show", "tree.json"},
 	} {
-		v.visit(address+c.fragment, c.title)
-		v.await(panelText, c.want)
+		v.open(address+c.fragment, c.title)
+		v.Await(panelText, c.want)
 	}
 }
 
@@ -131,63 +152,63 @@ func (v visit) namesStayText() {
 // is off to the side, and that each arrow ends on a card.
 func (v visit) readable() {
 	v.t.Helper()
-	v.is(`all("#canvas :is(b, small, a)").every((node) => parseFloat(getComputedStyle(node).fontSize) >= 12)`, true)
-	v.is(`all(".card").map((card) => card.getBoundingClientRect()).every((a, _, boxes) =>
+	v.Is(`all("#canvas :is(b, small, a)").every((node) => parseFloat(getComputedStyle(node).fontSize) >= 12)`, true)
+	v.Is(`all(".card").map((card) => card.getBoundingClientRect()).every((a, _, boxes) =>
 		a.left >= 0 && a.right <= one("#canvas").getBoundingClientRect().right &&
 		boxes.every((b) => a === b || a.right <= b.left || b.right <= a.left || a.bottom <= b.top || b.bottom <= a.top))`, true)
-	v.await(`all(".head").map((head) => head.getBoundingClientRect()).every((head) =>
+	v.Await(`all(".head").map((head) => head.getBoundingClientRect()).every((head) =>
 		all(".card").map((card) => card.getBoundingClientRect()).some((card) =>
 			Math.abs(card.top - head.bottom) < 1 && card.left < head.left && head.right < card.right))`, "true")
 }
 
 func (v visit) mapReads() {
 	for _, width := range []int{1280, 360} {
-		v.resize(width, 800)
-		v.visit(v.address, "Overview")
-		v.is(`all(".card").map((card) => card.textContent).join("|")`, "cmd/tool1 symbol · entry|internal/92 modules")
-		v.is(`all(".board g").length`, 1)
-		v.click(".card.folder")
+		v.Resize(width, 800)
+		v.open(v.address, "Overview")
+		v.Is(`all(".card").map((card) => card.textContent).join("|")`, "cmd/tool1 symbol · entry|internal/92 modules")
+		v.Is(`all(".board g").length`, 1)
+		v.Click(".card.folder")
 		v.reach("internal/")
-		v.is(cardNames, "area0/ area1/ area2/ area3/ area4/ area5/ area6/ area7/ area8/ cli notice")
-		v.is(`all("#modules .row").length`, 92)
+		v.Is(cardNames, "area0/ area1/ area2/ area3/ area4/ area5/ area6/ area7/ area8/ cli notice")
+		v.Is(`all("#modules .row").length`, 92)
 		v.readable()
-		v.click(`.card[title="internal/area4"]`)
+		v.Click(`.card[title="internal/area4"]`)
 		v.reach("internal/area4/")
-		v.is(`all(".card").length`, 10)
+		v.Is(`all(".card").length`, 10)
 		v.readable()
-		v.click("#trail a")
+		v.Click("#trail a")
 		v.reach("Overview")
 	}
 }
 
 func (v visit) pickedModule() {
-	v.visit(v.address+"folder=internal", "internal/")
-	v.click(`.card[title="internal/cli"]`)
+	v.open(v.address+"folder=internal", "internal/")
+	v.Click(`.card[title="internal/cli"]`)
 	v.reach("internal/cli")
-	v.mouse(`.card[title="internal/notice"]`, "mouseMoved")
-	v.mouse("#legend", "mouseMoved")
-	v.is(`all("#uses .row").length`, 28)
-	v.is(`all("#users .row .name").map((name) => name.textContent)`, "cmd/tool")
-	v.is(`one(".card.centre b").textContent`, "cli")
-	v.is(`all(".roles .used").reduce((sum, role) => sum + Number(role.textContent.split(" ")[1]), 0)`, 28)
-	v.is(`all(".strip.user .chip").map((chip) => chip.textContent)`, "cmd/tool")
-	v.is(`getComputedStyle(one(".strip.user h2")).color === getComputedStyle(one(".board g.used")).color`, false)
+	v.Mouse(`.card[title="internal/notice"]`, "mouseMoved")
+	v.Mouse("#legend", "mouseMoved")
+	v.Is(`all("#uses .row").length`, 28)
+	v.Is(`all("#users .row .name").map((name) => name.textContent)`, "cmd/tool")
+	v.Is(`one(".card.centre b").textContent`, "cli")
+	v.Is(`all(".roles .used").reduce((sum, role) => sum + Number(role.textContent.split(" ")[1]), 0)`, 28)
+	v.Is(`all(".strip.user .chip").map((chip) => chip.textContent)`, "cmd/tool")
+	v.Is(`getComputedStyle(one(".strip.user h2")).color === getComputedStyle(one(".board g.used")).color`, false)
 
-	v.visit(v.address+"folder=internal/area0", "internal/area0/")
-	v.is(`all(".chip").map((chip) => chip.textContent)`, "internal/cli,internal/notice")
+	v.open(v.address+"folder=internal/area0", "internal/area0/")
+	v.Is(`all(".chip").map((chip) => chip.textContent)`, "internal/cli,internal/notice")
 }
 
 func (v visit) keyboardAndSearch() {
-	v.visit(v.address, "Overview")
+	v.open(v.address, "Overview")
 	for range 10 {
-		if v.value("document.activeElement.title") != "internal" {
-			v.press("Tab")
+		if v.Value("document.activeElement.title") != "internal" {
+			v.Press("Tab")
 		}
 	}
-	v.press("Enter")
+	v.Press("Enter")
 	v.reach("internal/")
-	v.is("document.activeElement.title", "internal/cli")
-	v.press("Enter")
+	v.Is("document.activeElement.title", "internal/cli")
+	v.Press("Enter")
 	v.reach("internal/cli")
 
 	for _, c := range [][2]string{
@@ -196,16 +217,16 @@ func (v visit) keyboardAndSearch() {
 		{"area8/part89", "internal/area8/part89"},
 		{"escape.go:3", "filler000"},
 	} {
-		v.press("/")
-		v.write(c[0])
-		v.press("Enter")
+		v.Press("/")
+		v.Write(c[0])
+		v.Press("Enter")
 		v.reach(c[1])
 	}
-	v.press("/")
-	v.write("filler01")
+	v.Press("/")
+	v.Write("filler01")
 	v.reach("Search for filler01")
 	for _, key := range []string{"ArrowDown", "ArrowDown", "Enter"} {
-		v.press(key)
+		v.Press(key)
 	}
 	v.reach("filler011")
 }
@@ -213,56 +234,56 @@ func (v visit) keyboardAndSearch() {
 func (v visit) longListAndBack() {
 	const scrolled = `one("#panel").scrollTop + scrollY`
 	for _, width := range []int{1280, 400} {
-		v.resize(width, 800)
-		v.visit(v.address+"q=filler", "Search for filler")
-		v.is(`one(".more").textContent`, "Show 200 more of 224")
-		v.click(".more")
-		v.await(`one(".more").textContent`, "Show the last 24")
-		v.click(".more")
-		v.await(`all("#symbols .row").length`, "424")
-		v.is(`one(".more")`, "null")
+		v.Resize(width, 800)
+		v.open(v.address+"q=filler", "Search for filler")
+		v.Is(`one(".more").textContent`, "Show 200 more of 224")
+		v.Click(".more")
+		v.Await(`one(".more").textContent`, "Show the last 24")
+		v.Click(".more")
+		v.Await(`all("#symbols .row").length`, "424")
+		v.Is(`one(".more")`, "null")
 
 		const row = `#symbols .row:nth-of-type(301)`
-		v.mouse(row, "mouseMoved")
-		before := v.value(scrolled)
-		v.is(scrolled+" > 5000", true)
-		v.click(row)
+		v.Mouse(row, "mouseMoved")
+		before := v.Value(scrolled)
+		v.Is(scrolled+" > 5000", true)
+		v.Click(row)
 		v.reach("filler300")
-		v.is(scrolled, 0)
-		v.value("history.back()")
+		v.Is(scrolled, 0)
+		v.Value("history.back()")
 		v.reach("Search for filler")
-		v.is(scrolled, before)
-		v.is(`document.activeElement === one("`+row+`")`, true)
+		v.Is(scrolled, before)
+		v.Is(`document.activeElement === one("`+row+`")`, true)
 	}
 }
 
 func (v visit) narrowWindow() {
-	v.resize(320, 640)
-	v.visit(v.address, "Overview")
-	v.is("document.documentElement.scrollWidth <= innerWidth", true)
-	v.is(`one("#sessions").clientWidth > 250`, true)
-	v.click(`#sessions a[href="#session=edited"]`)
+	v.Resize(320, 640)
+	v.open(v.address, "Overview")
+	v.Is("document.documentElement.scrollWidth <= innerWidth", true)
+	v.Is(`one("#sessions").clientWidth > 250`, true)
+	v.Click(`#sessions a[href="#session=edited"]`)
 	v.reach("Changes · edited")
 }
 
 func (v visit) waitsAndFailures() {
-	v.visit(v.address+"module=gone/notice", "There is no module gone/notice")
-	v.click("#similar .row")
+	v.open(v.address+"module=gone/notice", "There is no module gone/notice")
+	v.Click("#similar .row")
 	v.reach("internal/notice")
-	v.visit(v.address+"session=gone", "Nothing to show")
-	v.await(panelText, "it may have been removed")
+	v.open(v.address+"session=gone", "Nothing to show")
+	v.Await(panelText, "it may have been removed")
 
 	release := make(chan struct{})
 	defer close(release)
 	defer v.interfere.Store(nil)
 	v.interfere.Store(new(func() { <-release }))
-	v.click("#home")
-	v.await(`one("#status").textContent + getComputedStyle(one("#status")).opacity`, "Loading…1")
+	v.Click("#home")
+	v.Await(`one("#status").textContent + getComputedStyle(one("#status")).opacity`, "Loading…1")
 
 	v.interfere.Store(new(func() { panic(http.ErrAbortHandler) }))
-	v.value(`location.hash = "folder=internal"`)
-	v.await(panelText, "Run git omh graph in the repository")
+	v.Value(`location.hash = "folder=internal"`)
+	v.Await(panelText, "Run git omh graph in the repository")
 	v.interfere.Store(nil)
-	v.click(".again")
-	v.await("document.title", "internal/")
+	v.Click(".again")
+	v.Await("document.title", "internal/")
 }
