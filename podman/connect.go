@@ -107,6 +107,9 @@ func greet(
 	return &Client{socket: path, conn: conn}, nil
 }
 
+// Address is what CONTAINER_HOST must be for another process to reach the same service.
+func (c *Client) Address() string { return "unix://" + c.socket }
+
 // KeepAlive stops the service from going idle until stop is called. A long call
 // needs it too, since any other client that falls silent starts Podman's countdown.
 func (c *Client) KeepAlive(ctx context.Context) (stop func()) {

@@ -1,7 +1,9 @@
 package podman_test
 
 import (
+	"context"
 	"encoding/json"
+	"errors"
 	"net"
 	"net/http"
 	"os"
@@ -67,6 +69,22 @@ func TestTheServiceIsStartedWithoutAnAddressToConnectTo(t *testing.T) {
 	must(t, os.WriteFile(filepath.Join(withoutService(t), "podman"), []byte(script), 0o755))
 	_, err := podman.Connect(t.Context())
 	wantExplained(t, err, "address unset", "podman info")
+}
+
+func TestACancelledCallLeavesTheServiceItsSocket(t *testing.T) {
+	dir := withoutService(t)
+	must(t, os.WriteFile(filepath.Join(dir, "podman"), []byte("#!/bin/sh\n"), 0o755))
+	must(t, os.Mkdir(filepath.Join(dir, "omh"), 0o700))
+	listener, err := net.Listen("unix", filepath.Join(dir, "omh", "podman.sock"))
+	must(t, err)
+	defer listener.Close()
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if _, err := podman.Connect(ctx); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
+	}
+	_, err = os.Stat(listener.Addr().String())
+	must(t, err)
 }
 
 func TestAnOldPodmanIsRefused(t *testing.T) {

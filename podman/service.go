@@ -2,6 +2,7 @@ package podman
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net"
 	"os"
@@ -69,10 +70,13 @@ func (s service) dial(ctx context.Context) (net.Conn, error) {
 		return nil, err
 	}
 	defer unlock()
-	if conn, err := dialSocket(ctx, s.socket()); err == nil {
-		return conn, nil // another omh started it meanwhile
+	// Another omh may have started it meanwhile. Starting replaces the socket,
+	// so a call that was cancelled, or found the service busy, must not.
+	conn, err := dialSocket(ctx, s.socket())
+	if errors.Is(err, syscall.ENOENT) || errors.Is(err, syscall.ECONNREFUSED) {
+		return s.start(ctx)
 	}
-	return s.start(ctx)
+	return conn, err
 }
 
 func (s service) start(ctx context.Context) (net.Conn, error) {
@@ -97,7 +101,7 @@ func (s service) start(ctx context.Context) (net.Conn, error) {
 	cmd := exec.Command(program, "system", "service", fmt.Sprintf("--time=%.0f", serviceIdleTime.Seconds()),
 		"unix://"+s.socket())
 	cmd.Dir, cmd.Stderr = "/", log
-	// Podman's bindings set this in our environment, and it would make the program a client with no such command.
+	// Even an empty one would make podman a client, which has no such command.
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "CONTAINER_HOST=") })
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if err := cmd.Start(); err != nil {

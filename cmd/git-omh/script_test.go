@@ -74,8 +74,7 @@ type testKey struct{}
 
 func podsCommand(ts *testscript.TestScript, _ bool, _ []string) {
 	t := ts.Value(testKey{}).(testing.TB)
-	podtest.Client(t)
-	ts.Setenv("CONTAINER_HOST", os.Getenv("CONTAINER_HOST"))
+	ts.Setenv("CONTAINER_HOST", podtest.Client(t).Address())
 	omhHome := filepath.Join(ts.Getenv("WORK"), "home", ".omh")
 	ts.Defer(func() { podtest.CleanUp(t, omhHome) })
 }
