@@ -22,7 +22,7 @@ type graphCmd struct {
 }
 
 type graphPageCmd struct {
-	Stop bool `help:"Stop the page's server."`
+	Stop bool `help:"Stop the server, which has the review page too."`
 }
 
 type pageReport struct {

@@ -58,11 +58,12 @@ func follow(hunks []hunk, start, end int) (newStart, newEnd int, touched bool) {
 		} else if start >= first {
 			newStart = h.New + min(start-h.Old, max(h.Added, 1))
 		}
-		if end > last {
+		switch {
+		case end > last:
 			newEnd = end + shift
-		} else if end == last && h.Removed > 0 {
+		case end == last && h.Removed > 0:
 			newEnd = h.New + h.Added
-		} else if end >= first {
+		case end >= first:
 			newEnd = h.New + min(end-h.Old, h.Added)
 		}
 		touched = touched || start <= last && end >= first

@@ -3,6 +3,7 @@ package reviewpage
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"net/http"
 	"slices"
 	"time"
@@ -12,14 +13,14 @@ import (
 	"github.com/git-omh/git-omh/internal/feature/graph/link"
 	"github.com/git-omh/git-omh/internal/feature/graph/parse"
 	"github.com/git-omh/git-omh/internal/notice"
-	"github.com/git-omh/git-omh/internal/pod"
 	"github.com/git-omh/git-omh/internal/session"
+	"github.com/git-omh/git-omh/internal/session/review"
 )
 
 const (
 	maxSymbols = 500
 	maxCallers = 30
-	scanLimit  = time.Minute
+	scanLimit  = 5 * time.Minute
 )
 
 // An impact is what a session's changes reach, beyond the diff.
@@ -51,6 +52,10 @@ type changedSymbol struct {
 
 func (p *page) impact(r *http.Request, s *session.Session) (impact, error) {
 	ctx := r.Context()
+	if !indexer.HasGraph(s) {
+		return impact{}, notice.Errorf("%s was started without the code graph", s.Name).
+			Hinting("git omh repo enable codegraph, before its next launch")
+	}
 	caveat := p.scan(ctx, s)
 	stored := graph.Stored{Places: indexer.OfSession(s)}
 	g, err := stored.Graph(ctx)
@@ -66,17 +71,23 @@ func (p *page) impact(r *http.Request, s *session.Session) (impact, error) {
 	return found, nil
 }
 
-// scan has the pod bring its graph up to date, since only a container parses. It says why it could not.
+// scan brings the session's graph up to date, which only a container may do. It says why it could not.
 func (p *page) scan(ctx context.Context, s *session.Session) (caveat string) {
-	if s.Probe(ctx).Pod != pod.Up {
-		return "The pod is down, so this is as of its last scan."
-	}
 	ctx, cancel := context.WithTimeout(ctx, scanLimit)
 	defer cancel()
-	said, err := p.command(ctx, s, "graph", "query", "--session", s.Name, "detect_changes").CombinedOutput()
+	var said review.Tail
+	cmd := p.command(ctx, s, "graph", "query", "--json", "--session", s.Name, "detect_changes")
+	cmd.Stderr = &said
+	printed, err := cmd.Output()
+	var report struct{ Notices []notice.Notice }
+	if err == nil {
+		err = json.Unmarshal(printed, &report)
+	}
 	if err != nil {
-		return "This is as of the last scan, since a new one failed: " +
-			notice.Line(cmp.Or(string(said), err.Error()), 300)
+		return "This is as of the last scan, since a new one failed:\n" + cmp.Or(said.String(), err.Error())
+	}
+	for _, n := range report.Notices {
+		s.Store.Notify(n)
 	}
 	return ""
 }

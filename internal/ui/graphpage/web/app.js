@@ -22,6 +22,7 @@ function showTabs(sessions, current = "") {
     element("a", { href: link({ session: name }), ariaCurrent: name === current ? "page" : null }, ...label);
   const badge = (total) => element("small", { title: count(total, "change") }, `${total}`);
   tabs.replaceChildren(tab("", "checkout"), ...sessions.map(({ name, total }) => tab(name, name, badge(total))));
+  Object.assign(document.getElementById("review"), { href: `review/${link({ session: current })}`, hidden: !current });
   const chosen = tabs.querySelector("[aria-current]");
   if (chosen) tabs.scrollLeft = chosen.offsetLeft - (tabs.clientWidth - chosen.offsetWidth) / 2;
 }

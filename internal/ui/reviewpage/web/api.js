@@ -2,7 +2,8 @@ import { $, button, element, span } from "./dom.js";
 
 // The fragment says what is on show, so the back button and a reload work.
 export const route = () => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
-export const query = (fields) => new URLSearchParams(Object.entries(fields).filter(([, value]) => value || value === 0));
+const isGiven = ([, value]) => value || value === 0;
+export const query = (fields) => new URLSearchParams(Object.entries(fields).filter(isGiven));
 
 export const get = (name, fields) => request(name, fields);
 

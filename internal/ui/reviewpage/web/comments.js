@@ -37,15 +37,14 @@ function thread({ comment, ...range }) {
     abandon();
     write({ file, ...range, id: comment.id }, comment.text);
   };
-  const head = element("div", { className: "head" }, span("faint", title(range)), ...badges(comment),
+  const head = element("div", { className: "head" }, span("faint", title(range)), stateBadge(comment),
+    comment.outdated && span("badge", "lines changed"),
     !comment.sent && button("Edit", edit, "quiet"), remover(comment));
   const quote = comment.outdated && element("pre", {}, comment.quote.join("\n"));
   return element("div", { className: "thread" }, head, quote, element("p", {}, comment.text));
 }
 
-export function badges({ sent, outdated }) {
-  return [span(`badge ${sent ? "" : "draft"}`, sent ? "sent" : "draft"), outdated && span("badge", "lines changed")];
-}
+export const stateBadge = ({ sent }) => (sent ? span("badge", "sent") : span("badge draft", "draft"));
 
 export function remover({ id, sent }) {
   const remove = async () => {

@@ -131,11 +131,8 @@ function step(key) {
 }
 
 // The browser searches only what is drawn.
-async function drawAll() {
-  for (const view of fileViews().filter(({ open }) => open)) {
-    await view.load();
-    view.lines?.drawAll();
-  }
+function drawAll() {
+  for (const view of fileViews().filter(({ open }) => open)) view.load().then(() => view.lines?.drawAll());
 }
 
 addEventListener("keydown", (event) => {

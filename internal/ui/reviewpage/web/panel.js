@@ -1,6 +1,6 @@
 import { get, query, route } from "./api.js";
 import { $, button, count, element, faint, fill, lineRange, number, span } from "./dom.js";
-import { badges, remover, sideOf } from "./comments.js";
+import { remover, sideOf, stateBadge } from "./comments.js";
 import { goTo, viewOf } from "./diff.js";
 
 // placeLink leads into the diff, if that has the file.
@@ -20,7 +20,7 @@ export function showComments(comments) {
   const items = comments.map((comment) => {
     const at = comment.now ?? comment;
     const link = placeLink(at.path, at.end, sideOf(comment), `${at.path}:${lineRange(at)}`);
-    return item(head(link, ...badges(comment), remover(comment)), element("p", {}, comment.text));
+    return item(head(link, stateBadge(comment), remover(comment)), element("p", {}, comment.text));
   });
   list("comments", items, "Click a line's number to comment on it.");
 }
