@@ -18,6 +18,8 @@ import (
 type Preferences struct {
 	Path     string
 	Settings keyed.Settings
+	// State says that the rest of the file is the harness's own bookkeeping.
+	State bool
 }
 
 // settings comes after everything else that adds to a document, so that it can leave omh's own keys alone.
@@ -70,7 +72,7 @@ func (r *renderer) mergeSettings(file SettingsFile) error {
 		}
 	}
 	if file.Keep != nil && !r.target.Ejected {
-		r.Preferences = append(r.Preferences, Preferences{path, given})
+		r.Preferences = append(r.Preferences, Preferences{path, given, file.State})
 		return nil
 	}
 	for _, s := range given {

@@ -128,7 +128,12 @@ func leave(env *Env, s *session.Session, exit int, err error) error {
 	} else if err != nil {
 		return err
 	}
-	if changes, err := glance(env, s); err == nil && len(changes.Files) > 0 {
+	changes, err := glance(env, s)
+	if s.Phase != session.Ready { // s rm is what ended the agent, and the glance has waited for it
+		env.say(dim, s.Name+" has been removed")
+		return status(exit)
+	}
+	if err == nil && len(changes.Files) > 0 {
 		env.NotifyAll(changes.Hazards)
 		size := diffSize(changes.Files)
 		if changes.Unread > 0 {

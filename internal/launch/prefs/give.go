@@ -65,7 +65,11 @@ func Give(s *session.Session, files []adapters.Preferences) ([]notice.Notice, er
 		if changes == nil {
 			continue
 		}
-		if err := apply(s, name, changes); err != nil {
+		err := apply(s, name, changes)
+		if err == nil && file.State {
+			err = dropCopies(s, files, earlier, changes)
+		}
+		if err != nil {
 			notices = append(notices, notice.New("settings-not-given", "%s lacks your settings: %v", s.Name, err).
 				Hinting("%s", removalHint(s, name)))
 			continue
@@ -76,6 +80,32 @@ func Give(s *session.Session, files []adapters.Preferences) ([]notice.Notice, er
 		return notices, nil
 	}
 	return notices, atomicfile.WriteJSON(s.StatePath(recordFile), given, 0o600)
+}
+
+// dropCopies removes the copies that the harness has made, in its settings, of preferences that it was given
+// earlier in its state. They would hide the changes.
+func dropCopies(s *session.Session, files []adapters.Preferences, earlier, changes keyed.Settings) error {
+	for _, file := range files {
+		if file.State {
+			continue
+		}
+		name := strings.TrimPrefix(file.Path, paths.Home+"/")
+		now, _ := readSettings(s, name, nil) // the harness finds no copy in a broken file either
+		var removals keyed.Settings
+		for _, change := range changes {
+			was := earlier.Get(change.Key)
+			if was != nil && keyed.Same(was, now.Get(change.Key)) && file.Settings.Get(change.Key) == nil {
+				removals = append(removals, keyed.Setting{Key: change.Key})
+			}
+		}
+		if removals == nil {
+			continue
+		}
+		if err := apply(s, name, removals); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func removalHint(s *session.Session, name string) string {

@@ -59,9 +59,19 @@ func Changes(s *session.Session, adapter *adapters.Adapter) ([]Change, error) {
 		if err != nil {
 			return nil, err
 		}
+		beside, err := heldBeside(s, adapter, file)
+		if err != nil {
+			return nil, err
+		}
+		seeded := seedOf(adapter, file)
 		for _, setting := range now.Since(given.Files[name]) {
 			was := held.Get(setting.Key)
-			if keyed.Same(was, setting.Value) || file.State && !file.Keep.Cover(setting.Key) {
+			if was == nil && setting.Value != nil {
+				was = slices.Concat(beside, seeded).Get(setting.Key)
+			}
+			// A harness drops from its state any preference that has the default value.
+			bookkeeping := file.State && (setting.Value == nil || !file.Keep.Cover(setting.Key))
+			if bookkeeping || keyed.Same(was, setting.Value) {
 				continue
 			}
 			change := Change{
@@ -79,6 +89,34 @@ func Changes(s *session.Session, adapter *adapters.Adapter) ([]Change, error) {
 		}
 	}
 	return changes, nil
+}
+
+// heldBeside returns the preferences that the catalogue has in the harness's files of state, other than file.
+// Claude Code copies those into its settings, which is no change of the user's.
+func heldBeside(s *session.Session, adapter *adapters.Adapter, file adapters.SettingsFile) (keyed.Settings, error) {
+	var all keyed.Settings
+	for _, other := range adapter.Settings {
+		if !other.State || other.Name == file.Name {
+			continue
+		}
+		held, _, err := adapter.ReadSettings(s.Store.Home, other)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, held...)
+	}
+	return all, nil
+}
+
+// seedOf returns what omh itself puts in the file of a new session.
+func seedOf(adapter *adapters.Adapter, file adapters.SettingsFile) keyed.Settings {
+	for _, seed := range adapter.Files {
+		if seed.Seed && seed.Path == file.Path {
+			settings, _ := keyed.Parse(seed.Content, seed.Path, file.Whole) // a template may not parse
+			return settings
+		}
+	}
+	return nil
 }
 
 func readSettings(s *session.Session, name string, whole keyed.Patterns) (keyed.Settings, error) {
