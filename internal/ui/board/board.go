@@ -53,6 +53,8 @@ type board struct {
 	entries []*entry
 	// selected is an entry's key, so that the choice stays with its session when the order changes.
 	selected string
+	// started is the launch whose session is to be selected. Until it shows, keys are held back for it.
+	started *start
 	// top is the first entry that is in view.
 	top int
 
@@ -85,7 +87,7 @@ func (b *board) Update(message tea.Msg) (tea.Model, tea.Cmd) {
 		b.width, b.height = message.Width, message.Height
 	case snapshot:
 		b.take(message)
-		return b, tea.Batch(b.nextSnapshot, b.shoot())
+		return b, tea.Batch(b.nextSnapshot, b.selectStarted(message), b.shoot())
 	case tick:
 		if e := b.current(); e != nil && e.Need == wire.Working {
 			return b, tea.Batch(b.nextTick(), b.shoot())
@@ -96,10 +98,16 @@ func (b *board) Update(message tea.Msg) (tea.Model, tea.Cmd) {
 	case outcome:
 		b.conclude(message)
 	case tea.PasteMsg:
+		if b.holdBack(message) {
+			break
+		}
 		if b.dialog != nil && b.dialog.field != nil {
 			b.dialog.field.insert(message.Content)
 		}
 	case tea.KeyPressMsg:
+		if message.String() != "ctrl+c" && b.holdBack(message) {
+			break
+		}
 		b.outcome = nil
 		if b.dialog != nil {
 			return b, b.answer(message)

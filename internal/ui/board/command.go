@@ -93,6 +93,9 @@ func (b *board) inForeground(c command) tea.Cmd {
 }
 
 func (b *board) conclude(ended outcome) {
+	if b.started != nil && ended.of == nil {
+		b.started.ended = time.Now()
+	}
 	b.feed.poke()
 	if ended.background {
 		delete(b.busy, ended.of.key())

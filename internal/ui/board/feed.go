@@ -42,6 +42,8 @@ type usage struct {
 
 // A snapshot is every session at one moment.
 type snapshot struct {
+	// began is when the first session was looked for.
+	began   time.Time
 	entries []*entry
 	notices []notice.Notice
 	err     error
@@ -82,6 +84,7 @@ func (f *feed) next(ctx context.Context) snapshot {
 	began := time.Now()
 	f.pulse = stampOf(f.signs...)
 	taken := f.take(ctx)
+	taken.began = began
 	f.last = taken.entries
 	// With new signs, there is no telling what they were before. The pulse then differs, and one more is taken.
 	f.signs = session.Landmarks(f.home)

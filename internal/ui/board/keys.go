@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -82,6 +83,7 @@ func (b *board) askForTask() {
 		d.label = fmt.Sprintf("Task for %s in %s:", b.Harnesses[harness], filepath.Base(checkout))
 		chosen := b.Harnesses[harness]
 		d.submit = func(task string) tea.Cmd {
+			b.started = &start{checkout: checkout, began: time.Now()}
 			// With a space before it, no task is taken for a flag.
 			return b.inForeground(command{dir: checkout, args: []string{chosen, "--new", " " + task}})
 		}

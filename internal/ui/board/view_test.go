@@ -85,3 +85,26 @@ func TestADialogStaysWithItsSessionWhenTheOrderChanges(t *testing.T) {
 		t.Errorf("got:\n%s", screen)
 	}
 }
+
+func TestKeysGoToTheSessionThatWasJustStarted(t *testing.T) {
+	for _, made := range []bool{true, false} {
+		entries := crowded(4)
+		b, _ := shownAt(80, 24, entries[:2], "ntask")
+		b.ctx, b.feed = t.Context(), newFeed(b.Home, nil)
+		stale := snapshot{began: time.Now(), entries: entries[:2]}
+		b.Update(tea.KeyPressMsg{Code: tea.KeyEnter})
+		entries[3].Created, entries[2].Created = time.Now(), time.Now().Add(time.Second)
+		b.Update(outcome{})
+		b.Update(stale)
+		b.Update(tea.KeyPressMsg{Code: 's', Text: "s"})
+
+		want := "To session-no-3:"
+		if !made {
+			entries, want = entries[:2], keyHelp
+		}
+		b.Update(snapshot{began: time.Now(), entries: entries})
+		if screen := ansi.Strip(b.View().Content); !strings.Contains(screen, want) || b.started != nil {
+			t.Errorf("%q is not in:\n%s", want, screen)
+		}
+	}
+}
