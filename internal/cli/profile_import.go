@@ -12,6 +12,7 @@ import (
 	"github.com/git-omh/git-omh/internal/catalogue/importer"
 	"github.com/git-omh/git-omh/internal/file/textfile"
 	"github.com/git-omh/git-omh/internal/notice"
+	"github.com/git-omh/git-omh/internal/workspace"
 	"github.com/git-omh/git-omh/internal/workspace/settings"
 )
 
@@ -34,6 +35,8 @@ func (c *importCmd) Run(env *Env) (err error) {
 		return err
 	}
 	options := importer.Options{Home: env.Home, Getenv: os.Getenv, Packages: editor.Settings.Packages}
+	personal, _, _ := workspace.Personal(env.Home) // a fault in the settings doesn't stop an import
+	options.Mounts = personal.Mounts
 	if place, err := env.Place(); err == nil {
 		options.Checkout = place.Repo.Root
 	}

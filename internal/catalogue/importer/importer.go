@@ -54,6 +54,8 @@ type putter func(ctx context.Context, f *Found, dryRun bool) error
 type Options struct {
 	Home   home.Home
 	Getenv func(string) string
+	// Mounts are the folders that the user lends to every pod.
+	Mounts []string
 	// Top is a checkout whose native hooks are read, in place of the user's configuration.
 	Top string
 	// Checkout is the one that the user is in, if any.

@@ -125,7 +125,7 @@ func (r *reader) neutralServer(name string, native nativeServer) (compose.Server
 		return s, err
 	}
 	if obstacle := catalogue.Obstacle(r.Home, s, r.Packages); obstacle != "" {
-		return s, errors.New(obstacle)
+		return s, errors.New(joinNotes(obstacle, r.wayToLend(s)))
 	}
 	return s, nil
 }

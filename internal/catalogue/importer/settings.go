@@ -94,10 +94,9 @@ func (r *reader) readKeys(file adapters.SettingsFile, source string, pending *ke
 			r.leaveKey(key.String(), label, "it is an empty table")
 		}
 	}
-	if state != nil {
-		slices.Sort(state)
-		r.add(Found{Kind: adapters.Settings, Name: filepath.Base(source), From: label},
-			fmt.Errorf("the rest is %s's own state: %s", r.adapter.Title, strings.Join(slices.Compact(state), ", ")))
+	slices.Sort(state)
+	for _, key := range slices.Compact(state) {
+		r.leaveKey(key, label, fmt.Sprintf("it is %s's own state in %s", r.adapter.Title, label))
 	}
 }
 

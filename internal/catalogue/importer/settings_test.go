@@ -26,7 +26,7 @@ func TestEveryKeyOfTheSettingsIsAccountedFor(t *testing.T) {
 		`^refused settings apiKeyHelper .*the gateway`, `^refused settings env.no_proxy .*the pod sets`,
 		`^refused settings env.LINEAR_API_KEY .*a secret`, `^refused settings env.NOTES .*needs ~/notes`,
 		`^refused settings permissions.defaultMode `, `^imported settings theme ~/.claude.json`,
-		`^refused settings .claude.json .*own state: oauthAccount`,
+		`^left settings oauthAccount .*own state`,
 		`^imported settings tui.theme `, `^refused settings notify `, `^refused settings features.hooks .*switch off`,
 		`^imported settings rules `, `^imported settings ui.theme `, `^imported settings keybindings.json `,
 		`^refused settings general.enableAutoUpdate .*omh sets it`)
