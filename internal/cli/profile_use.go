@@ -49,6 +49,7 @@ func (e *Env) changeSelection(local bool, edit func(curate.Editor) (curate.Chang
 	}
 	change, err := edit(w.Editor(committedUnless(local)))
 	if err == nil && change.Changed {
+		e.recordChoice(w)
 		var shown []notice.Notice
 		shown, err = w.RecordOwnHooks(e.Ctx, nil)
 		e.NotifyAll(shown)

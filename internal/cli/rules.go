@@ -32,7 +32,7 @@ func (c *rulesCmd) Run(env *Env) error {
 		if err != nil {
 			return err
 		}
-		env.NotifyAll(profile.Notices)
+		env.notifyOfProfile(w, profile.Notices)
 		return env.Report(rulesReport{Rules: append([]compose.Rule{}, profile.Rules...)})
 	}
 	launcher, err := env.Launcher(w, c.Harness)
@@ -43,7 +43,7 @@ func (c *rulesCmd) Run(env *Env) error {
 	if err != nil {
 		return err
 	}
-	env.NotifyAll(slices.Concat(preview.Profile.Notices, preview.Plan.Notices))
+	env.notifyOfProfile(w, slices.Concat(preview.Profile.Notices, preview.Plan.Notices))
 	staged := slices.DeleteFunc(preview.Plan.Staged, func(s adapters.Staged) bool { return s.Kind != compose.Rules })
 	if at := slices.IndexFunc(staged, func(s adapters.Staged) bool { return s.Native }); at >= 0 {
 		env.Notify(

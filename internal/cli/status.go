@@ -108,7 +108,7 @@ func (r *statusReport) addProfile(env *Env, w *workspace.Workspace, s *session.S
 		r.Rules = append(r.Rules, ruleSource{rule.Name, rule.Tier, rule.From})
 	}
 	r.ProjectRules, r.Disclosures = profile.Project, offer.Against(w.Ledger)
-	env.NotifyAll(append(w.Notices(), profile.Notices...))
+	env.notifyOfProfile(w, append(w.Notices(), profile.Notices...))
 	return nil
 }
 

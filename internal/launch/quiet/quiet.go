@@ -17,6 +17,12 @@ import (
 
 const version = 1
 
+// The codes of the notices that tell of entries which are not selected.
+const (
+	unselected    = "unselected"
+	protectionOff = "protection-off"
+)
+
 // A record holds what was last told in full: for each topic, the hashes of its notices.
 type record struct {
 	Version int                 `json:"version"`
@@ -47,9 +53,15 @@ func (d *Digest) Hold(n notice.Notice) bool {
 	case "fast-forwarded", "carried", "changes-copied", "session-occupied": // they ask for nothing
 		d.held = append(d.held, n)
 		return true
+	case protectionOff: // only the user's own command makes it routine, however often it is told
+		chosen := slices.Contains(d.before[protectionOff], hashOf(n.Hint))
+		if chosen {
+			d.held = append(d.held, n)
+		}
+		return chosen
 	case "uncommitted": // the files change all day, and the advice doesn't
 		topic, gist = n.Code, ""
-	case "unselected", "stack-without-hook", "partial-clone", "filtered-files", "limit-unenforced",
+	case unselected, "stack-without-hook", "partial-clone", "filtered-files", "limit-unenforced",
 		"devcontainer-left", "registry-left", "rule-on-request":
 		topic = n.Code
 	case "dropped", "manual-skill", "not-read", "unread-context", "untracked-context", "two-rule-files", "claude-md",
@@ -57,13 +69,39 @@ func (d *Digest) Hold(n notice.Notice) bool {
 	default:
 		return false
 	}
-	hash := fmt.Sprintf("%.8x", sha256.Sum256([]byte(gist)))
+	hash := hashOf(gist)
 	d.now[topic] = append(d.now[topic], hash)
 	if !slices.Contains(d.before[topic], hash) {
 		return false
 	}
 	d.held = append(d.held, n)
 	return true
+}
+
+func hashOf(gist string) string { return fmt.Sprintf("%.8x", sha256.Sum256([]byte(gist))) }
+
+// Chosen takes what the user's own use or unuse has done as told, given the profile's notices before and after.
+func (d *Digest) Chosen(before, after []notice.Notice) {
+	d.now[unselected], d.now[protectionOff] = []string{}, []string{}
+	for _, n := range after {
+		switch n.Code {
+		case unselected:
+			d.Hold(n)
+		case protectionOff:
+			// Its hint names the hook, and its text a line of the settings, which moves.
+			wasOff := slices.ContainsFunc(before, func(was notice.Notice) bool {
+				return was.Code == n.Code && was.Hint == n.Hint
+			})
+			if !wasOff || d.Hold(n) {
+				d.now[protectionOff] = append(d.now[protectionOff], hashOf(n.Hint))
+			}
+		}
+	}
+}
+
+// HoldSelection is Hold for the notices of what is not selected, and for no others.
+func (d *Digest) HoldSelection(n notice.Notice) bool {
+	return (n.Code == unselected || n.Code == protectionOff) && d.Hold(n)
 }
 
 // Line names all that has been held, and is empty if nothing has.
@@ -74,7 +112,7 @@ func (d *Digest) Line() string {
 		case "dropped":
 			what, _, _ := strings.Cut(n.Text, ": ")
 			parts = append(parts, what)
-		case "unselected": // it has semicolons of its own
+		case unselected: // it has semicolons of its own
 			last = append(last, n.Text)
 		default:
 			parts = append(parts, n.Text)
