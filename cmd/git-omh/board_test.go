@@ -39,7 +39,10 @@ func TestTheBoardTakesASessionFromStartToRemoval(t *testing.T) {
 
 	press("s-v again\r", "Says      SECOND-REPLY")
 	press("\t", "-v again", "bypass permissions", keys)
-	u.Run("s", "send", "s01", "From elsewhere")
+	if unsaid := u.Try("s", "send", "s01"); unsaid.Exit != 2 {
+		t.Errorf("a name alone is no message: %+v", unsaid)
+	}
+	u.Run("s", "send", "From elsewhere")
 	press("\t", "Says      THIRD-REPLY")
 	press("d", "+MADE-LINE", "press Enter")
 	press("\r", keys)

@@ -55,43 +55,13 @@ func run(env *Env, args []string) (err error) {
 	if err != nil {
 		return err
 	}
-	parsed, err := parser.Parse(args)
-	if env.Rest != nil && !takesRest(selected(parsed, err)) {
-		parsed, err = parser.Parse(slices.Concat(args, []string{"--"}, env.Rest))
-	}
+	parsed, err := parse(parser, args, env.Rest)
 	if err != nil {
-		return usageError(err)
+		return err
 	}
 	env.JSON, env.Yes = flags.JSON, flags.Yes
 	defer trace.Start(env.Ctx, "command", commandPath(parsed.Selected()))()
 	return explain(parsed.Selected(), parsed.Run(env))
-}
-
-// selected returns the command that a line names, even if the rest of the line is wrong or incomplete.
-func selected(parsed *kong.Context, err error) *kong.Node {
-	if failed, ok := errors.AsType[*kong.ParseError](err); ok {
-		parsed = failed.Context
-	}
-	if parsed == nil {
-		return nil
-	}
-	return parsed.Selected()
-}
-
-// takesRest reports whether a command is tagged rest:"", and so reads Env.Rest.
-func takesRest(command *kong.Node) bool { return command != nil && command.Tag.Has("rest") }
-
-func usageError(err error) error {
-	hint := "git omh help"
-	failed, ok := errors.AsType[*kong.ParseError](err)
-	if ok && failed.Context != nil && failed.Context.Selected() != nil {
-		command := failed.Context.Selected()
-		hint = "git omh help " + commandPath(command)
-		if takesRest(command) {
-			hint += "; what is meant for another program goes after --"
-		}
-	}
-	return notice.Usagef("%s", onlyNearMisses(err.Error())).Hinting("%s", hint)
 }
 
 func commandPath(command *kong.Node) string {

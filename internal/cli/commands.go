@@ -2,7 +2,9 @@ package cli
 
 import (
 	"os"
+	"reflect"
 	"slices"
+	"time"
 
 	"github.com/alecthomas/kong"
 
@@ -100,6 +102,7 @@ func newParser(flags *globalFlags, commands []command) (*kong.Kong, error) {
 		kong.Name("git omh"),
 		kong.Description("Run a coding agent with your own setup, on its own branch, in a rootless pod."),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true, WrapUpperBound: 110}),
+		kong.TypeMapper(reflect.TypeFor[time.Duration](), kong.MapperFunc(decodeDuration)),
 		kong.Vars{"version": "git omh " + version()},
 	}
 	for _, c := range commands {

@@ -68,14 +68,15 @@ func (c *addCmd) addPersonal(env *Env) error {
 
 type syncCmd struct {
 	Update   bool `xor:"mode" help:"Move each pin to the latest commit of its source's ref."`
-	Personal bool `xor:"whose" help:"Sync the sources that were added with --personal."`
+	Personal bool `xor:"whose" help:"Sync the sources that were added with --personal or --local."`
+	Local    bool `xor:"whose" help:"Sync your own sources, and select their new entries in your own untracked settings here."`
 	Check    bool `xor:"mode,whose" help:"Change nothing. Fail unless the lock matches the settings and every hash matches."`
 	DryRun   bool `help:"Show what would be installed, and change nothing."`
 }
 
 func (c *syncCmd) Run(env *Env) error {
-	if c.Personal {
-		return env.reportShared(env.sharing(env.personalEditor(), c.DryRun).SyncPersonal(env.Ctx, c.Update))
+	if c.Personal || c.Local {
+		return c.syncPersonal(env)
 	}
 	w, err := env.Workspace()
 	if err != nil {
@@ -86,6 +87,24 @@ func (c *syncCmd) Run(env *Env) error {
 		return env.reportShared(sharing.Check(env.Ctx))
 	}
 	return env.reportShared(sharing.Sync(env.Ctx, c.Update))
+}
+
+func (c *syncCmd) syncPersonal(env *Env) error {
+	if _, err := env.personalUnless(c.Local); err != nil { // outside a repository, before anything is installed
+		return err
+	}
+	shared, err := env.sharing(env.personalEditor(), c.DryRun).SyncPersonal(env.Ctx, c.Update)
+	if shared.Applied && c.Local {
+		// An entry that was there before stays as the user has chosen.
+		added := map[compose.Kind][]string{}
+		for _, step := range shared.Changes.Steps {
+			if step.Action == sources.Install {
+				added[step.Kind] = append(added[step.Kind], step.Name)
+			}
+		}
+		err = errors.Join(err, env.selectLocally(added))
+	}
+	return env.reportShared(shared, err)
 }
 
 func (e *Env) sharing(editor curate.Editor, dryRun bool) curate.Sharing {

@@ -12,8 +12,7 @@ import (
 )
 
 type sendCmd struct {
-	Name string `arg:"" predict:"session" help:"The session."`
-	Text string `arg:"" help:"The message, or - to read it from standard input."`
+	Words []string `arg:"" name:"[session] text" sep:"none" predict:"session" help:"The message as one argument, or - to read it from standard input, after the session's name if you like. The default is the session you are in, or else the latest."`
 }
 
 type sendReport struct {
@@ -22,11 +21,15 @@ type sendReport struct {
 }
 
 func (c *sendCmd) Run(env *Env) error {
-	message, err := c.message(env)
+	name, text, err := c.parse(env)
 	if err != nil {
 		return err
 	}
-	s, err := env.Session(c.Name)
+	message, err := readMessage(env, text)
+	if err != nil {
+		return err
+	}
+	s, err := env.Session(name)
 	if err != nil {
 		return err
 	}
@@ -35,6 +38,30 @@ func (c *sendCmd) Run(env *Env) error {
 		return err
 	}
 	return env.Report(sendReport{s.Name, delivery})
+}
+
+func (c *sendCmd) parse(env *Env) (name, text string, err error) {
+	if len(c.Words) > 2 {
+		return "", "", notice.Usagef("the message is one argument").Hinting(`git omh s send [NAME] "TEXT IN QUOTES"`)
+	} else if len(c.Words) == 2 {
+		return c.Words[0], c.Words[1], nil
+	}
+	place, err := env.Place()
+	if err != nil {
+		return "", "", err
+	}
+	sessions, err := place.Sessions.All()
+	if err != nil {
+		return "", "", err
+	}
+	// Sent as it is, a name whose message was forgotten would set another agent to work.
+	text = c.Words[0]
+	for _, s := range sessions {
+		if text == s.Name || text == s.Branch() {
+			return "", "", notice.Usagef("there is no message for %s", s.Name).Hinting("git omh s send %s TEXT", s.Name)
+		}
+	}
+	return "", text, nil
 }
 
 // deliver gives a clean message to the session's agent, and resumes that if it has stopped.
@@ -47,9 +74,9 @@ func (e *Env) deliver(s *session.Session, message string) (session.Delivery, err
 	return delivery, err
 }
 
-func (c *sendCmd) message(env *Env) (string, error) {
-	if c.Text != "-" {
-		return session.CleanMessage(c.Text)
+func readMessage(env *Env, text string) (string, error) {
+	if text != "-" {
+		return session.CleanMessage(text)
 	}
 	read, err := io.ReadAll(io.LimitReader(env.In, 2*wire.MaxMessage+8)) // room for CRLF and a BOM
 	if err != nil {
