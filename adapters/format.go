@@ -63,10 +63,7 @@ func (a *Adapter) writtenFor(origin compose.Origin) bool {
 
 // renderEntries stages each document. translate returns the reason for dropping one, if there is any.
 func (r *renderer) renderEntries(
-	kind compose.Kind,
-	documents []compose.Document,
-	format Format,
-	translate func(*entry) string,
+	kind compose.Kind, documents []compose.Document, format Format, translate func(*entry) string,
 ) error {
 	dir := r.folder(format.Path)
 	names, err := regexp.Compile("^(?:" + cmp.Or(format.Names, ".*") + ")$")

@@ -37,9 +37,7 @@ func sampleRepo(t *testing.T, initFlags ...string) string {
 			"AGENTS.md":  "rules\n",
 			"sub/a b.md": "nested",
 			"large":      strings.Repeat("x", textfile.MaxSize+1),
-		}.Write(
-			dir,
-		),
+		}.Write(dir),
 	)
 	must(t, os.Symlink("AGENTS.md", filepath.Join(dir, "link")))
 	must(t, testrepos.Init(dir, nil, initFlags...))
@@ -71,11 +69,8 @@ func TestBothReadersKeepOneContract(t *testing.T) {
 	for _, storage := range []string{"loose", "packed"} {
 		for name, reader := range map[string]blobReader{"go-git": goGitReader{repo.CommonDir}, "git": programReader{repo.Git}} {
 			t.Run(storage+"/"+name, func(t *testing.T) {
-				expectContract(
-					t,
-					repo,
-					func(commit ObjectID, path string) (Blob, error) { return reader.read(t.Context(), commit, path) },
-				)
+				expectContract(t, repo,
+					func(commit ObjectID, path string) (Blob, error) { return reader.read(t.Context(), commit, path) })
 			})
 		}
 		must(t, repo.Run(t.Context(), "gc", "--quiet"))
@@ -91,20 +86,15 @@ func TestBlobsAreFoundWhereGoGitCannotServe(t *testing.T) {
 		"sha256":      {"clone ORIGIN ."},
 	} {
 		t.Run(name, func(t *testing.T) {
-			origin, dir := sampleRepo(
-				t,
-				"--object-format="+map[bool]string{false: "sha1", true: "sha256"}[name == "sha256"],
-			), t.TempDir()
+			origin, dir := sampleRepo(t,
+				"--object-format="+map[bool]string{false: "sha1", true: "sha256"}[name == "sha256"]), t.TempDir()
 			for _, command := range commands {
 				_, err := testrepos.Git(dir, strings.Fields(strings.ReplaceAll(command, "ORIGIN", origin))...)
 				must(t, err)
 			}
 			repo := discover(t, dir)
-			expectContract(
-				t,
-				repo,
-				func(commit ObjectID, path string) (Blob, error) { return repo.ReadBlob(t.Context(), commit, path) },
-			)
+			expectContract(t, repo,
+				func(commit ObjectID, path string) (Blob, error) { return repo.ReadBlob(t.Context(), commit, path) })
 		})
 	}
 }

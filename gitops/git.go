@@ -160,13 +160,8 @@ func (e *Error) Error() string {
 // Is knows a full disk by git's words. Its status doesn't say, and after a short write it gives no cause.
 func (e *Error) Is(target error) bool {
 	return target == syscall.ENOSPC &&
-		e.says(
-			"No space left on device",
-			"Disk quota exceeded",
-			"Out of diskspace",
-			"unable to write",
-			"couldn't write",
-		)
+		e.says("No space left on device", "Disk quota exceeded", "Out of diskspace", "unable to write",
+			"couldn't write")
 }
 
 func (e *Error) says(phrases ...string) bool {

@@ -11,13 +11,8 @@ func TestTwentyWritersLoseNoPartOfANote(t *testing.T) {
 	var group sync.WaitGroup
 	for range writers {
 		group.Go(func() {
-			err := repo.UpdateNote(
-				t.Context(),
-				ref,
-				repo.EmptyTree(),
-				"Add one",
-				func(old []byte) ([]byte, error) { return append(old, 'x'), nil },
-			)
+			err := repo.UpdateNote(t.Context(), ref, repo.EmptyTree(), "Add one",
+				func(old []byte) ([]byte, error) { return append(old, 'x'), nil })
 			if err != nil {
 				t.Error(err)
 			}

@@ -42,16 +42,8 @@ func Discover(ctx context.Context, dir string) (*Repo, error) {
 func Open(ctx context.Context, dir string) (*Repo, error) { return locate(ctx, At(dir)) }
 
 func locate(ctx context.Context, git Git) (*Repo, error) {
-	lines, err := git.Lines(
-		ctx,
-		"rev-parse",
-		"--path-format=absolute",
-		"--show-toplevel",
-		"--git-dir",
-		"--git-common-dir",
-		"--show-object-format",
-		"--show-prefix",
-	)
+	lines, err := git.Lines(ctx, "rev-parse", "--path-format=absolute", "--show-toplevel", "--git-dir",
+		"--git-common-dir", "--show-object-format", "--show-prefix")
 	if failed, ok := errors.AsType[*Error](err); ok && strings.Contains(failed.Stderr, "safe.directory") {
 		return nil, err
 	} else if ok {

@@ -88,22 +88,13 @@ func Commit(dir, message string, files Files) error {
 func Catalogue(rules, skills int) Files {
 	files := Files{}
 	for i := range rules {
-		files[fmt.Sprintf("rules/rule-%04d.md", i)] = fmt.Sprintf(
-			"# Rule %d\n\n",
-			i,
-		) + strings.Repeat(
-			fmt.Sprintf("- Keep convention %d in mind.\n", i),
-			20,
-		)
+		files[fmt.Sprintf("rules/rule-%04d.md", i)] = fmt.Sprintf("# Rule %d\n\n",
+			i) + strings.Repeat(fmt.Sprintf("- Keep convention %d in mind.\n", i), 20)
 	}
 	for i := range skills {
 		files[fmt.Sprintf("skills/skill-%04d/SKILL.md", i)] = fmt.Sprintf(
 			"---\nname: skill-%04d\ndescription: Does task %[1]d.\n---\n\n",
-			i,
-		) + strings.Repeat(
-			"Take the next step.\n",
-			40,
-		)
+			i) + strings.Repeat("Take the next step.\n", 40)
 	}
 	return files
 }

@@ -93,10 +93,7 @@ func TestTwoSessionsShareALoginThatRefreshesOnce(t *testing.T) {
 			launch.env = { CODEX_REFRESH_TOKEN_URL_OVERRIDE = "%[1]s/oauth/token" }`, service.URL),
 		".omh/settings.toml": fmt.Sprintf(
 			"forward_ports = [%q]\nproviders.chatgpt = %q\nharness.codex.args = ['-c', 'chatgpt_base_url=%s']\n",
-			service.URL[strings.LastIndex(service.URL, ":")+1:],
-			model.URL,
-			service.URL,
-		),
+			service.URL[strings.LastIndex(service.URL, ":")+1:], model.URL, service.URL),
 	}.Write(u.Home))
 
 	listed := u.Run("auth", "codex", "--account", "work")

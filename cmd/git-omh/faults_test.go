@@ -91,14 +91,8 @@ func TestAKilledPodLosesNoWork(t *testing.T) {
 	u := userWithRepo(t, nil)
 	u.Run("claude", "--", "--version")
 	var stderr strings.Builder
-	agent := u.Omh(
-		"s",
-		"exec",
-		"--",
-		"sh",
-		"-c",
-		"echo x > a.txt; git add .; git commit -qm Work; echo ready; sleep 600",
-	)
+	agent := u.Omh("s", "exec", "--", "sh", "-c",
+		"echo x > a.txt; git add .; git commit -qm Work; echo ready; sleep 600")
 	agent.Stderr = &stderr
 	out, err := agent.StdoutPipe()
 	check(t, err)

@@ -33,12 +33,8 @@ func TestServersCostWhatTheManifestSays(t *testing.T) {
 			t.Fatal(err)
 		}
 		if definitions, _ := json.Marshal(listed.Tools); len(definitions) != entry.Measured.Bytes {
-			t.Errorf(
-				"the tools of %s take %d bytes, and the manifest says %d",
-				name,
-				len(definitions),
-				entry.Measured.Bytes,
-			)
+			t.Errorf("the tools of %s take %d bytes, and the manifest says %d",
+				name, len(definitions), entry.Measured.Bytes)
 		}
 	}
 }

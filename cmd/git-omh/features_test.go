@@ -33,11 +33,8 @@ func getCommand(ts *testscript.TestScript, negated bool, args []string) {
 // pad FILE takes a Go file past the size at which graph-read speaks.
 func padCommand(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Check(
-		os.WriteFile(
-			ts.MkAbs(args[0]),
-			[]byte(ts.ReadFile(args[0])+strings.Repeat("// padding, and more padding\n", 300)),
-			0o644,
-		),
+		os.WriteFile(ts.MkAbs(args[0]),
+			[]byte(ts.ReadFile(args[0])+strings.Repeat("// padding, and more padding\n", 300)), 0o644),
 	)
 }
 

@@ -128,8 +128,7 @@ func runByItself(t *testing.T, user *podtest.User, model *scripted.Server, name 
 		argv = append([]string{"node"}, argv...)
 	}
 	proxy := httptest.NewServer(
-		http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusForbidden) }),
-	)
+		http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusForbidden) }))
 	defer proxy.Close()
 
 	cmd := exec.CommandContext(t.Context(), argv[0], append(argv[1:], setup.args...)...)

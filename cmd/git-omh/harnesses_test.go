@@ -17,11 +17,8 @@ import (
 	"github.com/git-omh/git-omh/testrepos"
 )
 
-var supportTable = flag.String(
-	"support-table",
-	"",
-	"a file to write the docs' page on harnesses to, with a fresh support table",
-)
+var supportTable = flag.String("support-table", "",
+	"a file to write the docs' page on harnesses to, with a fresh support table")
 
 func TestHarnesses(t *testing.T) { runScripts(t, "harnesses", credentialCommands()) }
 

@@ -35,13 +35,8 @@ func killAt(t *testing.T, u *podtest.User, step int, args ...string) bool {
 	git, err := exec.LookPath("git")
 	check(t, err)
 	cmd := u.Omh(args...)
-	cmd.Env = append(
-		cmd.Env,
-		"PATH="+dir+":"+os.Getenv("PATH"),
-		"REAL_GIT="+git,
-		"STEPS="+dir+"/steps",
-		fmt.Sprint("KILL_AT=", step),
-	)
+	cmd.Env = append(cmd.Env, "PATH="+dir+":"+os.Getenv("PATH"), "REAL_GIT="+git, "STEPS="+dir+"/steps",
+		fmt.Sprint("KILL_AT=", step))
 	output, _ := cmd.CombinedOutput()
 	if cmd.ProcessState.ExitCode() > 0 {
 		t.Fatalf("git omh %s:\n%s", strings.Join(args, " "), output)

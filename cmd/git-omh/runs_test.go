@@ -33,10 +33,8 @@ func remoteCommand(ts *testscript.TestScript, _ bool, args []string) {
 		},
 	)
 	server := httptest.NewServer(
-		mcp.NewStreamableHTTPHandler(
-			func(*http.Request) *mcp.Server { return tools },
-			&mcp.StreamableHTTPOptions{Stateless: true},
-		),
+		mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return tools },
+			&mcp.StreamableHTTPOptions{Stateless: true}),
 	)
 	ts.Defer(server.Close)
 	ts.Setenv(args[0], server.Listener.Addr().String())

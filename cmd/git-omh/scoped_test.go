@@ -34,8 +34,7 @@ func noHarnessCommand(ts *testscript.TestScript, _ bool, _ []string) {
 	bin := filepath.Join(ts.Getenv("WORK"), "bin")
 	ts.Check(os.MkdirAll(bin, 0o755))
 	ts.Check(
-		os.Symlink(filepath.Join(filepath.SplitList(ts.Getenv("PATH"))[0], "git-omh"), filepath.Join(bin, "git-omh")),
-	)
+		os.Symlink(filepath.Join(filepath.SplitList(ts.Getenv("PATH"))[0], "git-omh"), filepath.Join(bin, "git-omh")))
 	for _, name := range []string{"git", "sh", "grep", "find"} {
 		program, err := exec.LookPath(name)
 		ts.Check(err)

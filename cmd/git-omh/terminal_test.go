@@ -100,8 +100,7 @@ func TestTheAgentsTextIsEscapedOnATerminal(t *testing.T) {
 	shell := ptytest.Open(t, u.Omh("s", "shell"))
 	shell.Resize(40, 120)
 	shell.Press(
-		"printf '\\033]0;title\\007\\n' > a.txt; until [ \"$(stty size)\" = '40 120' ]; do sleep 0.1; done; exit 7\r",
-	)
+		"printf '\\033]0;title\\007\\n' > a.txt; until [ \"$(stty size)\" = '40 120' ]; do sleep 0.1; done; exit 7\r")
 	shell.ExpectExit(7)
 
 	u.Env = append(u.Env, "GIT_PAGER=sed s/^/paged:/")

@@ -56,9 +56,7 @@ func RemoveServer(ctx context.Context, h home.Home, name string) (changed bool, 
 }
 
 func editServers(
-	ctx context.Context,
-	h home.Home,
-	edit func(*hujson.Object, map[string]compose.Server) error,
+	ctx context.Context, h home.Home, edit func(*hujson.Object, map[string]compose.Server) error,
 ) (bool, error) {
 	if err := h.Prepare(); err != nil {
 		return false, err

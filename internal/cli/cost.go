@@ -34,9 +34,7 @@ func (c *costCmd) Run(env *Env) error {
 }
 
 func (c *costCmd) profile(
-	env *Env,
-	w *workspace.Workspace,
-	s *session.Session,
+	env *Env, w *workspace.Workspace, s *session.Session,
 ) (*compose.Profile, []adapters.Dropped, error) {
 	if c.Harness == "" {
 		profile, err := w.ProfileFor(env.Ctx, s)

@@ -141,8 +141,7 @@ func (r noteReport) print(p *printer) {
 			p.line("")
 		}
 		p.heading(
-			note.Key + ", from " + author(note) + either(note.Date.IsZero(), "", ", "+note.Date.Format(time.DateOnly)),
-		)
+			note.Key + ", from " + author(note) + either(note.Date.IsZero(), "", ", "+note.Date.Format(time.DateOnly)))
 		for _, file := range note.Files {
 			p.line("depends on %s", file.Path)
 		}

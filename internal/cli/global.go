@@ -54,13 +54,10 @@ func (*globalStatusCmd) Run(env *Env) error {
 	if m.OptedIn() {
 		env.NotifyAll(slices.Concat(m.CheckBudget(), m.Drift()))
 	}
-	rules := slices.DeleteFunc(
-		slices.Clone(m.Profile.Entries),
-		func(e compose.Entry) bool { return e.Kind != compose.Rules || e.Tier == compose.FromOmh },
-	)
+	rules := slices.DeleteFunc(slices.Clone(m.Profile.Entries),
+		func(e compose.Entry) bool { return e.Kind != compose.Rules || e.Tier == compose.FromOmh })
 	return env.Report(
-		globalReport{global.Applied(env.Home), global.File(env.Home), len(m.Text()), m.Budget(), rules, m.Points, m},
-	)
+		globalReport{global.Applied(env.Home), global.File(env.Home), len(m.Text()), m.Budget(), rules, m.Points, m})
 }
 
 func (r globalReport) print(p *printer) {
@@ -110,11 +107,8 @@ func (*globalCheckCmd) Run(env *Env) error {
 	}
 	passed := "the rules fit, repeat no repository's, and are as applied"
 	if m != nil && !global.Applied(env.Home) {
-		passed = either(
-			m.OptedIn(),
-			"the rules fit and repeat no repository's; they are not applied",
-			"nothing to check, since global rules are not set up",
-		)
+		passed = either(m.OptedIn(), "the rules fit and repeat no repository's; they are not applied",
+			"nothing to check, since global rules are not set up")
 	}
 	return reportCheck(env, check.Judge(findings, faults), passed)
 }

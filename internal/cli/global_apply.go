@@ -86,12 +86,7 @@ func (r outcomeReport) print(p *printer) {
 	}
 	for _, change := range r.Changes {
 		words := wordings[change.Action]
-		p.line(
-			"%s %s%s%s",
-			either(r.DryRun, "would "+words.would, words.did),
-			r.home.Label(change.Path),
-			words.joint,
-			r.home.Label(change.Other),
-		)
+		p.line("%s %s%s%s", either(r.DryRun, "would "+words.would, words.did), r.home.Label(change.Path), words.joint,
+			r.home.Label(change.Other))
 	}
 }

@@ -119,9 +119,7 @@ func obtainLogin(env *Env, adapter *adapters.Adapter) ([]byte, error) {
 		Getenv:   os.Getenv,
 		Progress: env,
 		Streams:  streams,
-	}.Run(
-		env.Ctx,
-	)
+	}.Run(env.Ctx)
 	if err != nil || !isToken {
 		return secret, err
 	}

@@ -81,13 +81,8 @@ func (c *launchCmd) Run(env *Env) error {
 	}
 	env.say(
 		green,
-		fmt.Sprintf(
-			"%s %s in %s, on the branch %s",
-			launcher.Adapter.Title,
-			verb,
-			started.Session.Name,
-			started.Session.Branch(),
-		),
+		fmt.Sprintf("%s %s in %s, on the branch %s",
+			launcher.Adapter.Title, verb, started.Session.Name, started.Session.Branch()),
 	)
 	// From here on an interrupt is the harness's to handle.
 	exit, err := started.Run(context.WithoutCancel(env.Ctx), env.Streams())

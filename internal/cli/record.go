@@ -125,20 +125,13 @@ func (r statsReport) print(p *printer) {
 		p.line("")
 		p.line(
 			"%s",
-			either(
-				priced,
-				"The estimate is from your own prices, and is not a bill.",
-				"The cost is unknown: your settings have no [prices.MODEL] for these.",
-			),
+			either(priced, "The estimate is from your own prices, and is not a bill.",
+				"The cost is unknown: your settings have no [prices.MODEL] for these."),
 		)
 	}
 	if r.Distil != nil {
-		p.line(
-			"distil shortened %s, and saved %d of %d bytes.",
-			notice.Count(r.Distil.Outputs, "output"),
-			r.Distil.Saved(),
-			r.Distil.Before,
-		)
+		p.line("distil shortened %s, and saved %d of %d bytes.",
+			notice.Count(r.Distil.Outputs, "output"), r.Distil.Saved(), r.Distil.Before)
 	}
 }
 
@@ -160,8 +153,7 @@ func (c *handoffCmd) Run(env *Env) error {
 	}
 	if block == "" {
 		env.Notify(
-			notice.New("no-handoff", "nothing is recorded for %s, so its next agent starts with no handoff", s.Name),
-		)
+			notice.New("no-handoff", "nothing is recorded for %s, so its next agent starts with no handoff", s.Name))
 	}
 	return env.Report(handoffReport{s.Name, block})
 }

@@ -47,13 +47,7 @@ func (c *exportCmd) Run(env *Env) error {
 }
 
 func (r exportReport) print(p *printer) {
-	p.line(
-		"%s %s %s of %s, at the tree %.12s",
-		r.Path,
-		either(r.Verified, "is intact, with", "holds"),
-		notice.Count(len(r.Manifest.Files), "file"),
-		r.Manifest.Session,
-		r.Manifest.Tree,
-	)
+	p.line("%s %s %s of %s, at the tree %.12s", r.Path, either(r.Verified, "is intact, with", "holds"),
+		notice.Count(len(r.Manifest.Files), "file"), r.Manifest.Session, r.Manifest.Tree)
 	p.line("sha256 %s", r.SHA256)
 }

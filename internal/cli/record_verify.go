@@ -32,12 +32,8 @@ func (c *verifyCmd) Run(env *Env) error {
 	if err != nil {
 		return err
 	}
-	verification, err := review.Verify(
-		env.Ctx,
-		s,
-		checks,
-		func(check string) { env.Progress(s.Name + ": checking " + check) },
-	)
+	verification, err := review.Verify(env.Ctx, s, checks,
+		func(check string) { env.Progress(s.Name + ": checking " + check) })
 	if err != nil {
 		return err
 	}

@@ -47,12 +47,8 @@ func (c *rulesCmd) Run(env *Env) error {
 	staged := slices.DeleteFunc(preview.Plan.Staged, func(s adapters.Staged) bool { return s.Kind != compose.Rules })
 	if at := slices.IndexFunc(staged, func(s adapters.Staged) bool { return s.Native }); at >= 0 {
 		env.Notify(
-			notice.New(
-				"read-natively",
-				"%s reads the project's rules by itself, from %s, so omh doesn't stage them",
-				launcher.Adapter.Title,
-				staged[at].Path,
-			),
+			notice.New("read-natively", "%s reads the project's rules by itself, from %s, so omh doesn't stage them",
+				launcher.Adapter.Title, staged[at].Path),
 		)
 	}
 	return env.Report(rulesReport{append([]compose.Rule{}, preview.Profile.Rules...), staged})

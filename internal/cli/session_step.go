@@ -87,12 +87,8 @@ func (f *stepFlags) step(env *Env, move func(*session.Session, context.Context, 
 }
 
 func (r stepReport) print(p *printer) {
-	p.line(
-		"the files of %s %s as at turn %d; its commits stay as they are",
-		r.Session,
-		either(r.DryRun, "would be", "are"),
-		r.To.Number,
-	)
+	p.line("the files of %s %s as at turn %d; its commits stay as they are",
+		r.Session, either(r.DryRun, "would be", "are"), r.To.Number)
 	for _, file := range r.Files {
 		p.line("  %s (+%d -%d)", file.Path, file.Added, file.Deleted)
 	}

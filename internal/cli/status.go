@@ -123,12 +123,8 @@ func (r statusReport) print(p *printer) {
 			[]string{"pod", string(s.State) + ", " + s.Harness},
 			[]string{
 				"changes",
-				fmt.Sprintf(
-					"%s uncommitted; %s ahead, %d behind",
-					notice.Count(s.Changes.Uncommitted, "file"),
-					notice.Count(s.Changes.Ahead, "commit"),
-					s.Changes.Behind,
-				),
+				fmt.Sprintf("%s uncommitted; %s ahead, %d behind", notice.Count(s.Changes.Uncommitted, "file"),
+					notice.Count(s.Changes.Ahead, "commit"), s.Changes.Behind),
 			},
 		)
 	}

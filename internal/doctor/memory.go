@@ -30,11 +30,8 @@ func Remember(h home.Home, result Result) error {
 	if err := h.Prepare(); err != nil {
 		return err
 	}
-	return atomicfile.WriteJSON(
-		recordFile(h, result.Harness, result.Version, result.Adapter),
-		record{recordVersion, result},
-		0o644,
-	)
+	return atomicfile.WriteJSON(recordFile(h, result.Harness, result.Version, result.Adapter),
+		record{recordVersion, result}, 0o644)
 }
 
 // Caution is what a launch should say of its harness: each time that doctor has

@@ -58,10 +58,8 @@ func Failures(rows []Row) (names []string) {
 
 func tierOf(rows []Row) Tier {
 	proved := func(names ...string) bool {
-		return slices.ContainsFunc(
-			rows,
-			func(row Row) bool { return row.Status == Proved && slices.Contains(names, row.Name) },
-		)
+		return slices.ContainsFunc(rows,
+			func(row Row) bool { return row.Status == Proved && slices.Contains(names, row.Name) })
 	}
 	switch {
 	case proved(refusal):

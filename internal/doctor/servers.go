@@ -32,10 +32,7 @@ const handshakePatience = 90 * time.Second
 // Servers shakes hands with each of the profile's MCP servers, from inside a pod that has the user's
 // image and network policy. No harness runs, and the pod's worktree is empty.
 func (d Doctor) Servers(
-	ctx context.Context,
-	adapter *adapters.Adapter,
-	profile *compose.Profile,
-	stacks []stack.Stack,
+	ctx context.Context, adapter *adapters.Adapter, profile *compose.Profile, stacks []stack.Stack,
 ) (rows []Row, err error) {
 	place, err := scratch.New(ctx, d.Home, d.Engine, adapter.Using(nil), nil, d.Progress)
 	if err != nil {
@@ -110,9 +107,7 @@ func countTools(ctx context.Context, transport mcp.Transport) (count int, err er
 
 // connect reaches a server as the harness would. Once ctx has ended, finish says how a local one failed.
 func connect(
-	ctx context.Context,
-	s *session.Session,
-	server compose.Server,
+	ctx context.Context, s *session.Session, server compose.Server,
 ) (transport mcp.Transport, finish func() error) {
 	if server.URL != "" {
 		through := launch.ThroughGateway(s)

@@ -102,11 +102,8 @@ func canaryFiles(adapter *adapters.Adapter) map[string]string {
 		files[path.Join("catalogue/harnesses", adapter.Name, path.Join("/", name))] = content
 	}
 	if raw := adapter.Doctor.Raw; raw != "" {
-		files["catalogue/hooks/raw.json"] = fmt.Sprintf(
-			`{"raw": {%q: %s}}`,
-			adapter.Name,
-			fill(raw, "command", "touch "+paths.Work+"/raw-ran"),
-		)
+		files["catalogue/hooks/raw.json"] = fmt.Sprintf(`{"raw": {%q: %s}}`, adapter.Name,
+			fill(raw, "command", "touch "+paths.Work+"/raw-ran"))
 	}
 	return files
 }

@@ -87,11 +87,8 @@ func (l *Launcher) choose(ctx context.Context, request Request) (*choice, error)
 // passedOver says why a launch that named no session doesn't continue the latest.
 func passedOver(s *session.Session, cause error) notice.Notice {
 	if errors.Is(cause, errOccupied) {
-		return notice.New(
-			"session-occupied",
-			"%s has an agent at work, so this launch gets a session of its own",
-			s.Name,
-		)
+		return notice.New("session-occupied", "%s has an agent at work, so this launch gets a session of its own",
+			s.Name)
 	}
 	return notice.New("session-broken", "%s can't be continued, so this launch gets a session of its own", s.Name).
 		Showing(cause.Error()).Hinting("%s", notice.HintOf(cause))

@@ -50,10 +50,7 @@ func (s *Session) landingPlace(ctx context.Context) (landing Landing, result mer
 }
 
 func (s *Session) describeLanding(
-	ctx context.Context,
-	result *mergeResult,
-	landing Landing,
-	tip gitops.ObjectID,
+	ctx context.Context, result *mergeResult, landing Landing, tip gitops.ObjectID,
 ) error {
 	whole, err := s.Store.Repo.IsAncestor(ctx, tip, landing.Commit)
 	if err != nil {

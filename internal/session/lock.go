@@ -118,12 +118,8 @@ func (s *Session) gitLocks() []string {
 	}
 	for _, dir := range gitDirs {
 		if dir != "" {
-			locks = slices.Concat(
-				locks,
-				filesIn(dir, "*HEAD.lock"),
-				filesIn(dir, "index.lock"),
-				filesIn(dir, "reftable/*.lock"),
-			)
+			locks = slices.Concat(locks, filesIn(dir, "*HEAD.lock"), filesIn(dir, "index.lock"),
+				filesIn(dir, "reftable/*.lock"))
 		}
 	}
 	own := filepath.Join(common, s.Ref("").String())

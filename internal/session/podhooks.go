@@ -153,10 +153,7 @@ func (s *Session) NoteHooksOff(ctx context.Context, hooks ...string) {
 			notice.New(
 				"hooks-off",
 				"git hooks are off for this, since the agent may have written what they run: %s",
-				strings.Join(
-					skipped,
-					", ",
-				),
+				strings.Join(skipped, ", "),
 			).Hinting("commit hooks run for a commit made in the pod: git omh s shell %s", s.Name),
 		)
 	}

@@ -113,11 +113,9 @@ func TestAnImportKeepsWhatTheUserStaged(t *testing.T) {
 	w.sh(s.Dir(), "echo mine > a; echo mine > b; git add a b")
 	w.agent(s, "echo agent > a; git commit -qm Agent a")
 	w.succeeds("ls", "what you had staged for 1 file")
-	w.want(
-		s.Dir(),
+	w.want(s.Dir(),
 		"git status --porcelain; git show $(git for-each-ref --format='%(objectname):a' refs/omh/sessions/s/kept)",
-		"M  b\nmine",
-	)
+		"M  b\nmine")
 }
 
 func TestAConflictWithUncommittedWorkIsUnmerged(t *testing.T) {
@@ -212,10 +210,8 @@ func TestTheHostsGCLeavesThePodsStash(t *testing.T) {
 func TestRemovalKeepsWhatGitDoesNotHold(t *testing.T) {
 	w, s := oneSession(t, testrepos.Files{"a": "base\n", ".gitignore": "*.log\n"})
 	conversation := filepath.Join(string(s.AgentHome()), "talk.jsonl")
-	w.sh(
-		s.Dir(),
-		"echo notes > x.log; echo hidden > a; git update-index --assume-unchanged a; echo words > "+conversation,
-	)
+	w.sh(s.Dir(),
+		"echo notes > x.log; echo hidden > a; git update-index --assume-unchanged a; echo words > "+conversation)
 	w.succeeds("prune", "removed the session s", "conversations")
 	w.succeeds("restore")
 	w.want(s.Dir(), "cat x.log a "+conversation, "notes\nhidden\nwords")

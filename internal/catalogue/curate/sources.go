@@ -42,9 +42,7 @@ func (e Editor) Declare(ctx context.Context, source sources.Source) error {
 // Pin writes a plan's pins into the lock, and selects the entries that are new to it.
 // keep picks the old pins that stay.
 func (e Editor) Pin(
-	ctx context.Context,
-	plan *sources.Changes,
-	keep func(source string) bool,
+	ctx context.Context, plan *sources.Changes, keep func(source string) bool,
 ) ([]notice.Notice, error) {
 	fresh, err := plan.WriteLock(ctx, RepoFile(e.Home, e.Repo, sources.LockFile), keep)
 	var notices []notice.Notice

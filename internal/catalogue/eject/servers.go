@@ -55,9 +55,7 @@ func (e *Ejection) translateServers(profile *compose.Profile, l layout) map[stri
 }
 
 func (e *Ejection) withoutSecrets(
-	server string,
-	values map[string]string,
-	variableFor func(string) string,
+	server string, values map[string]string, variableFor func(string) string,
 ) map[string]string {
 	values = maps.Clone(values)
 	for _, name := range slices.Sorted(maps.Keys(values)) {

@@ -73,9 +73,7 @@ func (p *Changes) Kept(h home.Home) []notice.Notice {
 // WriteLock puts the plan's pins into the lock file. Of the pins that are there, it keeps those that keep names.
 // It returns the names of the entries that no pin had before.
 func (p *Changes) WriteLock(
-	ctx context.Context,
-	file textfile.File,
-	keep func(name string) bool,
+	ctx context.Context, file textfile.File, keep func(name string) bool,
 ) (fresh map[compose.Kind][]string, err error) {
 	fresh = map[compose.Kind][]string{}
 	_, err = file.Rewrite(ctx, func(raw []byte) ([]byte, error) {

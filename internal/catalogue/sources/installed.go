@@ -55,10 +55,7 @@ func (i installed) write(h home.Home) error { return atomicfile.WriteJSON(instal
 // Notices says when the catalogue is behind the repository's lock.
 // It fetches nothing and hashes nothing, so a launch can afford it.
 func Notices(
-	h home.Home,
-	repo compose.RepoFiles,
-	resolved *settings.Settings,
-	profile *compose.Profile,
+	h home.Home, repo compose.RepoFiles, resolved *settings.Settings, profile *compose.Profile,
 ) []notice.Notice {
 	if len(resolved.Sources) == 0 {
 		return nil

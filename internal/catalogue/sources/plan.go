@@ -75,11 +75,7 @@ func (p Planner) Plan(ctx context.Context, lock Lock, declared []Source, mode Mo
 
 // fetchPin returns the source's pin as mode has it, and an item for each of its entries.
 func (p Planner) fetchPin(
-	ctx context.Context,
-	plan *Changes,
-	source Source,
-	locked Pin,
-	mode Mode,
+	ctx context.Context, plan *Changes, source Source, locked Pin, mode Mode,
 ) (Pin, []catalogue.Arrival, error) {
 	p.Progress("fetching " + source.URL)
 	commit := locked.Commit

@@ -30,7 +30,6 @@ func script() scripted.Script {
 		scripted.Say("Fixed the spelling."),
 		scripted.Run(`sed -i 's/\$1/&!/' greet.sh && git commit -qam 'Fix the greeting'`),
 		scripted.Say(
-			"Fixed the spelling. The project's check also wanted an exclamation mark, so I added it and committed.",
-		),
+			"Fixed the spelling. The project's check also wanted an exclamation mark, so I added it and committed."),
 	}
 }

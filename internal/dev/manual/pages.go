@@ -40,8 +40,7 @@ func manPage(app *kong.Application) string {
 	p.WriteString("# ENVIRONMENT\n\n")
 	p.environment()
 	p.WriteString(
-		"# SEE ALSO\n\n**git**(1), **podman**(1), and the pages that a package installs in /usr/share/doc/git-omh.\n",
-	)
+		"# SEE ALSO\n\n**git**(1), **podman**(1), and the pages that a package installs in /usr/share/doc/git-omh.\n")
 	return p.String()
 }
 

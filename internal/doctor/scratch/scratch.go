@@ -76,10 +76,7 @@ func New(
 }
 
 func furnish(
-	ctx context.Context,
-	h home.Home,
-	engine pod.Engine,
-	files map[string]string,
+	ctx context.Context, h home.Home, engine pod.Engine, files map[string]string,
 ) (*workspace.Workspace, error) {
 	repo := filepath.Join(h.User, "repo")
 	if err := os.Mkdir(repo, 0o755); err != nil {

@@ -85,11 +85,8 @@ func replyAnthropic(r Request, step Step, id string) (any, []event) {
 	}
 	message.StopReason, message.Usage.Output = "end_turn", OutputTokens
 	if step.Say != "" {
-		add(
-			block{Type: "text", Text: step.Say},
-			json.RawMessage(`{"type":"text","text":""}`),
-			anthropicDelta{Type: "text_delta", Text: step.Say},
-		)
+		add(block{Type: "text", Text: step.Say}, json.RawMessage(`{"type":"text","text":""}`),
+			anthropicDelta{Type: "text_delta", Text: step.Say})
 	}
 	if step.Call != "" {
 		call := block{Type: "tool_use", ID: "toolu_" + id, Name: step.Call, Input: step.Input}

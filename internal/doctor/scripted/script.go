@@ -127,8 +127,7 @@ func shellCall(r Request, command string) (tool string, input json.RawMessage) {
 		case "exec":
 			// Codex's newer models reach every tool through JavaScript.
 			return offered.Name, mustJSON(
-				fmt.Sprintf("text((await tools.exec_command({cmd: %s})).output)", mustJSON(command)),
-			)
+				fmt.Sprintf("text((await tools.exec_command({cmd: %s})).output)", mustJSON(command)))
 		}
 	}
 	return "", nil

@@ -56,16 +56,8 @@ func TestEveryProtocolReadsAlike(t *testing.T) {
 		}
 		r := s.Conversation()[1]
 		tool, _ := r.Tool(c.shell)
-		got := fmt.Sprintf(
-			"%s %t %d %d %q %s %v",
-			r.Model,
-			r.Stream,
-			r.Turn,
-			r.Count("<rule>"),
-			r.Prompt,
-			tool.Description,
-			r.Results,
-		)
+		got := fmt.Sprintf("%s %t %d %d %q %s %v",
+			r.Model, r.Stream, r.Turn, r.Count("<rule>"), r.Prompt, tool.Description, r.Results)
 		if want := `m true 1 1 "task\n" runs [{` + c.shell + ` out false}]`; got != want {
 			t.Errorf("%s:\n got %s\nwant %s", c.path, got, want)
 		}

@@ -30,11 +30,8 @@ func newPod(t *testing.T) pod {
 	must(t, os.WriteFile(filepath.Join(home, "output"), []byte(captured(t, "go-test")), 0o600))
 	must(
 		t,
-		os.WriteFile(
-			filepath.Join(home, "go"),
-			[]byte("#!/bin/sh\ncat ~/output; echo warning: late >&2; eval \"$THEN\"\n"),
-			0o700,
-		),
+		os.WriteFile(filepath.Join(home, "go"),
+			[]byte("#!/bin/sh\ncat ~/output; echo warning: late >&2; eval \"$THEN\"\n"), 0o700),
 	)
 	return pod{t, home}
 }
@@ -76,12 +73,8 @@ func TestOutputVerb(t *testing.T) {
 func TestRewrittenSuccessKeepsItsEffects(t *testing.T) {
 	p := newPod(t)
 	must(t, os.Mkdir(filepath.Join(p.home, "sub"), 0o700))
-	got := p.run(
-		"input",
-		"sh",
-		"-c",
-		p.guest("", "rewrite", "cd sub && THEN='cat > made' go test -v")+"; echo $? ${PWD##*/}",
-	)
+	got := p.run("input", "sh", "-c",
+		p.guest("", "rewrite", "cd sub && THEN='cat > made' go test -v")+"; echo $? ${PWD##*/}")
 	if !strings.Contains(got.stdout, "warning: late\n[omh left out") || !strings.HasSuffix(got.stdout, "]\n0 sub\n") {
 		t.Errorf("%+v", got)
 	}
@@ -95,14 +88,8 @@ func TestRewrittenFailurePassesByteForByte(t *testing.T) {
 	for _, script := range []string{`THEN='printf "\377end"; exit 3' go test`, "THEN='echo end; exit 1' go test 2>&1 && go build"} {
 		got, want := p.run("", "sh", "-c", p.guest("", "rewrite", script)), p.run("", "sh", "-c", script)
 		if got != want || got.status == 0 {
-			t.Errorf(
-				"%s: status %d, want %d; stderr %q, want %q",
-				script,
-				got.status,
-				want.status,
-				got.stderr,
-				want.stderr,
-			)
+			t.Errorf("%s: status %d, want %d; stderr %q, want %q",
+				script, got.status, want.status, got.stderr, want.stderr)
 		}
 	}
 }

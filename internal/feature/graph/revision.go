@@ -67,10 +67,8 @@ func changesSince(ctx context.Context, places Places, g *link.Graph, revision st
 
 	cache := store.OpenCache(places.Shared, places.Overlay)
 	defer cache.Close()
-	sources = slices.DeleteFunc(
-		sources,
-		func(s parse.Source) bool { return cache.Has(store.Hash(s.Language, s.Content)) },
-	)
+	sources = slices.DeleteFunc(sources,
+		func(s parse.Source) bool { return cache.Has(store.Hash(s.Language, s.Content)) })
 	if err := parseInto(ctx, cache, places.ASTGrep, sources); err != nil {
 		return nil, err
 	}

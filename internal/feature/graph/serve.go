@@ -24,9 +24,7 @@ type tool struct {
 
 // newTool takes the tool's work, and how to make its arguments from one word of a command line.
 func newTool[Args any](
-	name, description string,
-	run func(context.Context, Source, Args) (string, error),
-	from func(string) Args,
+	name, description string, run func(context.Context, Source, Args) (string, error), from func(string) Args,
 ) tool {
 	register := func(lifetime context.Context, server *mcp.Server, source Source) {
 		spec := &mcp.Tool{
@@ -67,10 +65,8 @@ func within(ctx context.Context, limit time.Duration, work func() (string, error
 	case <-ctx.Done():
 		return result("", ctx.Err())
 	case <-time.After(limit):
-		return result(
-			"",
-			errors.New("the project is still being indexed; search and read files for now, and ask again later"),
-		)
+		return result("",
+			errors.New("the project is still being indexed; search and read files for now, and ask again later"))
 	}
 }
 

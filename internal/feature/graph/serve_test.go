@@ -43,10 +43,8 @@ func TestTheServerDoesNotWaitForIndexing(t *testing.T) {
 	}
 
 	trace := func() (text string, failed bool) {
-		result, err := session.CallTool(
-			t.Context(),
-			&mcp.CallToolParams{Name: "trace_path", Arguments: map[string]string{"symbol": "tax"}},
-		)
+		result, err := session.CallTool(t.Context(),
+			&mcp.CallToolParams{Name: "trace_path", Arguments: map[string]string{"symbol": "tax"}})
 		must(t, err)
 		return result.Content[0].(*mcp.TextContent).Text, result.IsError
 	}

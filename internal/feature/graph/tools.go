@@ -27,24 +27,18 @@ func tools() []tool {
 	return []tool{
 		newTool("get_architecture", "Modules and their dependencies, entry points and the most called symbols.",
 			architecture, func(arg string) architectureArgs { return architectureArgs{Path: arg} }),
-		newTool(
-			"search_graph",
+		newTool("search_graph",
 			"Find functions, methods and types by name, with their files and lines. A path alone outlines a file.",
-			search,
-			func(arg string) answer.Search { return answer.Search{Query: arg} },
-		),
+			search, func(arg string) answer.Search { return answer.Search{Query: arg} }),
 		newTool("get_code_snippet", "The current source of one symbol, without the rest of its file.",
 			snippet, func(arg string) snippetArgs { return snippetArgs{Symbol: arg} }),
 		newTool("trace_path", "Who calls a symbol, what it calls, or the chain of calls from it to another.",
 			trace, traceFrom),
 		newTool("detect_changes", "The symbols changed in this session or since a git revision, and who calls them.",
 			changes, func(arg string) changesArgs { return changesArgs{Since: arg} }),
-		newTool(
-			"index_repository",
-			"Rescan the project and say what is indexed. The other tools notice edits by themselves.",
-			reindex,
-			func(string) struct{} { return struct{}{} },
-		),
+		newTool("index_repository",
+			"Rescan the project and say what is indexed. The other tools notice edits by themselves.", reindex,
+			func(string) struct{} { return struct{}{} }),
 	}
 }
 

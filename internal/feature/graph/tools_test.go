@@ -99,13 +99,8 @@ func TestChangesSinceARevision(t *testing.T) {
 	}
 	changeShop(t, places)
 	graphtest.Write(t, places.Project, "untracked.rb", "def spare; end\n")
-	holds(
-		t,
-		ask(t, live(t, places), "detect_changes", "HEAD"),
-		"5 changes since HEAD",
-		shopChanges,
-		"added function spare",
-	)
+	holds(t, ask(t, live(t, places), "detect_changes", "HEAD"), "5 changes since HEAD", shopChanges,
+		"added function spare")
 	holds(t, refused(t, graph.Stored{Places: places}, "detect_changes", "HEAD"), "pod is up")
 }
 
@@ -115,12 +110,8 @@ func TestAnswersAreBoundedAndSaySo(t *testing.T) {
 	long := strings.Repeat("long", 20)
 	graphtest.Write(t, places.Project, "hub.py", "def hub():\n"+strings.Repeat("    print('"+long+"')\n", 400))
 	for i := range 150 {
-		graphtest.Write(
-			t,
-			places.Project,
-			fmt.Sprintf("%s%d/use.py", long, i),
-			fmt.Sprintf("from hub import hub\ndef main():\n    hub(%d)\n", i),
-		)
+		graphtest.Write(t, places.Project, fmt.Sprintf("%s%d/use.py", long, i),
+			fmt.Sprintf("from hub import hub\ndef main():\n    hub(%d)\n", i))
 	}
 	pod := live(t, places)
 	for _, c := range []struct {

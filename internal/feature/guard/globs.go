@@ -31,12 +31,8 @@ func (r Rules) Globs() []string {
 		splitGlobs("/dev"), []string{"*/dev", "*/dev[!/a-z]*"}, departures("/dev/", "null"),
 	)
 	for _, login := range r.Logins {
-		globs = slices.Concat(
-			globs,
-			nameGlobs(path.Base(login)),
-			nameGlobs(path.Base(path.Dir(login))),
-			nameGlobs(homeSuffix),
-		)
+		globs = slices.Concat(globs, nameGlobs(path.Base(login)), nameGlobs(path.Base(path.Dir(login))),
+			nameGlobs(homeSuffix))
 	}
 	for _, pattern := range r.Deny {
 		if words := strings.Fields(pattern); len(words) > 0 {

@@ -52,10 +52,7 @@ func disguises(commands ...string) *rapid.Generator[string] {
 	return rapid.Custom(func(t *rapid.T) string {
 		script := rapid.SampledFrom([]string{"", "env A=1 ", "sudo -u x ", "timeout 5 nohup ", "command ", "xargs -n 1 "}).
 			Draw(t, "wrapper") +
-			respell(
-				t,
-				rapid.SampledFrom(commands).Draw(t, "command"),
-			)
+			respell(t, rapid.SampledFrom(commands).Draw(t, "command"))
 		for range rapid.IntRange(0, 3).Draw(t, "depth") {
 			script = rapid.SampledFrom([]string{
 				"true\n" + script,
@@ -63,9 +60,7 @@ func disguises(commands ...string) *rapid.Generator[string] {
 				`echo "$( ` + script + ` )"`,
 				"{ " + script + "; } | cat",
 				"f() { " + script + "; }; f",
-				"sh -c " + single(
-					script,
-				),
+				"sh -c " + single(script),
 				"bash -lc " + double(script),
 				"eval " + double(script),
 				"echo " + single(script) + " | sh",

@@ -27,9 +27,7 @@ func (r Rules) refusal(script, dir string, vars map[string]string) string {
 	for _, c := range commandsOf(script, dir, vars) {
 		if call, ok := parseGit(c); ok && call.discards() {
 			return fmt.Sprintf(
-				"`%s` throws away uncommitted work. Name the files to change, or keep the work with `git stash -u`.",
-				c,
-			)
+				"`%s` throws away uncommitted work. Name the files to change, or keep the work with `git stash -u`.", c)
 		}
 		if folder := c.wipes(home); folder != "" {
 			return fmt.Sprintf("`%s` deletes everything in %s. Name what to remove.", c, folder)
@@ -41,11 +39,8 @@ func (r Rules) refusal(script, dir string, vars map[string]string) string {
 			return fmt.Sprintf("The command would open %s, which holds a login. No task needs it.", r.Logins[i])
 		}
 		if i := slices.IndexFunc(r.Deny, c.matches); i >= 0 {
-			return fmt.Sprintf(
-				"`%s` matches %q in the user's deny_commands. Leave it for the user to run.",
-				c,
-				r.Deny[i],
-			)
+			return fmt.Sprintf("`%s` matches %q in the user's deny_commands. Leave it for the user to run.",
+				c, r.Deny[i])
 		}
 	}
 	return ""

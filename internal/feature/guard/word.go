@@ -97,10 +97,8 @@ func (s *shell) pieces(parts []syntax.WordPart, quoted bool) []piece {
 		case *syntax.SglQuoted:
 			p.text = part.Value
 			if part.Dollar {
-				p.text, _ = expand.Literal(
-					nil,
-					&syntax.Word{Parts: []syntax.WordPart{part}},
-				) // a quoted string can't fail
+				p.text, _ = expand.Literal(nil,
+					&syntax.Word{Parts: []syntax.WordPart{part}}) // a quoted string can't fail
 			}
 		case *syntax.DblQuoted:
 			pieces = append(pieces, s.pieces(part.Parts, true)...)

@@ -63,20 +63,16 @@ func (s *summary) commandLines() (lines []string) {
 // fileCounts puts the most touched first, and of equals the more recent.
 func (s *summary) fileCounts() (counts []string) {
 	for _, file := range slices.Backward(last(slices.SortedStableFunc(slices.Values(s.Files), byCount), shownFiles)) {
-		counts = append(
-			counts,
-			fmt.Sprintf("%s (%d)", cleanPath(file.Path, pathBytes), min(max(file.Count, 1), highestCount)),
-		)
+		counts = append(counts,
+			fmt.Sprintf("%s (%d)", cleanPath(file.Path, pathBytes), min(max(file.Count, 1), highestCount)))
 	}
 	return counts
 }
 
 func (s *summary) failureLines() (lines []string) {
 	for _, r := range last(s.Failures, shownFailures) {
-		lines = append(
-			lines,
-			strings.TrimSuffix(clean(r.Command, failedCommandBytes)+": "+clean(r.Message, messageBytes), ": "),
-		)
+		lines = append(lines,
+			strings.TrimSuffix(clean(r.Command, failedCommandBytes)+": "+clean(r.Message, messageBytes), ": "))
 	}
 	return lines
 }

@@ -123,16 +123,8 @@ func readSummary(root *os.Root) (*summary, error) {
 			At(label, 0).
 			Hinting("remove it")
 	}
-	s.Commands, s.Failures, s.Files = last(
-		s.Commands,
-		shownCommands,
-	), last(
-		s.Failures,
-		keptFailures,
-	), last(
-		s.Files,
-		keptFiles,
-	)
+	s.Commands, s.Failures, s.Files = last(s.Commands,
+		shownCommands), last(s.Failures, keptFailures), last(s.Files, keptFiles)
 	return &s, nil
 }
 

@@ -135,11 +135,8 @@ func TestBlockAndFolderStayBounded(t *testing.T) {
 
 func TestTornRecordsAndKilledRestoresLoseNothingElse(t *testing.T) {
 	torn := recordTag + "\x00command\x00hal"
-	dir := folderWith(
-		t,
-		foldingName,
-		"junk"+record{Command, "one", ""}.String()+torn+record{Command, "two", ""}.String()+torn,
-	)
+	dir := folderWith(t, foldingName,
+		"junk"+record{Command, "one", ""}.String()+torn+record{Command, "two", ""}.String()+torn)
 	hook(t, "sh", dir, record{Command, "three", ""})
 	if block, err := restore(dir, "/work"); err != nil || !strings.HasSuffix(block, ":\n- one\n- two\n- three\n") {
 		t.Errorf("got %q, %v", block, err)

@@ -38,8 +38,7 @@ var (
 		return regexp.MustCompile(`(?im)^.*(?:error\b|\bfail|fatal|panic|exception|not found|denied|\.\w+:\d+:).*$`)
 	})
 	exitStatus = sync.OnceValue(
-		func() *regexp.Regexp { return regexp.MustCompile(`(?i)^\s*(?:error: )?exit code:? \d+\n`) },
-	)
+		func() *regexp.Regexp { return regexp.MustCompile(`(?i)^\s*(?:error: )?exit code:? \d+\n`) })
 )
 
 // tellingLine picks the first line of output that complains, or else the last line.

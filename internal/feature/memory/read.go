@@ -21,10 +21,8 @@ type Found struct {
 
 func (f *Found) skip(err error) {
 	hint := cmp.Or(notice.HintOf(err), "correct it, or remove it")
-	f.Skipped = append(
-		f.Skipped,
-		notice.New("memory-skipped", "skipped %s", notice.EscapeLine(err.Error())).Hinting("%s", hint),
-	)
+	f.Skipped = append(f.Skipped,
+		notice.New("memory-skipped", "skipped %s", notice.EscapeLine(err.Error())).Hinting("%s", hint))
 }
 
 // take reads a note into f. One that another session has just removed is no fault.

@@ -30,12 +30,8 @@ func render(found Found) string {
 		fmt.Fprintf(&out, "%d more not shown; narrow the query.\n", found.More)
 	}
 	if len(found.Skipped) > 0 {
-		fmt.Fprintf(
-			&out,
-			"%s could not be read, such as: %s\n",
-			notice.Count(len(found.Skipped), "file"),
-			clip(found.Skipped[0].Text, 300),
-		)
+		fmt.Fprintf(&out, "%s could not be read, such as: %s\n",
+			notice.Count(len(found.Skipped), "file"), clip(found.Skipped[0].Text, 300))
 	}
 	return strings.TrimSpace(out.String())
 }

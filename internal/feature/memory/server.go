@@ -27,9 +27,7 @@ func (o Options) Environ() []string {
 // Main serves the store over MCP on standard input and output.
 func Main(args []string) int {
 	options := Options{
-		Dir: paths.Getenv(
-			"OMH_MEMORY_DIR",
-		),
+		Dir:     paths.Getenv("OMH_MEMORY_DIR"),
 		Team:    paths.Getenv("OMH_MEMORY_TEAM"),
 		Config:  paths.Getenv("OMH_MEMORY_CONFIG"),
 		Project: paths.Getenv("OMH_PROJECT"),
@@ -87,11 +85,8 @@ func newServer(store *Store) *mcp.Server {
 		Description: "Search the notes of earlier sessions and of the team, best match first. Check a STALE note before you rely on it.",
 		Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true},
 	})
-	addTool(
-		server,
-		store.forget,
-		&mcp.Tool{Name: "forget", Description: "Delete a note that is wrong. Team notes are read-only."},
-	)
+	addTool(server, store.forget,
+		&mcp.Tool{Name: "forget", Description: "Delete a note that is wrong. Team notes are read-only."})
 	return server
 }
 

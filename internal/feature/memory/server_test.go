@@ -39,12 +39,8 @@ func TestToolsOverStdio(t *testing.T) {
 	}
 	source := filepath.Join(options.Project, "db.go")
 	put(t, source, "1")
-	expect(
-		"remember",
-		rememberInput{"howto/db", "DB_PASSWORD=open" + "sesame make db", []string{"db.go"}},
-		false,
-		"with 1 secret redacted",
-	)
+	expect("remember", rememberInput{"howto/db", "DB_PASSWORD=open" + "sesame make db", []string{"db.go"}}, false,
+		"with 1 secret redacted")
 	expect("remember", rememberInput{Key: "db", Text: "text"}, true, "use one of: decision/{topic}")
 	put(t, source, "2")
 	expect("recall", recallInput{Query: "db"}, false, "STALE: db.go has changed)\nDB_PASSWORD=[redacted] make db")

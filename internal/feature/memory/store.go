@@ -81,17 +81,13 @@ func (s *Store) open() (err error) {
 	}
 	for i := range shelfCount {
 		dir := fmt.Sprintf("%02x", i)
-		s.shelves = append(
-			s.shelves,
-			&shelf{root: personal, dir: dir, label: filepath.Join(s.options.Dir, dir), limit: shelfLimit},
-		)
+		s.shelves = append(s.shelves,
+			&shelf{root: personal, dir: dir, label: filepath.Join(s.options.Dir, dir), limit: shelfLimit})
 	}
 	root, dir, label, err := s.locate(s.options.Team)
 	if err == nil {
-		s.shelves = append(
-			s.shelves,
-			&shelf{root: root, dir: dir, label: label, team: true, limit: textfile.MaxEntries},
-		)
+		s.shelves = append(s.shelves,
+			&shelf{root: root, dir: dir, label: label, team: true, limit: textfile.MaxEntries})
 	} else if !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}

@@ -70,13 +70,8 @@ func TestTheStoredFormat(t *testing.T) {
 	store := open(t, options)
 	store.now = func() time.Time { return time.Date(2026, 1, 2, 3, 4, 5, 6, time.UTC) }
 	put(t, filepath.Join(options.Project, "a.go"), "")
-	remember(
-		t,
-		store,
-		"Gotcha/Pod DNS",
-		"Use gh"+"p_"+strings.Repeat("a1", 18)+".",
-		filepath.Join(options.Project, "a.go"),
-	)
+	remember(t, store, "Gotcha/Pod DNS", "Use gh"+"p_"+strings.Repeat("a1", 18)+".",
+		filepath.Join(options.Project, "a.go"))
 
 	got, err := os.ReadFile(filepath.Join(options.Dir, "37", "gotcha+pod-dns.md"))
 	must(t, err)

@@ -85,12 +85,8 @@ func (r *run) complete(ctx context.Context) Result {
 	result := Result{Harness: r.launcher.Adapter.Name, Run: r.work(ctx)}
 	err := result.Save(s)
 	if result.Outcome == review.Succeeded && len(r.Checks) > 0 {
-		_, failure := review.Verify(
-			ctx,
-			s,
-			r.Checks,
-			func(check string) { r.emit(Event{Type: Checking, Check: check}) },
-		)
+		_, failure := review.Verify(ctx, s, r.Checks,
+			func(check string) { r.emit(Event{Type: Checking, Check: check}) })
 		err = errors.Join(err, failure)
 	}
 	// The pod goes, and with it whatever the agent left running, so the files are final when they are measured.

@@ -78,8 +78,7 @@ func pack(files map[string]string, modified time.Time) ([]byte, error) {
 	archive := tar.NewWriter(zipped)
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		err := archive.WriteHeader(
-			&tar.Header{Name: name, Mode: 0o644, Size: int64(len(files[name])), ModTime: modified},
-		)
+			&tar.Header{Name: name, Mode: 0o644, Size: int64(len(files[name])), ModTime: modified})
 		if err != nil {
 			return nil, err
 		}

@@ -37,10 +37,8 @@ func Land(ctx context.Context, s *session.Session, options LandOptions) (session
 		verified, err = checkVerified(s, changes, options.RequireVerified)
 		return err
 	}
-	landing, err := s.Merge(
-		ctx,
-		session.MergeOptions{Squash: options.Squash, Message: options.Message, Approve: approve},
-	)
+	landing, err := s.Merge(ctx,
+		session.MergeOptions{Squash: options.Squash, Message: options.Message, Approve: approve})
 	if err != nil || landing.Commit == landing.Before {
 		return landing, err
 	}

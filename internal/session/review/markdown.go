@@ -46,14 +46,8 @@ func short(hash string) string { return fmt.Sprintf("%.12s", hash) }
 func (r *Summary) writeChanges(doc *document) {
 	doc.section("Changes")
 	added, deleted := session.Lines(r.Files)
-	doc.paragraph(
-		"%s (+%d -%d) since %s, with %s.",
-		notice.Count(len(r.Files), "file"),
-		added,
-		deleted,
-		code(short(r.Fork.String())),
-		notice.Count(len(r.Commits), "commit"),
-	)
+	doc.paragraph("%s (+%d -%d) since %s, with %s.", notice.Count(len(r.Files), "file"), added, deleted,
+		code(short(r.Fork.String())), notice.Count(len(r.Commits), "commit"))
 	if r.Uncommitted > 0 {
 		doc.paragraph("The changes to %s are not committed yet.", notice.Count(r.Uncommitted, "file"))
 	}
@@ -92,14 +86,8 @@ func (r *Summary) writeChecks(doc *document) {
 func (r *Summary) writeCost(doc *document) {
 	doc.section("Cost")
 	list(doc, r.Models, "The gateway metered no reply.", func(m cost.Model) string {
-		return fmt.Sprintf(
-			"%s: %s input, %s output, %s cache-read and %s cache-write tokens",
-			code(m.Title()),
-			m.Usage.Input,
-			m.Usage.Output,
-			m.Usage.CacheRead,
-			m.Usage.CacheWrite,
-		)
+		return fmt.Sprintf("%s: %s input, %s output, %s cache-read and %s cache-write tokens",
+			code(m.Title()), m.Usage.Input, m.Usage.Output, m.Usage.CacheRead, m.Usage.CacheWrite)
 	})
 	if r.Estimate.Amount != nil {
 		doc.paragraph("An estimate from the author's own prices: %s.", r.Estimate)

@@ -18,12 +18,8 @@ const notedCommits = 100
 // Note says on the landed commits how they were made. It holds no text of the agent's, so it is safe to push.
 func Note(ctx context.Context, s *session.Session, landing session.Landing, verified State) error {
 	repo := s.Store.Repo
-	commits, err := repo.Lines(
-		ctx,
-		"rev-list",
-		fmt.Sprint("--max-count=", notedCommits),
-		gitops.Range(landing.Before, landing.Commit),
-	)
+	commits, err := repo.Lines(ctx, "rev-list", fmt.Sprint("--max-count=", notedCommits),
+		gitops.Range(landing.Before, landing.Commit))
 	if err != nil {
 		return err
 	}

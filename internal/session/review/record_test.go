@@ -42,10 +42,8 @@ func TestAVerdictVouchesForOneTree(t *testing.T) {
 
 func TestTheHandoffIsReadOnlyFromARealFolder(t *testing.T) {
 	outside := t.TempDir()
-	must(
-		t,
-		os.WriteFile(filepath.Join(outside, "journal"), []byte("omh-handoff-1\x00command\x00outside\x00\x00"), 0o600),
-	)
+	must(t,
+		os.WriteFile(filepath.Join(outside, "journal"), []byte("omh-handoff-1\x00command\x00outside\x00\x00"), 0o600))
 	for name, plant := range map[string]func(path string) error{
 		"a link": func(path string) error { return os.Symlink(outside, path) },
 		"a pipe": func(path string) error { return syscall.Mkfifo(path, 0o600) },
@@ -63,8 +61,7 @@ func TestTheHandoffIsReadOnlyFromARealFolder(t *testing.T) {
 func TestATailIsRedactedBeforeItIsCut(t *testing.T) {
 	var tail Tail
 	_, _ = tail.Write(
-		[]byte(strings.Repeat("noise\n", 1e5) + privateKey("secSEC56") + strings.Repeat("é", tailShown/2-70)),
-	)
+		[]byte(strings.Repeat("noise\n", 1e5) + privateKey("secSEC56") + strings.Repeat("é", tailShown/2-70)))
 	got := tail.String()
 	if strings.Contains(got, "secSEC56") || len(got) > tailShown || !strings.HasPrefix(got, "noise\n") {
 		t.Error(got)

@@ -39,10 +39,8 @@ func change(t *testing.T, before, after testrepos.Files) (gitops.Git, session.Ch
 }
 
 func privateKey(body string) string {
-	return "-----BEGIN RSA PRIVATE " + "KEY-----\n" + strings.Repeat(
-		strings.Repeat(body, 8)+"\n",
-		3,
-	) + "-----END RSA PRIVATE " + "KEY-----\n"
+	return "-----BEGIN RSA PRIVATE " + "KEY-----\n" + strings.Repeat(strings.Repeat(body, 8)+"\n",
+		3) + "-----END RSA PRIVATE " + "KEY-----\n"
 }
 
 func TestRisks(t *testing.T) {
@@ -92,11 +90,8 @@ func TestRisks(t *testing.T) {
 }
 
 func TestAPatchHidesKeysThatItAddsOrRemoves(t *testing.T) {
-	git, changes := change(
-		t,
-		testrepos.Files{"old.pem": privateKey("oldOLD12")},
-		testrepos.Files{"old.pem": "", "new.txt": strings.Repeat("other text\n", 99) + privateKey("newNEW34")},
-	)
+	git, changes := change(t, testrepos.Files{"old.pem": privateKey("oldOLD12")},
+		testrepos.Files{"old.pem": "", "new.txt": strings.Repeat("other text\n", 99) + privateKey("newNEW34")})
 	patch, err := patchOf(t.Context(), git, changes.Fork, changes.Tree, 3)
 	must(t, err)
 	redacted := redactPatch(patch)

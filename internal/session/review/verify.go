@@ -28,10 +28,8 @@ const commandTimeout = time.Hour
 func Checks(all []hooks.Hook, command string) []hooks.Hook {
 	checks := slices.DeleteFunc(slices.Clone(all), func(h hooks.Hook) bool { return h.Action != hooks.Check })
 	if command != "" {
-		checks = append(
-			checks,
-			hooks.Hook{Name: "command", Action: hooks.Check, Body: command, Timeout: commandTimeout},
-		)
+		checks = append(checks,
+			hooks.Hook{Name: "command", Action: hooks.Check, Body: command, Timeout: commandTimeout})
 	}
 	return checks
 }
@@ -39,10 +37,7 @@ func Checks(all []hooks.Hook, command string) []hooks.Hook {
 // Verify runs checks in the session's running pod, and stores the verdict. The
 // session is not locked meanwhile, so files that change make the verdict stale.
 func Verify(
-	ctx context.Context,
-	s *session.Session,
-	checks []hooks.Hook,
-	progress func(check string),
+	ctx context.Context, s *session.Session, checks []hooks.Hook, progress func(check string),
 ) (Verification, error) {
 	if err := s.RefuseMidTurn(ctx); err != nil {
 		return Verification{}, err
@@ -68,15 +63,8 @@ func Verify(
 	}
 	after, err := changesOf(ctx, s)
 	if err == nil && after.Tree != before.Tree {
-		touched, _ := s.Store.Repo.Fields(
-			ctx,
-			"diff-tree",
-			"-r",
-			"-z",
-			"--name-only",
-			before.Tree.String(),
-			after.Tree.String(),
-		)
+		touched, _ := s.Store.Repo.Fields(ctx, "diff-tree", "-r", "-z", "--name-only", before.Tree.String(),
+			after.Tree.String())
 		s.Store.Notify(
 			notice.New("checks-changed-files", "%s: files changed while the checks ran, so the verdict is stale: %s", s.Name, notice.Some(touched, 5)).
 				Hinting("have git ignore what the checks write, or verify again"),

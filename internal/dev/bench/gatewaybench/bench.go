@@ -104,12 +104,8 @@ func (b *bench) provide(w http.ResponseWriter, r *http.Request) {
 }
 
 func (w way) post(ctx context.Context, query string) (io.ReadCloser, error) {
-	request, err := http.NewRequestWithContext(
-		ctx,
-		http.MethodPost,
-		w.url+"/v1/messages"+query,
-		strings.NewReader(w.body),
-	)
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, w.url+"/v1/messages"+query,
+		strings.NewReader(w.body))
 	if err != nil {
 		return nil, err
 	}

@@ -40,9 +40,7 @@ func weigh(binary string) (measure.Row, error) {
 	}
 	if count < 3 {
 		return measure.Row{}, fmt.Errorf(
-			"found %d processes of omh, and a session has a launcher, a supervisor and a gateway",
-			count,
-		)
+			"found %d processes of omh, and a session has a launcher, a supervisor and a gateway", count)
 	}
 	return measure.Row{Work: fmt.Sprintf("an idle session's %d omh processes", count), Got: megabytes, Unit: "MB",
 		Target: fmt.Sprintf("under %d MB", limit), Met: megabytes < limit}, nil

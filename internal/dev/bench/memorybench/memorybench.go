@@ -88,10 +88,8 @@ func words(vocabulary *rand.Zipf, count int) string {
 // recall times one call, and checks that the answer starts with want.
 func recall(ctx context.Context, session *mcp.ClientSession, query, want string) (time.Duration, error) {
 	start := time.Now()
-	result, err := session.CallTool(
-		ctx,
-		&mcp.CallToolParams{Name: "recall", Arguments: map[string]string{"query": query}},
-	)
+	result, err := session.CallTool(ctx,
+		&mcp.CallToolParams{Name: "recall", Arguments: map[string]string{"query": query}})
 	took := time.Since(start)
 	if err != nil {
 		return 0, err

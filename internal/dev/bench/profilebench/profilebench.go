@@ -65,20 +65,17 @@ func Run(ctx context.Context, binary string) (rows []measure.Row, err error) {
 	smallPeak, smallErr := b.peak(ctx, small)
 	largePeak, largeErr := b.peak(ctx, large)
 	return append(
-			rows,
-			measure.Row{
-				Work:     "its peak memory",
-				Baseline: "the 200 of each",
-				Got:      largePeak,
-				Base:     smallPeak,
-				Unit:     "MB",
-				Target:   "at most 10 times",
-				Met:      largePeak <= 10*smallPeak,
-			},
-		), errors.Join(
-			smallErr,
-			largeErr,
-		)
+		rows,
+		measure.Row{
+			Work:     "its peak memory",
+			Baseline: "the 200 of each",
+			Got:      largePeak,
+			Base:     smallPeak,
+			Unit:     "MB",
+			Target:   "at most 10 times",
+			Met:      largePeak <= 10*smallPeak,
+		},
+	), errors.Join(smallErr, largeErr)
 }
 
 // omh runs a command on a catalogue.
@@ -112,20 +109,8 @@ func (b *bench) prepareRuler(ctx context.Context) (apply func() error, err error
 	program := filepath.Join(prefix, "node_modules", ".bin", "ruler")
 	if _, absent := os.Stat(program); absent != nil {
 		// Node ignores the system's certificates.
-		_, err := b.Run(
-			ctx,
-			b.Home,
-			"env",
-			"NODE_EXTRA_CA_CERTS="+image.CABundle(),
-			"npm",
-			"install",
-			"--prefix",
-			prefix,
-			"--ignore-scripts",
-			"--no-audit",
-			"--no-fund",
-			rulerPackage,
-		)
+		_, err := b.Run(ctx, b.Home, "env", "NODE_EXTRA_CA_CERTS="+image.CABundle(), "npm", "install", "--prefix",
+			prefix, "--ignore-scripts", "--no-audit", "--no-fund", rulerPackage)
 		if err != nil {
 			return nil, err
 		}
@@ -157,19 +142,8 @@ func hasSkill(dir string, number int) error {
 // peak is the most megabytes that an eject holds. GNU time starts it, since a child of this process would inherit this one's peak.
 func (b *bench) peak(ctx context.Context, catalogue string) (float64, error) {
 	report := catalogue + ".peak"
-	_, err := b.Run(
-		ctx,
-		b.repo,
-		"env",
-		"OMH_HOME="+catalogue,
-		"time",
-		"--format=%M",
-		"--output="+report,
-		b.binary,
-		"eject",
-		"claude",
-		catalogue+".ejected",
-	)
+	_, err := b.Run(ctx, b.repo, "env", "OMH_HOME="+catalogue, "time", "--format=%M",
+		"--output="+report, b.binary, "eject", "claude", catalogue+".ejected")
 	if err != nil {
 		return 0, err
 	}

@@ -52,11 +52,8 @@ func (b bench) checkStaged(ctx context.Context) ([]measure.Row, error) {
 	if err := testrepos.Init(repo, files); err != nil {
 		return nil, err
 	}
-	got, base, err := measure.SideBySide(
-		101,
-		b.step(ctx, repo, b.binary, "check", "--staged"),
-		b.step(ctx, repo, "git", "diff", "--cached", "--quiet"),
-	)
+	got, base, err := measure.SideBySide(101, b.step(ctx, repo, b.binary, "check", "--staged"),
+		b.step(ctx, repo, "git", "diff", "--cached", "--quiet"))
 	return []measure.Row{measure.Ratio("check --staged", "git diff --cached --quiet", got, base, 8)}, err
 }
 
@@ -88,11 +85,8 @@ func (b bench) manyFiles(ctx context.Context) ([]measure.Row, error) {
 	}
 	status := measure.Ratio("status, 20,000 files", "git status", got, base, 1.5)
 	status.Target, status.Met = status.Target+", plus 20 ms", got <= base*3/2+20*time.Millisecond
-	got, base, err = measure.SideBySide(
-		rounds,
-		b.step(ctx, worktree, b.binary, "guest", "checkpoint", worktree, gitDir),
-		gitStatus,
-	)
+	got, base, err = measure.SideBySide(rounds,
+		b.step(ctx, worktree, b.binary, "guest", "checkpoint", worktree, gitDir), gitStatus)
 	if err != nil {
 		return nil, err
 	}

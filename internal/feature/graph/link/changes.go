@@ -104,10 +104,8 @@ func (g *Graph) Mentions(names map[string]bool) map[string][]*Call {
 		for _, call := range file.Unit.Calls {
 			if _, name := call.Callee.Last(); names[name] {
 				from := file.Symbols[call.In]
-				resolved := slices.ContainsFunc(
-					from.Calls,
-					func(c *Call) bool { return !c.Ambiguous && c.To[0].Name == name },
-				)
+				resolved := slices.ContainsFunc(from.Calls,
+					func(c *Call) bool { return !c.Ambiguous && c.To[0].Name == name })
 				if !resolved {
 					mentions[name] = append(mentions[name], &Call{From: from, Line: call.Line, Ambiguous: true})
 				}

@@ -143,11 +143,8 @@ func isTest(name string) bool {
 
 // File returns the file at a path, or nil.
 func (g *Graph) File(name string) *File {
-	at, found := slices.BinarySearchFunc(
-		g.Files,
-		name,
-		func(f *File, name string) int { return strings.Compare(f.Path, name) },
-	)
+	at, found := slices.BinarySearchFunc(g.Files, name,
+		func(f *File, name string) int { return strings.Compare(f.Path, name) })
 	if !found {
 		return nil
 	}

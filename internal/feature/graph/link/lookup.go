@@ -90,11 +90,8 @@ func enclosingModule(at site) *scope {
 // local finds the latest variable whose scope holds the site.
 func (l *linker) local(at site, name string) (value, bool) {
 	locals := at.file.locals[name]
-	after, _ := slices.BinarySearchFunc(
-		locals,
-		at.Line+1,
-		func(b *binding, line int32) int { return int(b.Line - line) },
-	)
+	after, _ := slices.BinarySearchFunc(locals, at.Line+1,
+		func(b *binding, line int32) int { return int(b.Line - line) })
 	visible := func(b *binding) bool { return b.local.From <= at.Line && at.Line <= b.local.End && !b.pending() }
 	for i, b := range slices.Backward(locals[:after]) {
 		if !visible(b) {

@@ -59,10 +59,8 @@ func TestAnyMatchesMakeAUnitThatSurvivesEncoding(t *testing.T) {
 		var matches []match
 		for range 12 {
 			line := 1 + random.Int32N(8)
-			matches = append(
-				matches,
-				match{line, line + random.Int32N(4), facts[random.IntN(len(facts))], text(), text(), text(), text()},
-			)
+			matches = append(matches,
+				match{line, line + random.Int32N(4), facts[random.IntN(len(facts))], text(), text(), text(), text()})
 		}
 		unit := assemble([]byte(strings.Repeat("code\n", 9)), matches)
 		encoded := string(unit.Encode())

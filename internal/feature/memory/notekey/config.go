@@ -74,10 +74,8 @@ func ParseConfig(text, label string) (Config, []notice.Notice, error) {
 			fault(key.Template, notice.Errorf("%q is not a key template", key.Template).
 				Hinting(`write lower-case parts joined by /, such as template = "gotcha/{topic}"`))
 		}
-		config.Keys = append(
-			config.Keys,
-			Template{key.Template, key.Description, expiry(key.Expiry, config.Expiry), pattern},
-		)
+		config.Keys = append(config.Keys,
+			Template{key.Template, key.Description, expiry(key.Expiry, config.Expiry), pattern})
 	}
 	if len(faults) > 0 {
 		return Config{}, notices, errors.Join(faults...)
