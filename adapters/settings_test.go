@@ -21,7 +21,7 @@ func TestNoSettingDisplacesWhatOmhStages(t *testing.T) {
 		must(t, files.Write(h.Dir+"/harnesses/"+harness))
 		plan := render(t, harness, &compose.Profile{Owner: h})
 		if fmt.Sprint(plan.Files, plan.Preferences) != fmt.Sprint(bare.Files, bare.Preferences) {
-			t.Errorf("%s was given: %v %s", harness, plan.Files, plan.Preferences)
+			t.Errorf("%s was given: %v %v", harness, plan.Files, plan.Preferences)
 		}
 		if len(plan.Notices) == 0 {
 			t.Errorf("%s dropped them in silence", harness)

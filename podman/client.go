@@ -158,3 +158,6 @@ func asJSON(value any) string {
 
 // Socket is where the service listens, once the client has connected.
 func (c *Client) Socket() string { return c.socket }
+
+// Copies is nil, since the pods mount the host's own files.
+func (c *Client) Copies() pod.Copies { return nil }

@@ -12,6 +12,7 @@ import (
 func (c *Client) Info(ctx context.Context) (pod.Info, error) {
 	var reply struct {
 		Host struct {
+			Arch              string
 			CgroupVersion     string
 			CgroupControllers []string
 			OCIRuntime        struct{ Name string }
@@ -29,6 +30,7 @@ func (c *Client) Info(ctx context.Context) (pod.Info, error) {
 	}
 	return pod.Info{
 		Version:       reply.Version.Version,
+		Arch:          reply.Host.Arch,
 		Runtime:       reply.Host.OCIRuntime.Name,
 		StorageDriver: reply.Store.GraphDriverName,
 		Enforces:      pod.Enforced{Memory: delegated("memory"), CPUs: delegated("cpu"), Pids: delegated("pids")},

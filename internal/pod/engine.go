@@ -7,9 +7,26 @@ import (
 	"net"
 )
 
-// An Engine runs pods and holds their images. A command makes one, and passes it
-// down. It connects when it is first needed, and is safe for concurrent use.
+// Engines holds the user's engines. A command makes one set, and passes it down.
+type Engines interface {
+	// Named never fails: an engine that isn't set up says so whenever it is used. Local is the one on this computer.
+	Named(name string) Engine
+}
+
+// Local names the Podman of this computer, which on macOS is its running machine.
+const Local = "local"
+
+// An Engine runs pods for this host. It connects when it is first needed, and is safe for concurrent use.
 type Engine interface {
+	Runner
+	// Dial connects to a socket that one of a pod's containers serves.
+	Dial(ctx context.Context, socket Socket) (net.Conn, error)
+	// Copies returns what keeps the engine's copies of the host's files, or nil if its pods mount the files themselves.
+	Copies() Copies
+}
+
+// A Runner runs containers and holds their images.
+type Runner interface {
 	// Check returns an error, with the way out, if the engine can't be used.
 	Check(ctx context.Context) error
 	// Info is slow beside a launch, so ask only when it matters.
@@ -25,8 +42,6 @@ type Engine interface {
 	ListPods(ctx context.Context, label string) ([]Listing, error)
 	// Logs returns the last lines that a pod's container printed.
 	Logs(ctx context.Context, pod, container string) (string, error)
-	// Dial connects to a socket that one of a pod's containers serves.
-	Dial(ctx context.Context, socket Socket) (net.Conn, error)
 
 	// RunOnce runs a container to its end and removes it. A command that fails
 	// is not an error: see Result.Exit.
@@ -62,9 +77,9 @@ const (
 
 // A Socket is a unix socket that a container serves in a mounted folder.
 type Socket struct {
-	Pod string
-	// Source is the socket's path under that mount's source.
-	Source string
+	Pod, Container string
+	// Path is where that container has the socket, and Source its path under the mount's source.
+	Path, Source string
 }
 
 // A Build makes an image on the host's network. Its base is pulled if it is absent.

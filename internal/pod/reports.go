@@ -37,6 +37,8 @@ func (p Listing) Running() bool {
 // Info describes an engine.
 type Info struct {
 	Version string
+	// Arch is the processor's architecture, as Go spells it.
+	Arch string
 	// Runtime is the OCI runtime, such as "crun" or "runc".
 	Runtime       string
 	StorageDriver string

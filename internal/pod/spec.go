@@ -19,6 +19,8 @@ type Container struct {
 	// Env is added to the image's environment. Nothing comes from the host's.
 	Env     map[string]string
 	WorkDir string
+	// Secrets are more variables. An engine that copies hands them to the running container, and stores them nowhere.
+	Secrets map[string]string `json:",omitempty"`
 	Mounts  []Mount
 	// Tmpfs lists folders that are kept in memory and that anyone may write to.
 	Tmpfs []string
@@ -33,6 +35,17 @@ type Container struct {
 type Mount struct {
 	Source, Target string
 	ReadOnly       bool
+
+	// The rest matter only to an engine that copies. It sends Source before the container starts.
+
+	// Sockets says that the folder holds nothing but sockets, which last no longer than the pod.
+	Sockets bool `json:",omitempty"`
+	// Mirror says that what the container changes comes back to the host. Otherwise it stays on the engine.
+	Mirror bool `json:",omitempty"`
+	// Omit lists the names at the top of Source that are not copied.
+	Omit []string `json:",omitempty"`
+	// Secret names the credential that Source holds, which must not be copied to another computer.
+	Secret string `json:",omitempty"`
 }
 
 // Limits bound a container, and zero leaves the engine's default. Info.Enforces says which can apply.

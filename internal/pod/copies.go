@@ -1,0 +1,34 @@
+package pod
+
+import (
+	"context"
+
+	"github.com/git-omh/git-omh/internal/file/mirror"
+)
+
+// Copies keeps an engine's copies of the host's files. A copy is named by the host's path.
+type Copies interface {
+	// Site describes the engine. It may have to connect, and to build an image.
+	Site(ctx context.Context) (Site, error)
+	// Pull brings what the engine's containers have changed in these trees, and Push sends what the host has.
+	Pull(ctx context.Context, trees ...mirror.Tree) (mirror.Report, error)
+	Push(ctx context.Context, trees ...mirror.Tree) (mirror.Report, error)
+	// Move renames the copy of a folder, if there is one, in place of whatever has the new name.
+	Move(ctx context.Context, from, to string) error
+	// Delete removes the copies of these folders and of all below them. The host's own stay.
+	Delete(ctx context.Context, dirs ...string) error
+	// List returns the names in the copy of a folder.
+	List(ctx context.Context, dir string) ([]string, error)
+	// Relay lets a pod's gateway reach these HOST:PORT targets from the host, for as long as the host is connected.
+	Relay(ctx context.Context, control Socket, targets []string) error
+}
+
+// A Site is what the host must know of an engine to prepare a pod for it.
+type Site struct {
+	// Arch is the processor's architecture, as Go spells it.
+	Arch string
+	// Cache is the folder that stands for omh's cache in all that differs by engine: images, tools and dependencies.
+	Cache string
+	// Nearby says that the engine's disk is this computer's own.
+	Nearby bool
+}
