@@ -58,7 +58,8 @@ func TestWhatVersion1LeftStillWorks(t *testing.T) {
 	agent.ExpectExit(0)
 
 	// The running agent is rejoined in its own pod, and keeps its key.
-	agent = ptytest.Open(t, u.Omh("claude", "--yes", "-s", "busy", "--account", "none"))
+	agent = ptytest.Open(t, u.Omh("claude", "--yes", "-s", "busy", "--account", "none", "--budget", "1"))
+	agent.Expect("can't enforce a budget")
 	agent.Expect("is already running in busy")
 	agent.Expect("bypass permissions")
 	agent.Press("\x1b[200~MESSAGE\x1b[201~")

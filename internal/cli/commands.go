@@ -33,7 +33,7 @@ func ownCommands() []command {
 		{"Sessions", "status", &statusCmd{}, "Show this worktree's session, rules, disclosures and notices.", ""},
 		{"Sessions", "s", &sessionCmd{}, "Review, merge and clean up sessions.", `aliases:"session"`},
 		{"Sessions", "board", &boardCmd{}, "Watch and steer all your sessions on one screen.", ""},
-		{"Sessions", "run", &runCmd{}, "Give a task to harnesses, each headless in a new session. Arguments after -- go to them.", `rest:""`},
+		{"Sessions", "run", &runCmd{}, "Give tasks to harnesses, each headless in a new session. Arguments after -- go to them.", `rest:""`},
 		{"Sessions", "net", &netCmd{}, "List the hosts that were allowed and refused, or allow one.", ""},
 
 		{"Profile", "init", &initCmd{}, "Write this repository's settings, and hooks for its stack.", ""},

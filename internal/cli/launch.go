@@ -28,6 +28,7 @@ type launchCmd struct {
 	WithChanges bool   `help:"Start a new session that has your uncommitted edits."`
 	Account     string `placeholder:"NAME" help:"Use this login of git omh auth, or none for the API keys in your environment."`
 	Model       string `placeholder:"NAME" predict:"model" help:"A model of your settings, or else one of the harness's own."`
+	Budget      budget `placeholder:"AMOUNT" help:"The most that the session's models may cost, at your prices, or none."`
 	DryRun      bool   `help:"Print the notices and the plan, and start nothing."`
 	sourceFlags
 
@@ -53,6 +54,7 @@ func (c *launchCmd) Run(env *Env) error {
 	launcher := &launch.Launcher{
 		Workspace: w, Adapter: adapter, User: env, Getenv: login.With(c.Account, os.Getenv), Model: c.Model,
 	}
+	launcher.Budget = c.Budget.amount
 	request := launch.Request{
 		New:         c.New,
 		Session:     c.Session,

@@ -2,27 +2,26 @@ package cli
 
 import (
 	"cmp"
-	"encoding/json"
-	"fmt"
-	"io"
-	"maps"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
 	"github.com/git-omh/git-omh/internal/launch"
 	"github.com/git-omh/git-omh/internal/launch/login"
 	"github.com/git-omh/git-omh/internal/notice"
-	"github.com/git-omh/git-omh/internal/session/cost"
 	"github.com/git-omh/git-omh/internal/session/headless"
-	"github.com/git-omh/git-omh/internal/session/review"
+	"github.com/git-omh/git-omh/internal/workspace"
 )
 
 type runCmd struct {
-	Harnesses   string        `arg:"" predict:"harness" help:"One harness, or several with commas between them."`
+	Harnesses   string        `arg:"" optional:"" predict:"harness" help:"One harness, or several with commas between them."`
 	Task        string        `arg:"" optional:"" help:"What to do, or - to read it from standard input. --issue can stand in for it."`
+	Tasks       string        `placeholder:"FILE" help:"Give each line of this file, or of standard input for -, a session of its own."`
+	Jobs        *int          `placeholder:"N" help:"Run at most this many at once. With --tasks the default is 4."`
+	Detach      bool          `help:"Start the runs and return. They finish and verify in their pods."`
+	Collect     bool          `help:"Report the runs that were detached, and start those that are queued."`
 	Verify      string        `placeholder:"COMMAND" help:"A command that must pass in the pod afterwards, beside the check hooks."`
+	Budget      budget        `placeholder:"AMOUNT" help:"Stop a run once it has cost this much at your prices, or none."`
 	MaxTokens   int64         `placeholder:"N" help:"Stop a run once it has used this many tokens, cached ones included."`
 	Timeout     time.Duration `placeholder:"DURATION" help:"Stop a run after this long, such as 20m."`
 	WithChanges bool          `help:"Start each session with your uncommitted edits."`
@@ -32,16 +31,11 @@ type runCmd struct {
 	sourceFlags
 }
 
-type runReport struct {
-	OK   bool              `json:"ok"`
-	Runs []headless.Result `json:"runs"`
-}
-
 func (c *runCmd) Run(env *Env) error {
-	if c.MaxTokens < 0 || c.Timeout < 0 {
-		return notice.Usagef("a limit can't be negative").Hinting("--max-tokens 2000000 --timeout 20m")
+	if c.Collect {
+		return c.collect(env)
 	}
-	task, err := c.task(env)
+	order, err := c.order(env)
 	if err != nil {
 		return err
 	}
@@ -49,132 +43,113 @@ func (c *runCmd) Run(env *Env) error {
 	if err != nil {
 		return err
 	}
-	var launchers []*launch.Launcher
-	for name := range strings.SplitSeq(c.Harnesses, ",") {
-		launcher, err := env.Launcher(w, strings.TrimSpace(name))
-		if err != nil {
+	for _, name := range order.Harnesses {
+		if _, err := env.headlessLauncher(w, name, c.Account); err != nil {
 			return err
-		} else if launcher.Adapter.Launch.Headless == nil {
-			return notice.Usagef("%s has no headless mode", name).Hinting("give its adapter a launch.headless")
 		}
-		launcher.Getenv, launcher.Model = login.With(c.Account, launcher.Getenv), c.Model
-		env.caution(launcher)
-		launchers = append(launchers, launcher)
 	}
-	request := launch.Request{Prompt: task, Task: task, Args: env.Rest, WithChanges: c.WithChanges}
+	request := launch.Request{Prompt: order.Tasks[0], WithChanges: c.WithChanges}
 	if err := c.apply(env, w, &request); err != nil {
 		return err
 	}
-	job := headless.Job{
-		Request:   request,
-		Checks:    review.Checks(w.Profile.Hooks, c.Verify),
-		MaxTokens: c.MaxTokens,
-		Timeout:   c.Timeout,
-		Emit:      c.progress(env),
+	order.Tasks[0], order.Title, order.Issue, order.Source = request.Prompt, request.Task, request.Issue, request.Source
+	order.Origin = &launch.Source{Name: cmp.Or(w.Head.Branch, "HEAD"), Commit: w.Head.Commit, Base: w.Head, Follows: true}
+	batch, err := headless.NewBatch(w.Sessions, order)
+	if err != nil {
+		return err
 	}
-	r := runReport{Runs: job.Run(env.Ctx, launchers)}
-	r.OK = slices.ContainsFunc(r.Runs, func(result headless.Result) bool { return result.OK })
+	driver := &headless.Driver{Sessions: w.Sessions, Prices: w.Settings.Prices, Owns: !c.Detach, Unread: request.Unread}
+	driver.Launcher = func(_ headless.Order, harness string) (*launch.Launcher, error) {
+		return env.headlessLauncher(w, harness, c.Account)
+	}
+	return c.drive(env, driver, batch)
+}
+
+func (e *Env) headlessLauncher(w *workspace.Workspace, harness, account string) (*launch.Launcher, error) {
+	launcher, err := e.Launcher(w, harness)
+	if err != nil {
+		return nil, err
+	}
+	if launcher.Adapter.Launch.Headless == nil {
+		return nil, notice.Usagef("%s has no headless mode", harness).Hinting("give its adapter a launch.headless")
+	}
+	launcher.Getenv = login.With(account, launcher.Getenv)
+	e.caution(launcher)
+	return launcher, nil
+}
+
+func (c *runCmd) collect(env *Env) error {
+	if *c != (runCmd{Collect: true, Detach: c.Detach, Jobs: c.Jobs, Events: c.Events}) || env.Rest != nil {
+		return notice.Usagef("--collect goes on with what was asked for, and takes only --jobs, --detach and --events").
+			Hinting("git omh run --collect")
+	}
+	if c.Jobs != nil && *c.Jobs < 0 {
+		return notice.Usagef("--jobs can't be negative").Hinting("--jobs 0 starts nothing more")
+	}
+	place, err := env.Place()
+	if err != nil {
+		return err
+	}
+	batches, held, err := headless.TakeBatches(place.Sessions)
+	switch {
+	case err != nil:
+		return err
+	case batches == nil && held > 0:
+		return notice.Errorf("another omh is waiting for this repository's runs").Hinting("it will report them")
+	case batches == nil:
+		return notice.Errorf("this repository has no runs to collect").Hinting("git omh s ls lists its sessions")
+	}
+	driver := &headless.Driver{Sessions: place.Sessions, Prices: env.prices()}
+	driver.Launcher = func(order headless.Order, harness string) (*launch.Launcher, error) {
+		then, err := workspace.Locate(env.Ctx, env.Home, env.Engine, order.Dir, env.Notify)
+		if err != nil {
+			return nil, err
+		}
+		w, err := then.Resolve(env.Ctx)
+		if err != nil {
+			return nil, err
+		}
+		return env.headlessLauncher(w, harness, order.Account)
+	}
+	for _, batch := range batches {
+		if c.Jobs != nil {
+			batch.Jobs = *c.Jobs
+		}
+	}
+	return c.drive(env, driver, batches...)
+}
+
+func (c *runCmd) drive(env *Env, driver *headless.Driver, batches ...*headless.Batch) (err error) {
+	driver.Detach, driver.Emit = c.Detach, c.progress(env)
+	results := make([][]headless.Result, len(batches))
+	var driving sync.WaitGroup
+	for i, batch := range batches {
+		defer batch.Close()
+		driving.Go(func() { results[i] = driver.Drive(env.Ctx, batch) })
+	}
+	driving.Wait()
+
+	r := runReport{Runs: slices.Concat(results...)}
+	failed := slices.ContainsFunc(results, headless.Failed)
+	for _, result := range r.Runs {
+		if result.Pending() {
+			r.Pending++
+		}
+	}
+	r.OK = !failed && r.Pending == 0
 	if !c.Events {
 		err = env.Report(r)
 	}
-	if err = cmp.Or(err, env.Ctx.Err()); err != nil || r.OK {
+	if r.Pending > 0 {
+		env.hint("git omh run --collect waits for the rest, and reports them")
+	}
+	for _, batch := range batches {
+		if err == nil {
+			err = batch.ForgetIfDone()
+		}
+	}
+	if err = cmp.Or(err, env.Ctx.Err()); err != nil || !failed && (r.OK || c.Detach) {
 		return err
 	}
 	return status(1)
-}
-
-// longestTask is a little under what Linux takes as one argument.
-const longestTask = 120 << 10
-
-func (c *runCmd) task(env *Env) (string, error) {
-	task := c.Task
-	if task == "-" {
-		read, err := io.ReadAll(io.LimitReader(env.In, longestTask+1))
-		if err != nil {
-			return "", notice.Errorf("standard input: %w", err).Hinting("give the task as an argument")
-		}
-		task = string(read)
-	}
-	switch {
-	case strings.TrimSpace(task) == "" && c.Issue == 0:
-		return "", notice.Usagef("the task is empty").Hinting(`git omh run claude "fix the failing test"`)
-	case len(task) > longestTask || strings.ContainsRune(task, 0):
-		return "", notice.Usagef("a task is text of at most 120 KiB").
-			Hinting("commit the rest as a file, and name it in the task")
-	}
-	return task, nil
-}
-
-func (c *runCmd) progress(env *Env) func(headless.Event) {
-	var mutex sync.Mutex
-	tokens := map[string]string{}
-	return func(e headless.Event) {
-		mutex.Lock()
-		defer mutex.Unlock()
-		if c.Events {
-			line, _ := json.Marshal(struct { // an event is plain data
-				SchemaVersion int `json:"schema_version"`
-				headless.Event
-			}{schemaVersion, e})
-			// A reader that has gone is no reason to stop the work.
-			_, _ = env.Out.Write(append(notice.EscapeJSON(line), '\n'))
-		}
-		who := strings.TrimSpace(e.Session + " " + e.Harness)
-		switch e.Type {
-		case headless.Started:
-			env.watch()
-			env.Progress(who + ": started")
-		case headless.Used:
-			tokens[who] = fmt.Sprintf("%s: %s tokens", who, cost.Tokens(*e.Usage))
-			env.Detail(strings.Join(slices.Sorted(maps.Values(tokens)), "   "))
-		case headless.Refused:
-			env.Notify(
-				notice.New("host-refused", "%s: was refused %s", who, e.Host).
-					Hinting("%s", notice.Command("git", "omh", "net", "allow", e.Host)),
-			)
-		case headless.Checking:
-			env.Progress(who + ": checking " + e.Check)
-		case headless.Finished:
-			delete(tokens, who)
-			announce(env, who, *e.Result)
-		}
-	}
-}
-
-func announce(env *Env, who string, result headless.Result) {
-	if result.Error != "" {
-		env.Notify(notice.New("run-failed", "%s: %s", who, result.Outcome).Showing(result.Error))
-	} else {
-		env.Progress(fmt.Sprintf("%s: %s", who, result.Outcome))
-	}
-	if result.Record != nil {
-		noteFailedChecks(env, result.Record.Session, result.Record.Verification)
-	}
-}
-
-func (r runReport) print(p *printer) {
-	var rows [][]string
-	for _, result := range r.Runs {
-		row := []string{"-", result.Harness, string(result.Outcome), "-", "-", "-", "-", "-"}
-		if of := result.Record; of != nil {
-			verified := either(of.Verification.Verdict == nil, "not run", string(of.Verification.State))
-			row = []string{
-				of.Session,
-				result.Harness,
-				string(result.Outcome),
-				verified,
-				result.Took(),
-				cost.Tokens(of.Usage).String(),
-				diffSize(of.Files),
-				fmt.Sprint(of.Refusals()),
-			}
-		}
-		rows = append(rows, row)
-	}
-	// One agent's last words are its answer. Those of several would bury the table, and are in the JSON.
-	answer := strings.TrimSpace(r.Runs[0].Answer)
-	if len(r.Runs) == 1 && answer != "" && r.Runs[0].Outcome == review.Succeeded {
-		p.text("│ " + strings.ReplaceAll(answer, "\n", "\n│ ") + "\n\n")
-	}
-	p.table([]string{"SESSION", "HARNESS", "OUTCOME", "VERIFY", "TIME", "TOKENS", "CHANGED", "REFUSALS"}, rows)
 }

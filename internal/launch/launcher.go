@@ -37,6 +37,9 @@ type Launcher struct {
 	Getenv func(string) string
 	// Model names a table under [models], or else a model of the harness's. It may be empty.
 	Model string
+	// Budget, unless it is nil, becomes the session's, and zero is none. MaxTokens lasts until the next launch.
+	Budget    *float64
+	MaxTokens int64
 	// LoginHome has the MCP servers' logins, if the workspace's home is a throwaway one.
 	LoginHome home.Home
 
@@ -155,6 +158,7 @@ func (l *Launcher) startIn(
 		}
 		started.Resuming = opening.resumes
 	}
+	l.noteLimit(s)
 	started.command = l.agentCommand(s, preview, opening, request)
 	return started, nil
 }

@@ -52,6 +52,9 @@ func (l *Launcher) ensurePod(ctx context.Context, c *choice, preview *Preview, t
 	if err := spec.apply(ctx, c); err != nil {
 		return err
 	}
+	if err := l.confirmLimits(ctx, c); err != nil {
+		return err
+	}
 	if c.startsAgent {
 		l.recordModel(c.session, preview.models, lastHarness)
 		l.noteDifferences(preview.models)

@@ -38,6 +38,7 @@ func (l *Launcher) bridges(m machine) []settings.Forward {
 // pushPolicy hands the gateway its rules and the secrets, which are on no disk and in no container's configuration.
 func (l *Launcher) pushPolicy(ctx context.Context, s *session.Session, preview *Preview, m machine) error {
 	next := l.networkPolicy(preview.models.hosts, m)
+	next.Limits = l.limits(s)
 	next.Routes = slices.Concat(preview.models.routes, preview.servers.routes, preview.servers.also, l.forgeRoutes(ctx))
 	if err := s.Gateway().Push(ctx, next); err != nil {
 		return err

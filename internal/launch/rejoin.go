@@ -38,7 +38,9 @@ func (l *Launcher) rejoinPolicy(ctx context.Context, s *session.Session, m machi
 		next.Reaches = append(next.Reaches, live.Reaches[at])
 	}
 
-	applied, err := s.Gateway().PushKeepingRoutes(ctx, l.networkPolicy(loginHosts, m))
+	pushed := l.networkPolicy(loginHosts, m)
+	pushed.Limits = l.limits(s)
+	applied, err := s.Gateway().PushKeepingRoutes(ctx, pushed)
 	if err != nil {
 		return err
 	}

@@ -91,6 +91,8 @@ type Record struct {
 	Upstream Upstream        `json:"upstream,omitzero"`
 	// Issue is the number of the one that is the session's task.
 	Issue int `json:"issue,omitempty"`
+	// Budget is the last that a launch was given, with zero for none. If it is nil, the setting applies.
+	Budget *float64 `json:"budget,omitempty"`
 	// Folders says where each harness has been started. One that it lacks has only run at the top.
 	Folders map[string]Folders `json:"folders,omitempty"`
 

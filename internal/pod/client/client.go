@@ -36,6 +36,7 @@ var (
 	ErrUnreachable  = errors.New("the pod does not answer")
 	ErrAgentRunning = errors.New("an agent is already running")
 	ErrNoAgent      = errors.New("no interactive agent is running")
+	ErrNoTask       = errors.New("the pod has no such task")
 	ErrNoProgram    = errors.New("no such program")
 	ErrOtherVersion = errors.New("the pod is of another version")
 )
@@ -164,6 +165,7 @@ func (r refusal) Unwrap() error {
 	return map[wire.Reason]error{
 		wire.AgentRunning: ErrAgentRunning,
 		wire.NoAgent:      ErrNoAgent,
+		wire.NoTask:       ErrNoTask,
 		wire.NoProgram:    ErrNoProgram,
 		wire.OtherVersion: ErrOtherVersion,
 	}[r.Reason]

@@ -31,6 +31,12 @@ func (g Gateway) Push(ctx context.Context, next policy.Policy) error {
 	return err
 }
 
+// EnforcesLimits reports whether the gateway is new enough to know a policy's limits. It changes nothing.
+func (g Gateway) EnforcesLimits(ctx context.Context) (bool, error) {
+	receipt, err := g.send(ctx, policy.Update{Allow: []string{}}, allowTimeout)
+	return receipt.Limits, err
+}
+
 // PushKeepingRoutes replaces all of the policy but its routes and their keys. It
 // reports false if the gateway is too old for that, and so has changed nothing.
 func (g Gateway) PushKeepingRoutes(ctx context.Context, next policy.Policy) (bool, error) {

@@ -17,6 +17,7 @@ import (
 	"github.com/git-omh/git-omh/internal/pod/guest/installer"
 	"github.com/git-omh/git-omh/internal/pod/guest/mcpbridge"
 	"github.com/git-omh/git-omh/internal/pod/guest/supervisor"
+	"github.com/git-omh/git-omh/internal/pod/guest/verify"
 )
 
 // Main runs the named program and returns its exit status.
@@ -35,6 +36,7 @@ func Main(name string, args []string) int {
 		"mcpbridge":  mcpbridge.Main,
 		"memory":     memory.Main,
 		"supervisor": supervisor.Main,
+		"verify":     verify.Main,
 	}[name]
 	if !known {
 		fmt.Fprintf(os.Stderr, "omh: %q is not a guest program\n", name)

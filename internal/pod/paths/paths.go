@@ -16,6 +16,8 @@ const (
 	// Attention is where the supervisor leaves what the agent wants, and News what the agent is yet to be told.
 	Attention = HookState + "/attention.json"
 	News      = HookState + "/news"
+	// TaskReport is where the supervisor keeps how its latest task stands.
+	TaskReport = HookState + "/task.json"
 	// GitDir is the session's private git directory.
 	GitDir = "/omh/git"
 	// Caches holds this repository's dependency caches.

@@ -10,7 +10,8 @@ type Update struct {
 	// Allow, unless it is nil, is added to the policy in force. An update of any newer kind sets it
 	// to an empty list, so that an older gateway, which reads only that, changes nothing.
 	Allow []string `json:"allow,omitzero"`
-	// KeepRoutes puts Policy in force with the routes, their keys and the proxy that the gateway already has.
+	// KeepRoutes puts Policy in force with the routes, their keys,
+	// the proxy and the limit on tokens that the gateway already has.
 	KeepRoutes bool `json:"keep_routes,omitempty"`
 	// Renews is a route's Renewal. The connection then stays open for as long as that route
 	// lasts: the gateway sends a line whenever it wants a new key, and the host answers with a Key.
@@ -28,4 +29,6 @@ type Receipt struct {
 	Error string `json:"error,omitempty"`
 	// Understood is unset by an older gateway, which knows only Policy and Allow.
 	Understood bool `json:"understood,omitempty"`
+	// Limits is unset by a gateway that is too old to enforce a policy's.
+	Limits bool `json:"limits,omitempty"`
 }

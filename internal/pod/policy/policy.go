@@ -3,7 +3,11 @@
 // gateway enforces it.
 package policy
 
-import "cmp"
+import (
+	"cmp"
+
+	"github.com/git-omh/git-omh/internal/pod/traffic"
+)
 
 // Address is where the agent finds the gateway, on its own loopback.
 const Address = "127.0.0.1:7411"
@@ -62,6 +66,8 @@ type Policy struct {
 	Authority  string     `json:"authority,omitempty"`
 	// AddTools lets the agent ask for conda-forge packages.
 	AddTools bool `json:"add_tools,omitempty"`
+	// Limits bound what the routes that are metered may use.
+	Limits traffic.Limits `json:"limits,omitzero"`
 }
 
 // Proxy is a company's HTTP proxy, spelt as in HTTPS_PROXY and NO_PROXY.

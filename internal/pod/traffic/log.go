@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"slices"
 	"sync"
 	"time"
 
@@ -37,6 +38,13 @@ type Entry struct {
 	Reason string `json:"reason,omitempty"`
 	Model  string `json:"model,omitempty"`
 	Usage  Usage  `json:"usage,omitzero"`
+
+	// Limit is set if the request was refused for what the session has used.
+	Limit Bound `json:"limit,omitempty"`
+	// Asked is the model that the request named, and Guessed stands in for figures
+	// that the reply lacked. They are set only under a budget.
+	Asked   string `json:"asked,omitempty"`
+	Guessed Usage  `json:"guessed,omitzero"`
 }
 
 // A Writer appends entries. At its limit it folds the older ones into
@@ -49,6 +57,8 @@ type Writer struct {
 	file   *os.File
 	size   int64
 	warned bool
+	// used is nil until it is first asked for.
+	used Log
 }
 
 // OpenWriter opens the log at path, which is folded whenever it passes limit bytes.
@@ -83,12 +93,45 @@ func (l *Writer) Add(entry Entry) {
 	entry.Version, entry.Time, entry.Count = logVersion, time.Now().UTC(), 1
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	if l.used != nil {
+		l.used = l.used.including(entry)
+	}
 	// A full disk is no reason to cut the agent off from its model.
 	err := l.append(entry)
 	if err != nil && !l.warned {
 		l.warned = true
 		fmt.Fprintf(os.Stderr, "omh gateway: usage and refusals are not being recorded: %v\n", err)
 	}
+}
+
+// Used returns the usage so far, in one entry for each model. It is read from the
+// file once, so it covers the session's earlier pods, and goes on counting on a full disk.
+func (l *Writer) Used() (Log, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.used == nil {
+		entries, err := ReadLog(l.path, time.Time{})
+		if err != nil {
+			return nil, err
+		}
+		l.used = Log{}
+		for _, entry := range entries {
+			l.used = l.used.including(entry)
+		}
+	}
+	return slices.Clone(l.used), nil
+}
+
+func (l Log) including(e Entry) Log {
+	if e.Usage.Replies == 0 {
+		return l
+	}
+	at := slices.IndexFunc(l, func(total Entry) bool { return total.Model == e.Model && total.Asked == e.Asked })
+	if at < 0 {
+		return append(l, e)
+	}
+	l[at].Usage, l[at].Guessed = l[at].Usage.Plus(e.Usage), l[at].Guessed.Plus(e.Guessed)
+	return l
 }
 
 func (l *Writer) append(entry Entry) error {
@@ -109,15 +152,18 @@ func (l *Writer) fold() error {
 	}
 	cut := bytes.LastIndexByte(text[:len(text)*3/4], '\n') + 1
 	type kind struct {
-		host, route, model string
-		refused            bool
+		host, route, model, asked string
+		limit                     Bound
+		refused                   bool
 	}
 	var totals []*Entry
 	byKind := map[kind]*Entry{}
 	err = readEntries(bytes.NewReader(text[:cut]), func(e Entry) {
-		key := kind{e.Host, e.Route, e.Model, e.Refused}
-		if byKind[key] == nil && len(totals) >= foldedKinds {
-			key = kind{others, "", others, e.Refused}
+		key := kind{e.Host, e.Route, e.Model, e.Asked, e.Limit, e.Refused}
+		// Many hosts must not crowd out a model, whose name its price depends on.
+		full := len(totals) >= foldedKinds && e.Usage.Replies == 0 || len(totals) >= 2*foldedKinds
+		if byKind[key] == nil && full {
+			key = kind{host: others, model: others, refused: e.Refused}
 		}
 		total := byKind[key]
 		if total == nil {
@@ -126,12 +172,15 @@ func (l *Writer) fold() error {
 				Host:    key.host,
 				Route:   key.route,
 				Model:   key.model,
+				Asked:   key.asked,
+				Limit:   key.limit,
 				Refused: key.refused,
 			}
 			byKind[key], totals = total, append(totals, total)
 		}
 		total.Time, total.Reason = e.Time, e.Reason
 		total.Count, total.Usage = total.Count+e.Count, total.Usage.Plus(e.Usage)
+		total.Guessed = total.Guessed.Plus(e.Guessed)
 	})
 	if err != nil {
 		return err

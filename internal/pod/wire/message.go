@@ -38,6 +38,7 @@ type Request struct {
 	Size    Size    `json:"size,omitzero"`
 	Port    uint16  `json:"port,omitempty"`
 	Event   Event   `json:"event,omitzero"`
+	Task    Task    `json:"task,omitzero"`
 }
 
 // A Command is a program to run in the pod.
@@ -82,6 +83,8 @@ type Status struct {
 	Clients int `json:"clients"`
 	// GatewayLost is set once the gateway has gone, which leaves the pod cut off.
 	GatewayLost bool `json:"gateway_lost"`
+	// Tasks is unset in a pod that is too old to serve OpTask.
+	Tasks bool `json:"tasks,omitempty"`
 	// Attention is zero in a pod that an older omh started.
 	Attention Attention `json:"attention,omitzero"`
 }
@@ -93,6 +96,7 @@ type Reason string
 const (
 	AgentRunning Reason = "agent-running"
 	NoAgent      Reason = "no-agent"
+	NoTask       Reason = "no-task"
 	NoProgram    Reason = "no-program"
 	OtherVersion Reason = "other-version"
 )

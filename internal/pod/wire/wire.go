@@ -35,6 +35,7 @@ const (
 	Consumed                   // nothing: one Stdin frame has reached the process
 	Exit                       // the exit status, as a shell gives it
 	Displaced                  // nothing: another terminal has attached
+	Progress                   // a TaskReport
 )
 
 const (

@@ -2,7 +2,6 @@ package cost
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 
@@ -38,41 +37,38 @@ func BillOf(log traffic.Log, prices map[string]settings.Price) Bill {
 	byModel := log.UsageByModel()
 	for _, name := range slices.Sorted(maps.Keys(byModel)) {
 		model := Model{name, byModel[name], Estimate{Complete: true}}
-		for _, estimate := range []*Estimate{&model.Estimate, &bill.Estimate} {
-			estimate.Complete = estimate.Complete && Tokens(model.Usage).Known()
-			estimate.add(model.Usage.Input, prices[name].Input)
-			estimate.add(model.Usage.Output, prices[name].Output)
-			estimate.add(model.Usage.CacheRead, prices[name].CacheRead)
-			estimate.add(model.Usage.CacheWrite, prices[name].CacheWrite)
+		for _, entry := range log {
+			if entry.Model == name {
+				_, price := traffic.Prices(prices).For(entry)
+				model.Estimate.add(entry.Usage, price)
+				bill.Estimate.add(entry.Usage, price)
+			}
 		}
 		bill.Models = append(bill.Models, model)
 	}
 	return bill
 }
 
-func (e *Estimate) add(tokens traffic.Tokens, perMillion *float64) {
-	e.Complete = e.Complete && (perMillion != nil || tokens.Sum == 0)
-	if perMillion == nil || tokens.Sum == 0 {
+func (e *Estimate) add(usage traffic.Usage, price traffic.Price) {
+	charge := price.Of(usage)
+	e.Complete = e.Complete && Tokens(usage).Known() && charge.Unpriced == nil
+	if !charge.Priced {
 		return
 	}
 	if e.Amount == nil {
 		e.Amount = new(0.0)
 	}
-	*e.Amount += float64(tokens.Sum) * *perMillion / 1e6
+	*e.Amount += charge.Amount
 }
 
 func (e Estimate) String() string {
 	if e.Amount == nil {
 		return string(Unknown)
 	}
-	digits, bound := 2, "about"
-	if *e.Amount < 1 {
-		digits = 4
-	}
 	if !e.Complete {
-		bound = "at least"
+		return "at least " + traffic.Money(*e.Amount)
 	}
-	return fmt.Sprintf("%s %.*f", bound, digits, *e.Amount)
+	return "about " + traffic.Money(*e.Amount)
 }
 
 // Tokens is every token of a usage, as one count that knows what it is missing.

@@ -1,152 +1,158 @@
-// Package headless gives one task to several harnesses, each headless in a session of
-// its own, stops them at their limits, and verifies what they made.
+// Package headless gives tasks to harnesses, each headless in a session of its own. The pod runs a task,
+// holds it to its limits and verifies it, so the host only starts runs and collects what they made.
 package headless
 
 import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"strings"
+	"slices"
 	"sync"
 	"time"
 
-	"github.com/git-omh/git-omh/hooks"
-	"github.com/git-omh/git-omh/internal/file/redact"
 	"github.com/git-omh/git-omh/internal/launch"
-	"github.com/git-omh/git-omh/internal/notice"
-	"github.com/git-omh/git-omh/internal/pod/client"
+	"github.com/git-omh/git-omh/internal/pod/traffic"
+	"github.com/git-omh/git-omh/internal/session"
 	"github.com/git-omh/git-omh/internal/session/review"
 )
 
-// A Job is a task with its limits. A limit of zero is none, and each harness has the whole of it.
-type Job struct {
-	// Request is the same for every harness, and each gets a new session.
-	Request   launch.Request
-	Checks    []hooks.Hook
-	MaxTokens int64
-	Timeout   time.Duration
-	// Emit hears of progress. It is called concurrently.
-	Emit func(Event)
-}
-
-// A Result is how one harness did.
+// A Result is how one harness did at one task.
 type Result struct {
 	Harness string `json:"harness"`
+	// Task is the task's number in its list, from 1. It is zero if there was no list.
+	Task int `json:"task,omitempty"`
+	// Summary is the start of a listed task's text.
+	Summary string `json:"summary,omitempty"`
+	// Session is empty if the run never started.
+	Session string `json:"session,omitempty"`
 	// OK says that the run succeeded, and passed its checks if there are any.
 	OK bool `json:"ok"`
 	review.Run
-	// Record is nil if the run never started.
+	// Record is nil if the run never started, or has yet to end.
 	Record *review.Summary `json:"record"`
 }
 
-// Run returns a result for each launcher, in their order. One that fails doesn't stop the others.
-func (j Job) Run(ctx context.Context, launchers []*launch.Launcher) []Result {
-	j.Request.New = true
-	results := make([]Result, len(launchers))
-	var running sync.WaitGroup
-	for i, l := range launchers {
-		// Pods start one by one, so that questions don't cross and sessions are numbered in order.
-		started, err := l.Start(ctx, j.Request)
-		if err != nil {
-			results[i] = Result{
-				Harness: l.Adapter.Name,
-				Run:     review.Run{Outcome: review.NotStarted, Started: time.Now().UTC(), Error: describe(err)},
-			}
-			j.Emit(Event{Type: Finished, Time: time.Now().UTC(), Harness: l.Adapter.Name, Result: &results[i]})
-			continue
-		}
-		running.Go(func() {
-			defer started.Close()
-			results[i] = (&run{Job: j, launcher: l, Started: started}).complete(ctx)
-		})
+// Pending reports whether the run has yet to end.
+func (r Result) Pending() bool { return r.Outcome == review.Running || r.Outcome == review.Queued }
+
+// Failed reports whether some task has no run that is OK, and none that may still be.
+func Failed(results []Result) bool {
+	hope := map[int]bool{}
+	for _, result := range results {
+		hope[result.Task] = hope[result.Task] || result.OK || result.Pending()
 	}
-	running.Wait()
+	return slices.ContainsFunc(results, func(result Result) bool { return !hope[result.Task] })
+}
+
+// A Driver takes batches as far as they can go.
+type Driver struct {
+	Sessions *session.Store
+	Prices   traffic.Prices
+	// Launcher returns a new launcher for one of an order's runs.
+	Launcher func(order Order, harness string) (*launch.Launcher, error)
+	// Emit hears of progress. It is called concurrently.
+	Emit func(Event)
+	// Detach waits for no run. Owns has an interrupt end the runs, which otherwise go on.
+	Detach, Owns bool
+	// Unread says that the task is other people's text, which the user has yet to read.
+	Unread bool
+
+	// starting lets pods start one by one, so that questions don't cross and sessions are numbered in order.
+	starting sync.Mutex
+}
+
+// Drive returns a result for each run of the batch, in order. One that fails doesn't stop the others.
+// If the batch allows no jobs, those that are queued are given up.
+func (d *Driver) Drive(ctx context.Context, b *Batch) []Result {
+	runs := make([]*run, len(b.entries))
+	// Of the runs that are busy, some are attended. One that was left keeps its place, since its agent may be at work.
+	var busy, attended int
+	ended := make(chan bool)
+	attend := func(r *run) {
+		busy++
+		attended++
+		go func() { ended <- r.attend(ctx) }()
+	}
+	awaitOne := func() {
+		attended--
+		if <-ended {
+			busy--
+		}
+	}
+	var queued []*run
+	for i, e := range b.entries {
+		runs[i] = &run{Driver: d, batch: b, index: i}
+		if e.Result == nil && e.Ticket != nil {
+			attend(runs[i])
+		} else if e.Result == nil {
+			queued = append(queued, runs[i])
+		}
+	}
+	for _, r := range queued {
+		for b.Jobs > 0 && busy >= b.Jobs && attended > 0 {
+			awaitOne()
+		}
+		switch {
+		case b.Jobs == 0 || ctx.Err() != nil && d.Owns:
+			r.finish(r.resultOf(review.Run{Outcome: review.NotStarted, Started: time.Now().UTC()}))
+		case ctx.Err() != nil || busy >= b.Jobs:
+		case r.start(ctx):
+			attend(r)
+		}
+	}
+	for attended > 0 {
+		awaitOne()
+	}
+	results := make([]Result, len(runs))
+	for i, r := range runs {
+		results[i] = r.standing()
+	}
 	return results
 }
 
-func describe(err error) string {
-	if hint := notice.HintOf(err); hint != "" {
-		return redact.Text(fmt.Sprintf("%v\nhint: %s", err, hint))
+func (r *run) start(ctx context.Context) bool {
+	r.starting.Lock()
+	defer r.starting.Unlock()
+	err := r.begin(ctx)
+	if err == nil {
+		r.emit(Event{Type: Started})
+		return true
 	}
-	return redact.Text(err.Error())
+	if r.entry().Ticket != nil {
+		return true // the pod may have taken the task, and only following it can tell
+	}
+	if r.session != nil {
+		err = errors.Join(err, launch.Down(context.WithoutCancel(ctx), r.session))
+	}
+	if ctx.Err() == nil || r.Owns {
+		r.finish(r.resultOf(review.Run{Outcome: review.NotStarted, Started: time.Now().UTC(), Error: Describe(err)}))
+	}
+	return false
 }
 
-// A run is one harness at a job.
-type run struct {
-	Job
-	*launch.Started
-	launcher *launch.Launcher
-}
-
-func (r *run) complete(ctx context.Context) Result {
-	s := r.Session
-	r.emit(Event{Type: Started})
-	result := Result{Harness: r.launcher.Adapter.Name, Run: r.work(ctx)}
-	err := result.Save(s)
-	if result.Outcome == review.Succeeded && len(r.Checks) > 0 {
-		_, failure := review.Verify(ctx, s, r.Checks,
-			func(check string) { r.emit(Event{Type: Checking, Check: check}) })
-		err = errors.Join(err, failure)
+func (r *run) begin(ctx context.Context) error {
+	order := r.batch.Order
+	l, err := r.Launcher(order, r.harness())
+	if err != nil {
+		return err
 	}
-	// The pod goes, and with it whatever the agent left running, so the files are final when they are measured.
-	ctx = context.WithoutCancel(ctx)
-	err = errors.Join(err, launch.Down(ctx, s))
-	var failure error
-	result.Record, failure = review.Of(ctx, s, r.launcher.Settings.Prices)
-	if err = errors.Join(err, failure); err != nil {
-		result.Error = strings.TrimSpace(result.Error + "\n" + describe(err))
-	} else {
-		result.OK = result.Outcome == review.Succeeded &&
-			(len(r.Checks) == 0 || result.Record.Verification.State == review.Passed)
+	l.Model, l.Budget, l.MaxTokens = order.Model, order.Budget, order.MaxTokens
+	task := order.Tasks[r.taskIndex()]
+	request := launch.Request{
+		New: true, Prompt: task, Task: cmp.Or(order.Title, task), Issue: order.Issue, Unread: r.Unread,
+		Args: order.Args, WithChanges: order.WithChanges, Source: order.Source,
 	}
-	r.emit(Event{Type: Finished, Result: &result})
-	return result
-}
-
-// A limit is the cause when a run is stopped for what it has used.
-type limit review.Outcome
-
-func (l limit) Error() string { return string(l) }
-
-// work runs the agent until it ends or meets a limit.
-func (r *run) work(ctx context.Context) review.Run {
-	limited, stop := context.WithCancelCause(ctx)
-	if r.Timeout > 0 {
-		defer time.AfterFunc(r.Timeout, func() { stop(limit(review.TimedOut)) }).Stop()
+	if order.Source == nil && order.Origin != nil && order.Origin.Base != l.Head {
+		request.Source = order.Origin
 	}
-	watcher := &watcher{run: r, stop: stop}
-	var watching sync.WaitGroup
-	watching.Go(func() { watcher.watch(limited) })
-
-	var answer, complaints review.Tail
-	start := time.Now()
-	exit, err := r.Started.Run(limited, client.Streams{Out: &answer, Err: &complaints})
-	ran := review.Run{
-		Outcome: review.Errored,
-		Started: start.UTC(),
-		Seconds: review.Seconds(time.Since(start)),
-		Answer:  answer.String(),
+	started, err := l.Start(ctx, request)
+	if err != nil {
+		return err
 	}
-	met, atLimit := errors.AsType[limit](context.Cause(limited))
-	stop(nil)
-	watching.Wait()
-	watcher.look()
-
-	switch said := strings.TrimSpace(cmp.Or(complaints.String(), ran.Answer)); {
-	case ctx.Err() != nil:
-		ran.Outcome = review.Interrupted
-	case err != nil && atLimit:
-		ran.Outcome = review.Outcome(met)
-	case err != nil:
-		ran.Error = describe(err)
-	case exit != 0:
-		ran.Error = strings.TrimSpace(fmt.Sprintf("%s ended with status %d\n%s", r.launcher.Adapter.Title, exit, said))
-	case watcher.usage.Replies == 0 && len(r.launcher.Adapter.Providers) > 0:
-		// Some harnesses exit with 0 after the provider has turned them away.
-		ran.Error = strings.TrimSpace("the model never replied\n" + said)
-	default:
-		ran.Outcome = review.Succeeded
-	}
-	return ran
+	defer started.Close()
+	r.session, r.name = started.Session, started.Session.Name
+	terms := Terms{Checks: review.Checks(l.Profile.Hooks, order.Verify), Timeout: order.Timeout, EndsPod: true}
+	return Begin(ctx, l, started, terms, func(ticket Ticket) error {
+		return r.batch.record(r.index, entry{Session: r.session.ID, Ticket: &ticket})
+	})
 }

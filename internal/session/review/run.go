@@ -16,8 +16,12 @@ const (
 	Errored     Outcome = "failed"
 	TimedOut    Outcome = "timed-out"
 	OutOfTokens Outcome = "out-of-tokens"
+	OutOfBudget Outcome = "out-of-budget"
 	Interrupted Outcome = "interrupted"
 	NotStarted  Outcome = "not-started"
+	// Running and Queued are those of a detached run that has yet to end.
+	Running Outcome = "running"
+	Queued  Outcome = "queued"
 )
 
 // A Run is one headless run of a harness.

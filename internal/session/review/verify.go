@@ -18,6 +18,7 @@ import (
 	"github.com/git-omh/git-omh/internal/notice"
 	"github.com/git-omh/git-omh/internal/pod/client"
 	"github.com/git-omh/git-omh/internal/pod/paths"
+	"github.com/git-omh/git-omh/internal/pod/wire"
 	"github.com/git-omh/git-omh/internal/session"
 )
 
@@ -65,12 +66,15 @@ func Verify(
 	if err == nil && after.Tree != before.Tree {
 		touched, _ := s.Store.Repo.Fields(ctx, "diff-tree", "-r", "-z", "--name-only", before.Tree.String(),
 			after.Tree.String())
-		s.Store.Notify(
-			notice.New("checks-changed-files", "%s: files changed while the checks ran, so the verdict is stale: %s", s.Name, notice.Some(touched, 5)).
-				Hinting("have git ignore what the checks write, or verify again"),
-		)
+		noteTouched(s, touched)
 	}
 	return Verification{verdict.on(after.Tree), &verdict}, err
+}
+
+func noteTouched(s *session.Session, files []string) {
+	const text = "%s: files changed while the checks ran, so the verdict is stale: %s"
+	s.Store.Notify(notice.New("checks-changed-files", text, s.Name, notice.Some(files, 5)).
+		Hinting("have git ignore what the checks write, or verify again"))
 }
 
 func changesOf(ctx context.Context, s *session.Session) (session.Changes, error) {
@@ -115,22 +119,16 @@ func runCheck(ctx context.Context, s *session.Session, check hooks.Hook, changed
 func attempt(ctx context.Context, s *session.Session, check hooks.Hook, file string, output io.Writer) (State, error) {
 	timed, cancel := context.WithTimeout(ctx, check.Timeout)
 	defer cancel()
-	// A status can't tell a hook that doesn't apply from one that failed, so the standard output does.
-	script := fmt.Sprintf(
-		`export OMH_TOOL_FILE="$1" OMH_CAPTURE; OMH_CAPTURE=$(eval "$2"); (eval "$3") >&2 || { echo %s; exit; }; exec sh -c "$4" >&2`,
-		Skipped,
-	)
 	var said Tail
-	exit, err := s.Supervisor().
-		Run(timed, launch.Command(s, "", false, "sh", "-c", script, "check", file, check.Capture, check.When, check.Body),
-			client.Streams{Out: &said, Err: output})
+	command := launch.Command(s, "", false, forPod(check).Argv(file)...)
+	exit, err := s.Supervisor().Run(timed, command, client.Streams{Out: &said, Err: output})
 	switch {
 	case errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil:
 		fmt.Fprintf(output, "\nThe check was stopped after %s.\n", check.Timeout)
 		return Failed, nil
 	case err != nil || exit != 0:
 		return Failed, err
-	case strings.TrimSpace(said.String()) == string(Skipped):
+	case strings.TrimSpace(said.String()) == wire.SkippedWord:
 		return Skipped, nil
 	}
 	return Passed, nil

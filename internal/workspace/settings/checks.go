@@ -53,6 +53,13 @@ func checkPositive(word string) error {
 	return nil
 }
 
+func checkPrice(word string) error {
+	if n, err := strconv.ParseFloat(word, 64); err != nil || !(n >= 0 && n < 1<<53) {
+		return errors.New("it must be zero or more")
+	}
+	return nil
+}
+
 func checkSize(word string) error {
 	if sizeOf(word) <= 0 {
 		return fmt.Errorf("%q is not a size", word)

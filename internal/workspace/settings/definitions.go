@@ -123,6 +123,10 @@ func policyDefinitions() []Definition {
 		Doc:   "The most bytes that the composed rules may take, where that is less than a harness's own cap.",
 		store: func(s *Settings, _ Key, v Value) { s.RulesBudget = int(v.Number()) },
 	}, {
+		Key: "budget", Type: Number, Class: PersonalOnly, Example: "5", check: checkPositive,
+		Doc:   "The most that one session's models may cost, at your prices. --budget overrides it.",
+		store: func(s *Settings, _ Key, v Value) { s.Budget = v.Number() },
+	}, {
 		Key: "scopes", Type: List, Class: PersonalOnly, Example: `["work", "public"]`, check: checkWord,
 		Doc:   "This machine's tags. A scoped rule or source is composed when it shares one.",
 		store: func(s *Settings, _ Key, v Value) { s.Scopes = v.Words },

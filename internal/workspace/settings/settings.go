@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/git-omh/git-omh/internal/notice"
+	"github.com/git-omh/git-omh/internal/pod/traffic"
 )
 
 // Where a repository keeps its settings.
@@ -40,6 +41,7 @@ const (
 type Settings struct {
 	AllowHosts   []string
 	BaseImage    string
+	Budget       float64
 	CarryIn      []string
 	ComposeRoots []string
 	CPUs         float64
@@ -91,9 +93,7 @@ type Harness struct {
 }
 
 // Price is a [prices.MODEL] table: what a million tokens cost. Nil is unknown.
-type Price struct {
-	Input, Output, CacheRead, CacheWrite *float64
-}
+type Price = traffic.Price
 
 // Source is a [sources.NAME] table: where shared catalogue entries come from.
 type Source struct {

@@ -61,7 +61,7 @@ func harnessKey(
 }
 
 func priceKey(name string, set func(*Price, *float64)) Definition {
-	return Definition{Key: "prices.*." + name, Type: Number, Class: PersonalOnly, Example: "3.5",
+	return Definition{Key: "prices.*." + name, Type: Number, Class: PersonalOnly, Example: "3.5", check: checkPrice,
 		Doc: "What a million " + name + " tokens of a model cost.",
 		store: func(s *Settings, key Key, v Value) {
 			price := s.Prices[key[1]]

@@ -27,18 +27,23 @@ func Main(args []string) int {
 
 // Take stores a worktree's files as a tree, under a ref that is named for the time.
 func Take(ctx context.Context, worktree gitops.Worktree) error {
-	worktree.Git = worktree.Env("GIT_OPTIONAL_LOCKS=0") // the agent's index is left alone
-	// Only a repository with filters has marked files, and listing them costs a pass over the index.
-	var marked []string
-	if _, err := os.Stat(filepath.Join(worktree.GitDir, paths.FilteredMark)); err == nil {
-		if marked, err = worktree.Unwatched(ctx); err != nil {
-			return err
-		}
-	}
-	tree, err := worktree.SnapshotAll(ctx, marked)
+	tree, err := Snapshot(ctx, worktree)
 	if err != nil {
 		return err
 	}
 	ref := gitops.RefName(fmt.Sprint(paths.CheckpointRefs, time.Now().UnixNano()))
 	return worktree.SetRefs(ctx, gitops.Refs{ref: tree})
+}
+
+// Snapshot stores a worktree's files as a tree.
+func Snapshot(ctx context.Context, worktree gitops.Worktree) (gitops.ObjectID, error) {
+	worktree.Git = worktree.Env("GIT_OPTIONAL_LOCKS=0") // the agent's index is left alone
+	// Only a repository with filters has marked files, and listing them costs a pass over the index.
+	var marked []string
+	if _, err := os.Stat(filepath.Join(worktree.GitDir, paths.FilteredMark)); err == nil {
+		if marked, err = worktree.Unwatched(ctx); err != nil {
+			return "", err
+		}
+	}
+	return worktree.SnapshotAll(ctx, marked)
 }

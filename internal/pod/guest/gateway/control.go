@@ -29,7 +29,7 @@ func (g *gateway) answer(conn net.Conn) {
 	if err == nil {
 		err = g.receive(message)
 	}
-	receipt := policy.Receipt{Understood: true}
+	receipt := policy.Receipt{Understood: true, Limits: true}
 	if err != nil {
 		receipt.Error = err.Error()
 	}
@@ -57,6 +57,7 @@ func (g *gateway) receive(message policy.Update) error {
 	}
 	if message.KeepRoutes {
 		message.Policy.Routes, message.Policy.Proxy = now.pushed.Routes, now.pushed.Proxy
+		message.Policy.Limits.Tokens = now.pushed.Limits.Tokens
 		return g.enforce(message.Policy)
 	}
 	amended := now.pushed

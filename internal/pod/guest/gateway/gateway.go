@@ -43,6 +43,8 @@ type gateway struct {
 	mu     sync.Mutex
 	regime *regime
 	leases map[*lease]struct{}
+	// lifeline is nil until the supervisor has connected.
+	lifeline net.Conn
 	// inboxes are the addresses that SSE servers have named, by the path at which the gateway serves each.
 	inboxes map[string]*url.URL
 }

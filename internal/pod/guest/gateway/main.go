@@ -56,7 +56,7 @@ func (g *gateway) run(ctx context.Context, shared, private string, grace time.Du
 	}
 	ended := make(chan error, len(listeners))
 	go func() { ended <- g.server.Serve(listeners[0]) }()
-	go func() { ended <- holdLifeline(listeners[1], grace) }()
+	go func() { ended <- g.holdLifeline(listeners[1], grace) }()
 	go func() { ended <- g.serveControl(listeners[2]) }()
 	defer g.shutdown()
 	select {
@@ -67,7 +67,7 @@ func (g *gateway) run(ctx context.Context, shared, private string, grace time.Du
 	}
 }
 
-func holdLifeline(listener net.Listener, grace time.Duration) error {
+func (g *gateway) holdLifeline(listener net.Listener, grace time.Duration) error {
 	deadline := time.AfterFunc(grace, func() { listener.Close() })
 	conn, err := listener.Accept()
 	deadline.Stop()
@@ -78,6 +78,9 @@ func holdLifeline(listener net.Listener, grace time.Duration) error {
 		return err
 	}
 	defer conn.Close()
+	g.mu.Lock()
+	g.lifeline = conn
+	g.mu.Unlock()
 	_, _ = io.Copy(io.Discard, conn) // a reset is as much an end as a close
 	return nil
 }

@@ -39,6 +39,9 @@ func (g *gateway) serveRoute(w http.ResponseWriter, r *http.Request, now *regime
 	defer cancel(nil)
 	defer g.lease(func(next *policy.Rules) bool { return next.Routes[name] != nil }, func() { cancel(errWithdrawn) })()
 	x := &relay{route: route, ctx: ctx, bills: route.Bills(r.Method, rest), patience: g.patience}
+	if limits := now.pushed.Limits; x.bills && limits.Any() && !g.withinLimits(w, r, x, limits) {
+		return
+	}
 	x.watchdog = time.AfterFunc(g.patience, func() { cancel(fmt.Errorf("it sent nothing for %s", g.patience)) })
 	defer x.watchdog.Stop()
 	defer func() { g.log.Add(x.entry()) }()
@@ -88,6 +91,10 @@ type relay struct {
 	patience time.Duration
 	watchdog *time.Timer
 
+	// asked and requestSize are known only under a budget.
+	asked                  string
+	requestSize, replySize int
+
 	body     io.ReadCloser
 	events   bool
 	meter    *meter
@@ -132,6 +139,7 @@ func (x *relay) Read(p []byte) (int, error) {
 	n, err := x.body.Read(p)
 	if x.meter != nil {
 		x.scan(p[:n])
+		x.replySize += n
 	}
 	if err == nil || err == io.EOF {
 		return n, err
@@ -162,6 +170,9 @@ func (x *relay) entry() traffic.Entry {
 	entry := traffic.Entry{Route: x.route.Name, Host: x.route.Target.Pattern(), Reason: x.failure}
 	if x.meter != nil {
 		entry.Model, entry.Usage = x.meter.model, x.meter.usage()
+	}
+	if x.meter != nil && x.requestSize > 0 {
+		entry.Asked, entry.Guessed = x.asked, x.guess(entry.Usage)
 	}
 	return entry
 }

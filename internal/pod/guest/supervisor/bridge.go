@@ -2,6 +2,7 @@ package supervisor
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -9,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/git-omh/git-omh/internal/pod/traffic"
 	"github.com/git-omh/git-omh/internal/pod/unixsock"
 	"github.com/git-omh/git-omh/internal/pod/wire"
 )
@@ -27,12 +29,20 @@ func dialGateway(ctx context.Context, socket string) (net.Conn, error) {
 }
 
 // holdLifeline keeps its connection until the process ends, however it ends.
+// The gateway writes on it whenever it refuses a request at a limit.
 func (s *supervisor) holdLifeline(ctx context.Context) {
 	conn, err := dialGateway(ctx, s.config.Lifeline)
 	if err != nil {
 		return
 	}
 	defer conn.Close()
+	for stops := json.NewDecoder(conn); ; {
+		var stop traffic.Stop
+		if stops.Decode(&stop) != nil {
+			break
+		}
+		s.limitMet(stop)
+	}
 	_, _ = io.Copy(io.Discard, conn)
 	report(errors.New("the gateway has gone"))
 	s.mu.Lock()

@@ -21,7 +21,7 @@ func (s *supervisor) stopWhenIdle() {
 func (s *supervisor) idleFor() time.Duration {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.clients > 0 || s.busy() {
+	if s.clients > 0 || s.busy() || s.task.underWay() {
 		s.lastActive = time.Now()
 	}
 	return time.Since(s.lastActive)

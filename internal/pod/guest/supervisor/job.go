@@ -24,9 +24,28 @@ type job struct {
 func (s *supervisor) admit(command wire.Command, on *terminal, streams stdio) (*job, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if command.Agent && s.agent != nil {
-		return nil, &wire.Failure{Reason: wire.AgentRunning, Message: s.agent.label + " is already running in this pod"}
+	if err := s.refuseSecondAgent(); command.Agent && err != nil {
+		return nil, err
 	}
+	return s.startJob(command, on, streams)
+}
+
+// refuseSecondAgent is called with the lock held. A task keeps the agent's place while it verifies.
+func (s *supervisor) refuseSecondAgent() error {
+	var label string
+	switch {
+	case s.agent != nil:
+		label = s.agent.label
+	case s.task.underWay():
+		label = s.task.Agent.Label
+	default:
+		return nil
+	}
+	return &wire.Failure{Reason: wire.AgentRunning, Message: label + " is already running in this pod"}
+}
+
+// startJob is called with the lock held.
+func (s *supervisor) startJob(command wire.Command, on *terminal, streams stdio) (*job, error) {
 	started, err := s.children.start(command, streams)
 	if err != nil {
 		return nil, err

@@ -40,6 +40,8 @@ func (s *supervisor) answer(conn *wire.Conn, request wire.Request) error {
 	case wire.OpWatch:
 		s.watch(conn)
 		return nil
+	case wire.OpFollow:
+		return s.follow(conn, request.Task.ID)
 	case wire.OpScreen:
 		return s.screenshot(conn)
 	case wire.OpEvent:
@@ -56,6 +58,8 @@ func (s *supervisor) answer(conn *wire.Conn, request wire.Request) error {
 			return s.runOnTerminal(conn, request.Command, request.Size)
 		}
 		return s.runOnPipes(conn, request.Command)
+	case wire.OpTask:
+		return s.startTask(conn, request.Task)
 	case wire.OpAttach:
 		return s.attach(conn, request.Size)
 	case wire.OpSend:
@@ -63,11 +67,11 @@ func (s *supervisor) answer(conn *wire.Conn, request wire.Request) error {
 	case wire.OpDial:
 		return s.dial(conn, request.Port)
 	case wire.OpStopAgent:
-		s.stopAgent()
+		s.stopWork()
 		s.ready(conn)
 		return nil
 	case wire.OpShutdown:
-		s.stopAgent()
+		s.stopWork()
 		s.ready(conn)
 		s.shutdown()
 		return nil

@@ -26,8 +26,10 @@ type supervisor struct {
 	// talk has a lock of its own, which is taken after mu.
 	talk *conversation
 
-	mu          sync.Mutex
-	agent       *job
+	mu    sync.Mutex
+	agent *job
+	// task is the latest, and nil if there has been none.
+	task        *task
 	clients     int
 	lastActive  time.Time
 	gatewayLost bool
@@ -84,7 +86,7 @@ func supervise(config wire.Config) error {
 
 	<-ctx.Done()
 	_ = listener.Close()
-	s.stopAgent()
+	s.stopWork()
 	return nil
 }
 
@@ -104,8 +106,11 @@ func accept(listener net.Listener, serve func(net.Conn)) {
 
 func (s *supervisor) status() wire.Status {
 	s.mu.Lock()
-	status := wire.Status{Busy: s.busy(), Clients: s.clients, GatewayLost: s.gatewayLost}
+	status := wire.Status{Busy: s.busy(), Clients: s.clients, GatewayLost: s.gatewayLost, Tasks: true}
 	status.Attention, _ = s.talk.current()
+	if s.task.underWay() {
+		status.Running, status.Attached, status.Label = true, true, s.task.Agent.Label
+	}
 	agent := s.agent
 	s.mu.Unlock()
 	if agent != nil {
