@@ -14,7 +14,7 @@ const (
 // BusyFile exists in $OMH_HOOK_STATE while a turn is under way.
 const BusyFile = "busy"
 
-// FailingDir, in $OMH_HOOK_STATE, has a file named for each turn-end check that failed when it last ran.
+// FailingDir is in $OMH_HOOK_STATE, and has a file named for each turn-end check that failed when it last ran.
 const FailingDir = "failing"
 
 // A scriptWriter builds one hook's POSIX shell script. Only replies reach the

@@ -17,13 +17,16 @@ type Tree struct {
 	Additive bool
 	// Omit lists the names at the top that neither side sees.
 	Omit []string
-	// Leave lists the paths whose changes stay in the copy for now.
+	// Leave lists the paths that stay in the copy, apart from what the host has of them.
 	Leave []string
+	// Defer lists the files whose changes stay in the copy until a pull that doesn't list them.
+	Defer []string
 	// GitDir, if set, is the tree of the git directory whose ignored files stay in the copy, unless the host has them.
 	GitDir string
 	// SkipIgnored keeps from the copy what git ignores on the host.
 	SkipIgnored bool
 	// Conflicts is the folder that gets the host's version of a file that both sides changed. The copy's takes its place.
+	// With no such folder, the host's version is dropped.
 	Conflicts string
 }
 
