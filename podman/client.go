@@ -29,6 +29,10 @@ type Client struct {
 	connecting sync.Mutex
 	socket     string
 	conn       *bindings.Connection
+	dial       func(context.Context) (net.Conn, error)
+	// find and user are set for the Podman of another machine, which has its own socket and its own ids.
+	find func(context.Context) (*Client, error)
+	user string
 }
 
 var _ pod.Engine = (*Client)(nil)

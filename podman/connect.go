@@ -26,11 +26,15 @@ func (c *Client) Check(ctx context.Context) error {
 	if c.conn != nil {
 		return nil
 	}
-	connected, err := Connect(ctx)
+	find := c.find
+	if find == nil {
+		find = Connect
+	}
+	connected, err := find(ctx)
 	if err != nil {
 		return err
 	}
-	c.socket, c.conn = connected.socket, connected.conn
+	c.socket, c.conn, c.dial = connected.socket, connected.conn, connected.dial
 	return nil
 }
 
@@ -62,7 +66,7 @@ func connectNamed(ctx context.Context, uri string) (*Client, error) {
 	path, local := strings.CutPrefix(uri, "unix://")
 	if !local {
 		return nil, notice.Errorf("CONTAINER_HOST is not a unix socket, and a pod mounts this machine's files").
-			Hinting("unset CONTAINER_HOST")
+			Hinting("unset CONTAINER_HOST; for another machine, git omh config set engines.NAME.podman ssh://HOST")
 	}
 	dial := func(ctx context.Context) (net.Conn, error) { return dialSocket(ctx, path) }
 	conn, err := dial(ctx)
@@ -104,7 +108,7 @@ func greet(
 		DisableKeepAlives:  true,
 		DisableCompression: true,
 	}}
-	return &Client{socket: path, conn: conn}, nil
+	return &Client{socket: path, conn: conn, dial: dial}, nil
 }
 
 // Address is what CONTAINER_HOST must be for another process to reach the same service.

@@ -54,19 +54,19 @@ func (c *Client) launch(ctx context.Context, spec containerSpec) error {
 	if err := c.create(ctx, spec); err != nil {
 		return err
 	}
-	return c.call(ctx,
-		request{
-			doing:  "start the container " + spec.Name,
-			method: http.MethodPost,
-			path:   "/containers/%s/start",
-			name:   spec.Name,
-		}, nil)
+	return c.start(ctx, spec.Name)
+}
+
+func (c *Client) start(ctx context.Context, name string) error {
+	start := request{doing: "start the container " + name, method: http.MethodPost, path: "/containers/%s/start", name: name}
+	return c.call(ctx, start, nil)
 }
 
 // create makes one container at a time, across every omh. Podman reads the
 // subordinate ids with a library that is not thread-safe, and a second request
 // can make it find none. Another client's still can, hence the second try.
 func (c *Client) create(ctx context.Context, spec containerSpec) error {
+	spec.User = cmp.Or(c.user, spec.User)
 	own, err := findService()
 	if err != nil {
 		return err

@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -80,11 +79,6 @@ func (s service) dial(ctx context.Context) (net.Conn, error) {
 }
 
 func (s service) start(ctx context.Context) (net.Conn, error) {
-	if runtime.GOOS == "darwin" {
-		return nil, notice.Errorf(
-			"on macOS Podman runs in a machine of its own, and omh's sockets don't reach into it").
-			Hinting("run omh inside a Linux virtual machine")
-	}
 	program, err := exec.LookPath("podman")
 	if err != nil {
 		return nil, notice.Errorf("Podman is not installed, and omh runs each agent in a rootless Podman pod").

@@ -2,6 +2,7 @@ package podman
 
 import (
 	"fmt"
+	"maps"
 	"os"
 
 	"github.com/git-omh/git-omh/internal/pod"
@@ -36,6 +37,7 @@ type containerSpec struct {
 	NoNewPrivileges bool              `json:"no_new_privileges"`
 	SELinux         []string          `json:"selinux_opts"`
 	Systemd         string            `json:"systemd"`
+	Remove          bool              `json:"remove,omitempty"`
 	Volatile        bool              `json:"volatile"`
 	StopTimeout     uint              `json:"stop_timeout"`
 	Log             logSpec           `json:"log_configuration"`
@@ -74,9 +76,12 @@ type cpuQuota struct {
 }
 
 func specOf(c pod.Container, name, podName string, labels map[string]string) containerSpec {
+	env := map[string]string{}
+	maps.Copy(env, c.Env)
+	maps.Copy(env, c.Secrets)
 	spec := containerSpec{
 		Name: name, Pod: podName, Labels: labels,
-		Image: c.Image, Entrypoint: c.Command, Args: c.Args, Env: c.Env, WorkDir: c.WorkDir,
+		Image: c.Image, Entrypoint: c.Command, Args: c.Args, Env: env, WorkDir: c.WorkDir,
 		Mounts: mountsOf(c), ImageVolumes: "ignore",
 		// keep-id alone gives way to an image that names a user.
 		User:    fmt.Sprintf("%d:%d", os.Getuid(), os.Getgid()),

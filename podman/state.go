@@ -11,10 +11,13 @@ import (
 
 // State says whether a pod's container runs. One that is paused, or on its way up or down, counts as running.
 func (c *Client) State(ctx context.Context, podName, container string) (pod.State, error) {
+	return c.stateOf(ctx, ContainerName(podName, container))
+}
+
+func (c *Client) stateOf(ctx context.Context, name string) (pod.State, error) {
 	var reply struct {
 		State struct{ Status string }
 	}
-	name := ContainerName(podName, container)
 	inspect := request{doing: "inspect " + name, method: http.MethodGet, path: "/containers/%s/json", name: name}
 	err := c.call(ctx, inspect, &reply)
 	switch {

@@ -40,8 +40,12 @@ type Mount struct {
 
 	// Sockets says that the folder holds nothing but sockets, which last no longer than the pod.
 	Sockets bool `json:",omitempty"`
-	// Mirror says that what the container changes comes back to the host. Otherwise it stays on the engine.
+	// Mirror says that what the container changes comes back to the host, and doesn't stay on the engine.
+	// RunOnce sees to that. For a pod the caller does, with Copies, and pushes it before the pod starts.
 	Mirror bool `json:",omitempty"`
+	// Additive says that what the host deletes stays on the engine, and SkipIgnored that what git ignores isn't sent.
+	Additive    bool `json:",omitempty"`
+	SkipIgnored bool `json:",omitempty"`
 	// Omit lists the names at the top of Source that are not copied.
 	Omit []string `json:",omitempty"`
 	// Secret names the credential that Source holds, which must not be copied to another computer.

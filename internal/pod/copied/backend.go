@@ -13,11 +13,12 @@ import (
 	"io"
 
 	"github.com/git-omh/git-omh/internal/pod"
+	"github.com/git-omh/git-omh/internal/pod/paths"
 )
 
 // Where the keeper has the volume, and omh's binary.
 const (
-	VolumeInKeeper = "/omh/volume"
+	VolumeInKeeper = paths.Volume
 	BinaryInKeeper = "/tmp/omh"
 )
 

@@ -15,6 +15,7 @@ import (
 	"github.com/git-omh/git-omh/internal/pod/guest/checkpoint"
 	"github.com/git-omh/git-omh/internal/pod/guest/gateway"
 	"github.com/git-omh/git-omh/internal/pod/guest/installer"
+	"github.com/git-omh/git-omh/internal/pod/guest/keeper"
 	"github.com/git-omh/git-omh/internal/pod/guest/mcpbridge"
 	"github.com/git-omh/git-omh/internal/pod/guest/supervisor"
 	"github.com/git-omh/git-omh/internal/pod/guest/verify"
@@ -33,6 +34,7 @@ func Main(name string, args []string) int {
 		"handoff":    handoff.Main,
 		"install":    installer.AskMain,
 		"installer":  installer.Main,
+		"keeper":     keeper.Main,
 		"mcpbridge":  mcpbridge.Main,
 		"memory":     memory.Main,
 		"supervisor": supervisor.Main,

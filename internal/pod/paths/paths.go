@@ -61,3 +61,9 @@ const Mise = "/opt/omh/mise/bin/mise"
 
 // AddedList is the file in Added that lists what was asked for, one tool a line.
 const AddedList = "list"
+
+// Volume is where the keeper of an engine's copies has them. Files is the folder in it that stands for the host's root.
+const (
+	Volume = "/omh/volume"
+	Files  = "files"
+)

@@ -57,6 +57,8 @@ type Policy struct {
 	TrustedHosts []string `json:"trusted_hosts,omitempty"`
 	// Forwards are the HOST:PORT targets that the user listed for raw TCP.
 	Forwards []string `json:"forwards,omitempty"`
+	// Relayed are the HOST:PORT targets that the host dials for a gateway on another machine.
+	Relayed []string `json:"relayed,omitempty"`
 	// Distant are those of Forwards that are out on the internet, and so are reached through Proxy.
 	Distant []string `json:"distant,omitempty"`
 	Proxy   Proxy    `json:"proxy,omitzero"`

@@ -46,6 +46,7 @@ type Settings struct {
 	ComposeRoots []string
 	CPUs         float64
 	DenyCommands []string
+	Engine       string
 	Forge        string
 	ForwardPorts []string
 	Git          string
@@ -71,6 +72,7 @@ type Settings struct {
 
 	// Providers maps a provider's name to its address.
 	Providers map[string]string
+	Engines   map[string]Engine
 	Harness   map[string]Harness
 	Models    map[string]Model
 	Prices    map[string]Price

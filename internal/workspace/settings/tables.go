@@ -11,6 +11,7 @@ func tableDefinitions() []Definition {
 		})
 	}
 	table = append(table, environmentDefinitions()...)
+	table = append(table, engineDefinitions()...)
 	return append(table,
 		Definition{
 			Key:     "omh.*",

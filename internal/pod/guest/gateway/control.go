@@ -21,7 +21,7 @@ func (g *gateway) serveControl(listener net.Listener) error {
 	}
 }
 
-// answer serves one update, and closes the connection unless a route has taken it over.
+// answer serves one update, and closes the connection unless a route or the relay has taken it over.
 func (g *gateway) answer(conn net.Conn) {
 	_ = conn.SetDeadline(time.Now().Add(5 * time.Second))
 	var message policy.Update
@@ -34,7 +34,9 @@ func (g *gateway) answer(conn net.Conn) {
 		receipt.Error = err.Error()
 	}
 	_ = json.NewEncoder(conn).Encode(receipt) // a host that hung up wants no receipt
-	if err != nil || !g.attachRenewer(message.Renews, conn) {
+	if err == nil && message.Relays {
+		g.host.attach(conn)
+	} else if err != nil || !g.attachRenewer(message.Renews, conn) {
 		conn.Close()
 	}
 }
@@ -43,7 +45,7 @@ func (g *gateway) receive(message policy.Update) error {
 	if message.Version != policy.ControlVersion {
 		return fmt.Errorf("it takes version %d, and got %d", policy.ControlVersion, message.Version)
 	}
-	if message.Renews != "" {
+	if message.Renews != "" || message.Relays {
 		return nil
 	}
 	if message.Allow == nil {

@@ -40,6 +40,9 @@ func (g *gateway) open(ctx context.Context, way *passage) (net.Conn, error) {
 
 // dialFirst returns the first of the passage's addresses to answer.
 func (g *gateway) dialFirst(ctx context.Context, way *passage) (net.Conn, error) {
+	if way.relayed {
+		return g.host.dial(ctx, way.target.String())
+	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	won, failed := make(chan net.Conn), make(chan error, len(way.addresses))
@@ -78,7 +81,7 @@ func (g *gateway) dialFirst(ctx context.Context, way *passage) (net.Conn, error)
 // is what the company's own rules are about.
 func (g *gateway) dialThroughProxy(ctx context.Context, way *passage) (net.Conn, error) {
 	proxy, _ := policy.TargetOf(way.proxy) // compileProxy checked it
-	conn, err := g.dial(ctx, "tcp", proxy.String())
+	conn, err := g.dialChosen(ctx, "tcp", proxy.String())
 	if err != nil {
 		return nil, fmt.Errorf("the proxy %s: %w", proxy, err)
 	}
@@ -118,7 +121,7 @@ func basicAuth(user *url.Userinfo) string {
 func (g *gateway) upstreamTransport(r *policy.Rules) *http.Transport {
 	return &http.Transport{
 		Proxy:               func(request *http.Request) (*url.URL, error) { return r.ProxyFor(request.URL) },
-		DialContext:         g.dial,
+		DialContext:         g.dialChosen,
 		ForceAttemptHTTP2:   true,
 		TLSHandshakeTimeout: dialTimeout,
 		MaxIdleConnsPerHost: 16,
@@ -138,7 +141,7 @@ func (g *gateway) proxyTransport() *http.Transport {
 			if way := ctx.Value(passageKey{}).(*passage); way.proxy == nil {
 				return g.dialFirst(ctx, way)
 			}
-			return g.dial(ctx, network, address)
+			return g.dialChosen(ctx, network, address)
 		},
 		DisableCompression:  true,
 		TLSHandshakeTimeout: dialTimeout,

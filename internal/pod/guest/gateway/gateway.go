@@ -38,6 +38,7 @@ type gateway struct {
 
 	// installing lets one request for tools run at a time.
 	installing sync.Mutex
+	host       hostLinks
 
 	ready  chan struct{}
 	mu     sync.Mutex

@@ -20,6 +20,8 @@ type passage struct {
 	addresses []netip.Addr
 	// proxy is the company's proxy, if the way leads through it.
 	proxy *url.URL
+	// relayed says that the host looks the target up, and dials it.
+	relayed bool
 }
 
 // passageKey carries a passage from a request's handler to the transport.
@@ -38,6 +40,9 @@ func (g *gateway) findWay(
 	admitAddress func(policy.Target, netip.Addr, []netip.Addr) error,
 ) (*passage, error) {
 	way, wait := &passage{target: t}, dialTimeout
+	if g.isRelayed(t.String()) {
+		return &passage{target: t, relayed: true}, nil
+	}
 	forwarded := slices.Contains(r.Forwards, t)
 	if !forwarded || slices.Contains(r.Distant, t) {
 		way.proxy, _ = r.ProxyFor(&url.URL{Scheme: "https", Host: t.String()}) // it fails only under CGI
