@@ -20,10 +20,10 @@ linters:
     depguard:
       rules:
         one-engine:
-          files: ["$all", "!**/internal/cli/cli.go", "!**/internal/dev/**", "!$test"]
+          files: ["$all", "!**/internal/pod/engines/*.go", "!**/internal/dev/**", "!$test"]
           deny:
             - pkg: github.com/git-omh/git-omh/podman
-              desc: take a pod.Engine, which cli.Main makes once
+              desc: take a pod.Engine, which pod/engines makes once
         guest:
           files: ["$all", "!**/cmd/git-omh/main.go", "!**/internal/pod/guest/**", "!**/internal/dev/**", "!$test"]
           deny:

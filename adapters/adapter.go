@@ -11,6 +11,7 @@ type Adapter struct {
 	File string `toml:"-"`
 	// Digest changes whenever the adapter's text does.
 	Digest string `toml:"-"`
+	arch   string
 
 	Version int `toml:"version"`
 	// Extends names the built-in adapter that a user's file is laid over.

@@ -16,24 +16,28 @@ func (a *Adapter) VersionFor(own settings.Harness) string {
 
 // Package is the npm package that holds the harness. Only the pinned version has a known checksum.
 func (a *Adapter) Package(own settings.Harness) pin.Package {
-	fill := strings.NewReplacer("{{arch}}", npmArch(), "{{version}}", a.VersionFor(own)).Replace
+	fill := strings.NewReplacer("{{arch}}", a.npmArch(), "{{version}}", a.VersionFor(own)).Replace
 	pkg := pin.Package{Name: fill(a.Install.Package), Version: fill(cmp.Or(a.Install.PackageVersion, "{{version}}"))}
 	if a.VersionFor(own) == a.Install.Version {
-		pkg.Integrity = cmp.Or(a.Install.Integrity[npmArch()], a.Install.Integrity["any"])
+		pkg.Integrity = cmp.Or(a.Install.Integrity[a.npmArch()], a.Install.Integrity["any"])
 	}
 	return pkg
 }
 
-func npmArch() string {
-	if runtime.GOARCH == "amd64" {
-		return "x64"
-	}
-	return runtime.GOARCH
+// On returns the adapter for pods of an architecture, as Go spells it. By itself it is for the host's.
+func (a *Adapter) On(arch string) *Adapter {
+	moved := *a
+	moved.arch = arch
+	return &moved
+}
+
+func (a *Adapter) npmArch() string {
+	return strings.Replace(cmp.Or(a.arch, runtime.GOARCH), "amd64", "x64", 1)
 }
 
 // cpu is the architecture as Rust and the kernel spell it.
-func cpu() string {
-	return strings.NewReplacer("amd64", "x86_64", "arm64", "aarch64").Replace(runtime.GOARCH)
+func (a *Adapter) cpu() string {
+	return strings.NewReplacer("amd64", "x86_64", "arm64", "aarch64").Replace(cmp.Or(a.arch, runtime.GOARCH))
 }
 
 // HeadlessArgs are the arguments that make the harness do task and exit.

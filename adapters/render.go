@@ -87,7 +87,7 @@ func (r *renderer) prepareExpansion() {
 		"{{project}}", t.Project,
 		"{{harness}}", t.Harness,
 		"{{profile}}", t.Profile,
-		"{{cpu}}", cpu(),
+		"{{cpu}}", r.adapter.cpu(),
 	}
 	for _, provider := range r.adapter.Providers {
 		pairs = append(pairs, "{{route."+provider.Name+"}}", t.Route(provider.Name))

@@ -130,3 +130,29 @@ func isObjectFile(relative string) bool {
 	}
 	return IsObjectID(strings.ReplaceAll(relative, "/", ""))
 }
+
+// PackInto writes a pack in another object directory, of all that wants reach and haves don't.
+// Objects that the repository lacks, as a partial clone does, are left out.
+func (r *Repo) PackInto(ctx context.Context, objects string, wants, haves []ObjectID) error {
+	var revisions strings.Builder
+	for _, id := range wants {
+		fmt.Fprintln(&revisions, id)
+	}
+	for _, id := range haves {
+		fmt.Fprintln(&revisions, "^"+id)
+	}
+	listed, err := r.Input(revisions.String()).
+		Bytes(ctx, "rev-list", "--objects", "--ignore-missing", "--missing=allow-any", "--stdin")
+	if err != nil || len(listed) == 0 {
+		return err
+	}
+
+	if err := os.MkdirAll(filepath.Join(objects, "pack"), 0o755); err != nil {
+		return err
+	}
+	// git drafts a pack in its object directory, from which it can't move it to another file system.
+	own := strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(filepath.Join(r.CommonDir, "objects"))
+	git := r.Env("GIT_OBJECT_DIRECTORY="+objects, `GIT_ALTERNATE_OBJECT_DIRECTORIES="`+own+`"`)
+	return git.Reading(bytes.NewReader(listed)).
+		Run(ctx, "pack-objects", "--quiet", "--delta-base-offset", filepath.Join(objects, "pack", "pack"))
+}

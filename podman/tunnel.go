@@ -62,8 +62,8 @@ func newTunnel(address *url.URL, identity string) (*tunnel, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Two homes may have two meanings for one host. The name is short, as a socket's must be.
-	stem := filepath.Join(own.dir, fmt.Sprintf("%.6x", sha256.Sum256([]byte(address.String()+identity+os.Getenv("HOME")))))
+	// The name is short, as a socket's path must be.
+	stem := filepath.Join(own.dir, fmt.Sprintf("%.6x", sha256.Sum256([]byte(address.String()+identity))))
 	t := &tunnel{host: address.Hostname(), remoteSocket: address.Path, socket: stem + ".sock", control: stem + ".ssh"}
 	for flag, value := range map[string]string{"-l": address.User.Username(), "-p": address.Port(), "-i": identity} {
 		if value != "" {

@@ -76,6 +76,7 @@ func podsCommand(ts *testscript.TestScript, _ bool, _ []string) {
 	t := ts.Value(testKey{}).(testing.TB)
 	ts.Setenv("CONTAINER_HOST", podtest.Client(t).Address())
 	omhHome := filepath.Join(ts.Getenv("WORK"), "home", ".omh")
+	ts.Check(tryout.UseEngine(omhHome))
 	ts.Defer(func() { podtest.CleanUp(t, omhHome) })
 }
 

@@ -23,7 +23,7 @@ func (boardCmd) Run(env *Env) error {
 	if err != nil {
 		return err
 	}
-	options := board.Options{Home: env.Home, Engine: env.Engine, In: env.In, Out: env.Out, Omh: self}
+	options := board.Options{Home: env.Home, Engines: env.Engines, In: env.In, Out: env.Out, Omh: self}
 	options.Harnesses = slices.DeleteFunc(adapters.Names(env.Home), isCommand)
 	place, err := env.Place()
 	if err == nil {

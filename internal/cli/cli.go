@@ -19,8 +19,10 @@ import (
 	"github.com/git-omh/git-omh/gitops"
 	"github.com/git-omh/git-omh/internal/notice"
 	"github.com/git-omh/git-omh/internal/notice/trace"
+	"github.com/git-omh/git-omh/internal/pod/engines"
+	"github.com/git-omh/git-omh/internal/workspace"
 	"github.com/git-omh/git-omh/internal/workspace/home"
-	"github.com/git-omh/git-omh/podman"
+	"github.com/git-omh/git-omh/internal/workspace/settings"
 )
 
 // Main runs a command line and returns its exit status.
@@ -33,7 +35,7 @@ func Main(args []string) int {
 	if os.Getenv(trace.Variable) == "1" {
 		trace.Enable(os.Stderr)
 	}
-	env := &Env{Ctx: ctx, In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Engine: new(podman.Client)}
+	env := &Env{Ctx: ctx, In: os.Stdin, Out: os.Stdout, Err: os.Stderr}
 	return env.exit(run(env, args))
 }
 
@@ -41,6 +43,9 @@ func run(env *Env, args []string) (err error) {
 	if env.Home, err = home.Find(); err != nil {
 		return err
 	}
+	env.Engines = &engines.Set{Home: env.Home, Progress: env.Progress, Detail: env.Detail}
+	env.Engines.Personal = func() (*settings.Settings, error) { return workspace.PersonalSettings(env.Home) }
+
 	// What follows -- is another program's, whatever it looks like.
 	if at := slices.Index(args, "--"); at >= 0 {
 		args, env.Rest = args[:at], args[at+1:]

@@ -9,6 +9,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/git-omh/git-omh/adapters"
+	"github.com/git-omh/git-omh/internal/pod/copied"
 	"github.com/git-omh/git-omh/internal/session/watcher"
 	"github.com/git-omh/git-omh/internal/workspace/home"
 )
@@ -61,6 +62,7 @@ func ownCommands() []command {
 		{"Setup", "completion", &completionCmd{}, "Print the completion script for a shell.", ""},
 
 		{"", watcher.Command, &watcherCmd{}, "", `hidden:""`},
+		{"", copied.LinkCommand, &linkCmd{}, "", `hidden:""`},
 		{"", "complete", &completeCmd{}, "", `hidden:"" rest:""`},
 	}
 }

@@ -8,8 +8,8 @@ import (
 	"github.com/git-omh/git-omh/adapters"
 	"github.com/git-omh/git-omh/internal/launch"
 	"github.com/git-omh/git-omh/internal/notice"
-	"github.com/git-omh/git-omh/internal/pod"
 	"github.com/git-omh/git-omh/internal/pod/client"
+	"github.com/git-omh/git-omh/internal/pod/engines"
 	"github.com/git-omh/git-omh/internal/session"
 	"github.com/git-omh/git-omh/internal/workspace"
 	"github.com/git-omh/git-omh/internal/workspace/home"
@@ -20,7 +20,7 @@ type Env struct {
 	Ctx          context.Context
 	In, Out, Err *os.File
 	Home         home.Home
-	Engine       pod.Engine
+	Engines      *engines.Set
 	JSON, Yes    bool
 	// Rest holds the arguments after --.
 	Rest []string
@@ -40,7 +40,7 @@ func (e *Env) Place() (*workspace.Place, error) {
 	if err != nil {
 		return nil, notice.Errorf("the current folder is gone: %w", err).Hinting("change to your checkout")
 	}
-	return workspace.Locate(e.Ctx, e.Home, e.Engine, dir, e.Notify)
+	return workspace.Locate(e.Ctx, e.Home, e.Engines, dir, e.Notify)
 }
 
 // Workspace finds and resolves the repository.

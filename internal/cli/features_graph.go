@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/git-omh/git-omh/internal/feature/graph/indexer"
-	"github.com/git-omh/git-omh/internal/launch"
 	"github.com/git-omh/git-omh/internal/notice"
 	"github.com/git-omh/git-omh/internal/pod/image"
 	"github.com/git-omh/git-omh/internal/ui/graphpage"
@@ -131,9 +130,7 @@ func indexCheckout(env *Env, place *workspace.Place) (x indexer.Indexer, files i
 	}
 	x = indexer.Indexer{Sessions: place.Sessions, BaseImage: w.Settings.BaseImage,
 		Images: image.Store{Cache: env.Home.Cache, Progress: env.Progress, Detail: env.Detail}}
-	if x.Binary, err = launch.GuestBinary(); err == nil {
-		files, err = x.Update(env.Ctx)
-	}
+	files, err = x.Update(env.Ctx)
 	indexer.Record(env.Ctx, place.Sessions, w.Head.Commit, err)
 	return x, files, err
 }

@@ -64,7 +64,7 @@ func renewKey(env *Env) error {
 	if err := json.NewDecoder(env.In).Decode(&renewer); err != nil {
 		return err
 	}
-	return renewer.Serve(env.Ctx, env.Engine)
+	return renewer.Serve(env.Ctx, env.Engines)
 }
 
 func logIn(env *Env, adapter *adapters.Adapter, account string) error {
@@ -113,7 +113,7 @@ func obtainLogin(env *Env, adapter *adapters.Adapter) ([]byte, error) {
 	}
 	secret, err := signin.Flow{
 		Home:     env.Home,
-		Engine:   env.Engine,
+		Engines:  env.Engines,
 		Adapter:  adapter,
 		Settings: personal,
 		Getenv:   os.Getenv,

@@ -18,6 +18,7 @@ import (
 
 type doctorCmd struct {
 	Harnesses []string `arg:"" optional:"" predict:"harness" help:"The harnesses to prove. The default is all, each of which is installed first."`
+	Engine    string   `placeholder:"NAME" help:"Examine this engine of your settings, or local."`
 	Machine   bool     `xor:"part" help:"Check only the machine."`
 	Servers   bool     `xor:"part" help:"Check only the machine and the MCP servers."`
 }
@@ -33,7 +34,7 @@ func (c *doctorCmd) Run(env *Env) error {
 	if err != nil {
 		return err
 	}
-	d := doctor.Doctor{Home: env.Home, Engine: env.Engine, Getenv: os.Getenv, Progress: env}
+	d := doctor.Doctor{Home: env.Home, Engines: env.Engines, Getenv: os.Getenv, Progress: env}
 	var profile *compose.Profile
 	var stacks []stack.Stack
 	w, err := env.Workspace()
@@ -46,6 +47,7 @@ func (c *doctorCmd) Run(env *Env) error {
 	if err != nil {
 		return err
 	}
+	d.Engine = cmp.Or(c.Engine, d.Settings.Engine)
 	r := doctorReport{Machine: d.Machine(env.Ctx, harnesses), Harnesses: []doctor.Result{}, Servers: []doctor.Row{}}
 	if !c.Machine && !r.failed() {
 		if err := c.examine(env, d, harnesses, profile, stacks, &r); err != nil {

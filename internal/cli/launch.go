@@ -14,6 +14,7 @@ import (
 	"github.com/git-omh/git-omh/internal/launch"
 	"github.com/git-omh/git-omh/internal/launch/login"
 	"github.com/git-omh/git-omh/internal/notice"
+	"github.com/git-omh/git-omh/internal/pod"
 	"github.com/git-omh/git-omh/internal/pod/client"
 	"github.com/git-omh/git-omh/internal/pod/tool"
 	"github.com/git-omh/git-omh/internal/session"
@@ -29,6 +30,7 @@ type launchCmd struct {
 	Account     string `placeholder:"NAME" help:"Use this login of git omh auth, or none for the API keys in your environment."`
 	Model       string `placeholder:"NAME" predict:"model" help:"A model of your settings, or else one of the harness's own."`
 	Budget      budget `placeholder:"AMOUNT" help:"The most that the session's models may cost, at your prices, or none."`
+	Engine      string `placeholder:"NAME" help:"Run on this engine of your settings, or on local."`
 	DryRun      bool   `help:"Print the notices and the plan, and start nothing."`
 	sourceFlags
 
@@ -54,7 +56,7 @@ func (c *launchCmd) Run(env *Env) error {
 	launcher := &launch.Launcher{
 		Workspace: w, Adapter: adapter, User: env, Getenv: login.With(c.Account, os.Getenv), Model: c.Model,
 	}
-	launcher.Budget = c.Budget.amount
+	launcher.Budget, launcher.Engine = c.Budget.amount, c.Engine
 	request := launch.Request{
 		New:         c.New,
 		Session:     c.Session,
@@ -81,11 +83,11 @@ func (c *launchCmd) Run(env *Env) error {
 	if started.Rejoining {
 		verb = "is already running"
 	}
-	env.say(
-		green,
-		fmt.Sprintf("%s %s in %s, on the branch %s",
-			launcher.Adapter.Title, verb, started.Session.Name, started.Session.Branch()),
-	)
+	where := started.Session.Name
+	if engine := started.Session.EngineName(); engine != pod.Local {
+		where += " at " + engine
+	}
+	env.say(green, fmt.Sprintf("%s %s in %s, on the branch %s", adapter.Title, verb, where, started.Session.Branch()))
 	// From here on an interrupt is the harness's to handle.
 	exit, err := started.Run(context.WithoutCancel(env.Ctx), env.Streams())
 	if err == nil && exit != 0 {

@@ -50,6 +50,7 @@ func (e *Env) gatewayLog(name string) (*session.Session, traffic.Log, error) {
 	if err != nil {
 		return nil, nil, err
 	}
+	s.PullRecords(e.Ctx)
 	log, err := review.GatewayLog(s)
 	return s, log, err
 }

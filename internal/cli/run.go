@@ -27,6 +27,7 @@ type runCmd struct {
 	WithChanges bool          `help:"Start each session with your uncommitted edits."`
 	Account     string        `placeholder:"NAME" help:"Use this login of git omh auth, or none for the API keys in your environment."`
 	Model       string        `placeholder:"NAME" predict:"model" help:"A model of your settings, or else one of the harness's own."`
+	Engine      string        `placeholder:"NAME" help:"Run on this engine of your settings, or on local."`
 	Events      bool          `help:"Stream progress as JSON lines, in place of the report."`
 	sourceFlags
 }
@@ -101,7 +102,7 @@ func (c *runCmd) collect(env *Env) error {
 	}
 	driver := &headless.Driver{Sessions: place.Sessions, Prices: env.prices()}
 	driver.Launcher = func(order headless.Order, harness string) (*launch.Launcher, error) {
-		then, err := workspace.Locate(env.Ctx, env.Home, env.Engine, order.Dir, env.Notify)
+		then, err := workspace.Locate(env.Ctx, env.Home, env.Engines, order.Dir, env.Notify)
 		if err != nil {
 			return nil, err
 		}

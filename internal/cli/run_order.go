@@ -16,6 +16,7 @@ const defaultJobs = 4
 func (c *runCmd) order(env *Env) (headless.Order, error) {
 	order := headless.Order{
 		Listed: c.Tasks != "", Args: env.Rest, WithChanges: c.WithChanges, Account: c.Account, Model: c.Model,
+		Engine: c.Engine,
 		Verify: c.Verify, MaxTokens: c.MaxTokens, Budget: c.Budget.amount, Timeout: c.Timeout,
 	}
 	switch {

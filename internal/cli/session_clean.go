@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/git-omh/git-omh/gitops"
@@ -8,6 +9,7 @@ import (
 	"github.com/git-omh/git-omh/internal/notice"
 	"github.com/git-omh/git-omh/internal/session"
 	"github.com/git-omh/git-omh/internal/session/cleanup"
+	"github.com/git-omh/git-omh/internal/workspace"
 )
 
 type downCmd struct {
@@ -131,6 +133,11 @@ func (c *pruneCmd) Run(env *Env) error {
 		}
 	}
 	pruner := cleanup.Pruner{Sessions: place.Sessions, DryRun: c.DryRun, KeptFolders: c.Removed, Spare: place.Inside}
+	personal, err := workspace.PersonalSettings(env.Home)
+	if err != nil {
+		return err
+	}
+	pruner.Engines = slices.Sorted(maps.Keys(personal.Engines))
 	pruned, err := pruner.Prune(env.Ctx)
 	reportErr := env.Report(pruneReport{pruned, c.DryRun})
 	if err == nil {

@@ -38,7 +38,7 @@ func (c *lsCmd) Run(env *Env) error {
 
 func (c *lsCmd) rows(env *Env) ([]*overview.Row, error) {
 	if c.All {
-		return overview.Everywhere(env.Ctx, env.Home, env.Engine, env.Notify, c.Removed)
+		return overview.Everywhere(env.Ctx, env.Home, env.Engines, env.Notify, c.Removed)
 	}
 	place, err := env.Place()
 	if workspace.OutsideRepository(err) {

@@ -67,6 +67,9 @@ func (c *sendCmd) parse(env *Env) (name, text string, err error) {
 // deliver gives a clean message to the session's agent, and resumes that if it has stopped.
 func (e *Env) deliver(s *session.Session, message string) (session.Delivery, error) {
 	e.watch(s)
+	if err := s.PushIfAway(e.Ctx); err != nil {
+		return "", err
+	}
 	delivery, err := s.Send(e.Ctx, message)
 	if errors.Is(err, session.ErrNoAgent) {
 		return resume(e, s, message)

@@ -10,7 +10,7 @@ import (
 
 type watcherCmd struct{}
 
-func (watcherCmd) Run(env *Env) error { return watcher.Run(env.Ctx, env.Home, env.Engine) }
+func (watcherCmd) Run(env *Env) error { return watcher.Run(env.Ctx, env.Home, env.Engines) }
 
 // watch sees to it that the user is told, on this terminal too, when one of the sessions needs them.
 func (e *Env) watch(sessions ...*session.Session) {

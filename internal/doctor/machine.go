@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/user"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,7 +19,6 @@ import (
 
 	"github.com/git-omh/git-omh/adapters"
 	"github.com/git-omh/git-omh/gitops"
-	"github.com/git-omh/git-omh/internal/launch"
 	"github.com/git-omh/git-omh/internal/launch/login"
 	"github.com/git-omh/git-omh/internal/notice"
 	"github.com/git-omh/git-omh/internal/pod"
@@ -49,8 +49,13 @@ func check(name, found string, err error) Check {
 
 // Machine checks what a launch needs, and that each harness has a credential.
 func (d Doctor) Machine(ctx context.Context, harnesses []*adapters.Adapter) []Check {
-	checks := slices.Concat([]Check{checkGit(ctx)}, d.checkPodman(ctx), []Check{checkBinary(), d.checkDisk()})
-	checks = append(checks, checkLingering(os.DirFS("/"))...)
+	engine := d.Engines.Named(d.Engine)
+	checks := append([]Check{checkGit(ctx)}, d.checkPodman(ctx)...)
+	site, _ := pod.SiteOf(ctx, engine, d.Home.Cache) // its fault is among the checks already
+	checks = append(checks, checkBinary(cmp.Or(site.Arch, runtime.GOARCH)), d.checkDisk())
+	if engine.Copies() == nil {
+		checks = append(checks, checkLingering(os.DirFS("/"))...)
+	}
 	for _, adapter := range harnesses {
 		checks = append(checks, d.checkCredential(adapter))
 	}
@@ -68,11 +73,15 @@ func checkGit(ctx context.Context) Check {
 }
 
 func (d Doctor) checkPodman(ctx context.Context) []Check {
-	info, err := d.Engine.Info(ctx)
+	title := "Podman"
+	if d.Engine != pod.Local {
+		title = "engine " + d.Engine
+	}
+	info, err := d.Engines.Named(d.Engine).Info(ctx)
 	if err != nil {
-		checks := []Check{check("Podman", "", err)}
+		checks := []Check{check(title, "", err)}
 		for _, name := range []string{"runtime", "ids", "storage driver"} {
-			checks = append(checks, Check{Row: Row{name, NotTried, "it needs Podman"}})
+			checks = append(checks, Check{Row: Row{name, NotTried, "it needs " + title}})
 		}
 		return checks
 	}
@@ -83,16 +92,21 @@ func (d Doctor) checkPodman(ctx context.Context) []Check {
 			`put driver = "overlay" under [storage] in ~/.config/containers/storage.conf, after podman system reset, which deletes all that Podman holds`,
 		}
 	}
-	return slices.Concat([]Check{check("Podman", info.Version, nil)}, d.checkContainer(ctx, info), []Check{storage})
+	return slices.Concat([]Check{check(title, info.Version, nil)}, d.checkContainer(ctx, info), []Check{storage})
 }
 
 // checkContainer runs one, since no file tells for sure whether the runtime and the user's subordinate ids work.
 func (d Doctor) checkContainer(ctx context.Context, info pod.Info) []Check {
-	store := image.Store{Cache: d.Home.Cache, Progress: d.Progress.Progress, Detail: d.Progress.Detail}
+	engine := d.Engines.Named(d.Engine)
+	site, err := pod.SiteOf(ctx, engine, d.Home.Cache)
+	if err != nil {
+		return []Check{check("volume", "", err)}
+	}
+	store := image.Store{Cache: site.Cache, Progress: d.Progress.Progress, Detail: d.Progress.Detail}
 	var result pod.Result
-	images, err := store.Ensure(ctx, d.Engine, image.Spec{Base: d.Settings.BaseImage})
+	images, err := store.Ensure(ctx, engine, image.Spec{Base: d.Settings.BaseImage})
 	if err == nil {
-		result, err = d.Engine.RunOnce(ctx, pod.Container{Image: images.Own.ID, Command: []string{"id", "-u"}})
+		result, err = engine.RunOnce(ctx, pod.Container{Image: images.Own.ID, Command: []string{"id", "-u"}})
 	}
 	if err != nil && strings.Contains(notice.HintOf(err), "uid") {
 		return []Check{{Row: Row{"runtime", NotTried, "it needs ids"}}, check("ids", "", err)}
@@ -100,6 +114,13 @@ func (d Doctor) checkContainer(ctx context.Context, info pod.Info) []Check {
 		return []Check{check("runtime", "", err), {Row: Row{"ids", NotTried, "it needs a container"}}}
 	}
 	uid := strings.TrimSpace(string(result.Stdout))
+	if engine.Copies() != nil {
+		if uid == "0" {
+			err = notice.Errorf("a container runs as root").Hinting("connect to the engine as an ordinary user")
+		}
+		volume := check("volume", "omh's keeper serves it", nil)
+		return []Check{check("runtime", info.Runtime, nil), check("ids", "a container runs as "+uid, err), volume}
+	}
 	if uid != strconv.Itoa(os.Getuid()) {
 		err = notice.Errorf("a container runs as %q, and you are %d", uid, os.Getuid()).
 			Hinting("use your own rootless Podman: see CONTAINER_HOST")
@@ -107,9 +128,9 @@ func (d Doctor) checkContainer(ctx context.Context, info pod.Info) []Check {
 	return []Check{check("runtime", info.Runtime, nil), check("ids", "a container runs as you", err)}
 }
 
-func checkBinary() Check {
+func checkBinary(arch string) Check {
 	const name = "static binary"
-	path, err := launch.GuestBinary()
+	path, err := pod.GuestBinary(arch)
 	if err != nil {
 		return check(name, "", err)
 	}

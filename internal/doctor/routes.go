@@ -41,7 +41,7 @@ type routeTrial struct {
 func (d Doctor) proveRoutes(ctx context.Context, adapter *adapters.Adapter, launched bool) (rows []Row, err error) {
 	t := &routeTrial{trial: trial{adapter: adapter}, login: locked.Start(singer("CANARY-LOCKED", false))}
 	defer t.login.Close()
-	if t.place, err = scratch.New(ctx, d.Home, d.Engine, adapter, nil, d.Progress); err != nil {
+	if t.place, err = scratch.New(ctx, d.Home, d.Engines, d.Engine, adapter, nil, d.Progress); err != nil {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, t.place.Close(ctx)) }()

@@ -34,7 +34,7 @@ const handshakePatience = 90 * time.Second
 func (d Doctor) Servers(
 	ctx context.Context, adapter *adapters.Adapter, profile *compose.Profile, stacks []stack.Stack,
 ) (rows []Row, err error) {
-	place, err := scratch.New(ctx, d.Home, d.Engine, adapter.Using(nil), nil, d.Progress)
+	place, err := scratch.New(ctx, d.Home, d.Engines, d.Engine, adapter.Using(nil), nil, d.Progress)
 	if err != nil {
 		return nil, err
 	}

@@ -37,8 +37,10 @@ const patience = 3 * time.Minute
 
 // A Doctor examines one user's machine and harnesses.
 type Doctor struct {
-	Home   home.Home
-	Engine pod.Engine
+	Home    home.Home
+	Engines pod.Engines
+	// Engine names the one to examine.
+	Engine string
 	// Settings give the base image and each harness's version.
 	Settings *settings.Settings
 	// Getenv reads the user's environment. None of it reaches a harness.
@@ -64,7 +66,7 @@ type trial struct {
 func (d Doctor) Prove(ctx context.Context, adapter *adapters.Adapter) (result Result, err error) {
 	own := settings.Harness{Version: d.Settings.Harness[adapter.Name].Version}
 	result = Result{Harness: adapter.Name, Version: adapter.VersionFor(own), Adapter: adapter.Digest}
-	place, err := scratch.New(ctx, d.Home, d.Engine, adapter, canaryFiles(adapter), d.Progress)
+	place, err := scratch.New(ctx, d.Home, d.Engines, d.Engine, adapter, canaryFiles(adapter), d.Progress)
 	if err != nil {
 		return result, err
 	}

@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -52,11 +53,19 @@ func (l *Launcher) Existing(ctx context.Context, request Request) (*session.Sess
 				request.Session).
 				Hinting("choose another name, or leave the flag out")
 		}
+		if l.Engine != "" && l.Engine != all[at].EngineName() {
+			return nil, notice.Usagef("%s runs on the engine %s", request.Session, all[at].EngineName()).
+				Hinting("leave out --engine; or start from its commits, with --from %s", all[at].Branch())
+		}
 		return all[at], err
 	case request.New || request.WithChanges:
 		return nil, nil
 	default:
-		return l.Continued(ctx, l.Head)
+		s, err := l.Continued(ctx, l.Head)
+		if s != nil && l.Engine != "" && l.Engine != s.EngineName() {
+			return nil, err
+		}
+		return s, err
 	}
 }
 
@@ -74,6 +83,9 @@ func (l *Launcher) choose(ctx context.Context, request Request) (*choice, error)
 			return c, err
 		}
 		l.User.Notify(passedOver(s, err))
+	}
+	if err := l.placeOn(ctx, cmp.Or(l.Engine, l.Settings.Engine)); err != nil {
+		return nil, err
 	}
 	l.prepareEarly(ctx)
 	s, unlock, err := l.Sessions.Create(ctx, l.origin(request))
@@ -111,6 +123,10 @@ func (l *Launcher) resume(ctx context.Context, s *session.Session, request Reque
 		release()
 		return nil, notice.Errorf("%s %w", s.Name, errOccupied).
 			Hinting("join it with git omh s attach %s, stop it with git omh s down %[1]s, or launch with --new", s.Name)
+	}
+	if err := l.placeOn(ctx, s.EngineName()); err != nil {
+		release()
+		return nil, err
 	}
 	if probe.Pod == pod.Down {
 		l.prepareEarly(ctx)

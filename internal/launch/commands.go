@@ -71,7 +71,7 @@ func (l *Launcher) runSetup(ctx context.Context, s *session.Session) {
 		if err != nil {
 			l.User.Notify(notice.New("setup-failed",
 				"the setup command ended with status %d, and runs again at the next launch", cmp.Or(exit, 1)).
-				Showing(err.Error()).Hinting("%s", setupHint(s, began)))
+				Showing(err.Error()).Hinting("%s", setupHint(ctx, s, began)))
 		}
 	}
 	// The mark lies among the sockets, so it goes when the pod does.
@@ -83,13 +83,14 @@ func (l *Launcher) runSetup(ctx context.Context, s *session.Session) {
 	exit, err := l.runInPod(ctx, s, l.Settings.OnStart)
 	if err = cmp.Or(err, os.WriteFile(mark, nil, 0o600)); err != nil {
 		l.User.Notify(notice.New("on-start-failed", "the on_start command ended with status %d", cmp.Or(exit, 1)).
-			Showing(err.Error()).Hinting("%s", setupHint(s, began)))
+			Showing(err.Error()).Hinting("%s", setupHint(ctx, s, began)))
 	}
 }
 
 // setupHint names the hosts that were refused meanwhile, since an install script seldom says why it failed.
-func setupHint(s *session.Session, began time.Time) string {
+func setupHint(ctx context.Context, s *session.Session, began time.Time) string {
 	hint := "try it in git omh s shell " + s.Name
+	s.PullRecords(ctx)
 	log, _ := traffic.ReadLog(GatewayLog(s), began) // the hint holds without it
 	allow := []string{"git", "omh", "net", "allow"}
 	for _, refused := range log.Refused() {

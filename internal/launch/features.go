@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
 	"syscall"
 
 	"github.com/git-omh/git-omh/adapters"
@@ -28,7 +27,7 @@ const (
 // featurePackages are the tools that omh's features need in the pod.
 func (l *Launcher) featurePackages() []pin.Package {
 	// An architecture with no parser has no harness either, and that is what gets reported.
-	if parser, err := astgrep.Package(runtime.GOARCH); err == nil && l.Profile.Has("codegraph") {
+	if parser, err := astgrep.Package(l.site().Arch); err == nil && l.Profile.Has("codegraph") {
 		return []pin.Package{parser}
 	}
 	return nil
@@ -51,11 +50,11 @@ func (p podSpec) featureMounts(env map[string]string) []pod.Mount {
 		mounts = append(mounts,
 			readOnly(p.installer().Dir(parser), indexer.ParserInPod),
 			readOnly(host.Shared, indexer.SharedInPod),
-			pod.Mount{Source: host.Overlay, Target: indexer.OverlayInPod})
+			pod.Mount{Source: host.Overlay, Target: indexer.OverlayInPod, Omit: indexer.KeptInPod()})
 	}
 	if p.Profile.Has("memory") {
 		options := memory.Options{Dir: notesInPod, Project: paths.Work, Config: noteKeysInPod, Session: p.session.Name}
-		mounts = append(mounts, pod.Mount{Source: p.Notes().Dir, Target: notesInPod})
+		mounts = append(mounts, pod.Mount{Source: p.Notes().Dir, Target: notesInPod, Mirror: true})
 		if team, found := p.teamNotes(); found {
 			mounts, options.Team = append(mounts, team), team.Target
 		}

@@ -42,11 +42,11 @@ func (l *Launcher) knownImages() (image.Images, bool) {
 }
 
 func (l *Launcher) ensureImages(ctx context.Context) (image.Images, error) {
-	images, err := l.imageStore().Ensure(ctx, l.Sessions.Engine, l.imageSpec())
+	images, err := l.imageStore().Ensure(ctx, l.engine(), l.imageSpec())
 	spec, isTheAgents := l.usersBase()
 	if err != nil || isTheAgents {
 		return images, err
 	}
-	users, err := l.imageStore().Ensure(ctx, l.Sessions.Engine, spec)
+	users, err := l.imageStore().Ensure(ctx, l.engine(), spec)
 	return image.Images{Own: users.Own, Repo: images.Repo}, err
 }

@@ -40,8 +40,13 @@ type Launcher struct {
 	// Budget, unless it is nil, becomes the session's, and zero is none. MaxTokens lasts until the next launch.
 	Budget    *float64
 	MaxTokens int64
+	// Engine names where a new session runs, in place of the setting. It may be empty.
+	Engine string
 	// LoginHome has the MCP servers' logins, if the workspace's home is a throwaway one.
 	LoginHome home.Home
+
+	// placed is set once the session, and so the engine, is known.
+	placed *placement
 
 	findNeeds sync.Once
 	needs     needs
@@ -152,6 +157,9 @@ func (l *Launcher) startIn(
 		for _, n := range append(notices, probeServers(ctx, s, preview.servers.routes)...) {
 			l.User.Notify(n)
 		}
+		if err := s.PushIfAway(ctx); err != nil {
+			return nil, err
+		}
 		l.runSetup(ctx, s)
 		if err := l.recordOpening(ctx, s, opening, request); err != nil {
 			return nil, err
@@ -175,6 +183,9 @@ func Up(ctx context.Context, s *session.Session, launcher func() (*Launcher, err
 	}
 	l, err := launcher()
 	if err != nil {
+		return err
+	}
+	if err := l.placeOn(ctx, s.EngineName()); err != nil {
 		return err
 	}
 	defer l.awaitPreparation()
@@ -211,6 +222,10 @@ func Collect(ctx context.Context, s *session.Session) error {
 func ExplainLostPod(s *session.Session, err error) error {
 	if !errors.Is(err, client.ErrUnreachable) {
 		return err
+	}
+	if s.IsCopied() && s.Probe(context.Background()).Pod != pod.Down {
+		return notice.Errorf("the connection to %s on the engine %s was cut, and its agent may still be at work",
+			s.Name, s.EngineName()).Hinting("git omh s attach %s", s.Name)
 	}
 	return notice.Errorf("the pod of %s has stopped", s.Name).
 		Hinting("its files are safe; git omh %s -s %s starts it again", s.Launch.Harness, s.Name)

@@ -100,6 +100,7 @@ func (l *Launcher) useLoginFile(m *models, account, file string) error {
 		// The whole folder is shared, since a harness may rename a new file into place, and keep a lock beside it.
 		m.mounts, m.loginLink = []pod.Mount{{Source: filepath.Dir(file), Target: path.Dir(loginInPod)}}, name
 	}
+	m.mounts[0].Mirror, m.mounts[0].Secret = true, "the login "+account
 	reach := ""
 	if len(spec.Hosts) > 0 {
 		reach = ", and can reach " + strings.Join(spec.Hosts, " and ")

@@ -6,8 +6,6 @@ import (
 	"maps"
 	"os"
 	"path"
-	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -44,16 +42,16 @@ type machine struct {
 }
 
 func (l *Launcher) imageStore() image.Store {
-	return image.Store{Cache: l.Home.Cache, Progress: l.User.Progress, Detail: l.User.Detail}
+	return image.Store{Cache: l.site().Cache, Progress: l.User.Progress, Detail: l.User.Detail}
 }
 
 func (l *Launcher) toolStore() toolchain.Store {
-	return toolchain.Store{Cache: l.Home.Cache, Progress: l.User.Progress}
+	return toolchain.Store{Cache: l.site().Cache, Progress: l.User.Progress}
 }
 
 // packages are the npm packages that the pod mounts, the harness first.
 func (l *Launcher) packages() []pin.Package {
-	return append([]pin.Package{l.Adapter.Package(l.harnessSettings()), toolchain.Mise()}, l.featurePackages()...)
+	return append([]pin.Package{l.Adapter.Package(l.harnessSettings()), toolchain.Mise(l.site().Arch)}, l.featurePackages()...)
 }
 
 // installer falls back on an image with Debian's npm where the host has none.
@@ -61,8 +59,8 @@ func (l *Launcher) installer() npm.Installer {
 	withNpm := func(ctx context.Context) (pod.Engine, string, error) {
 		spec, _ := l.usersBase()
 		spec.Packages = []string{"npm"}
-		images, err := l.imageStore().Ensure(ctx, l.Sessions.Engine, spec)
-		return l.Sessions.Engine, images.Repo.ID, err
+		images, err := l.imageStore().Ensure(ctx, l.engine(), spec)
+		return l.engine(), images.Repo.ID, err
 	}
 	return npm.Installer{Cache: l.Home.Cache, Progress: l.User.Progress, Image: withNpm}
 }
@@ -100,7 +98,7 @@ func (l *Launcher) recallMachine() (m machine, complete bool) {
 	m.receipts, complete = l.toolStore().Known(m.requests)
 	packages := l.packages()
 	for _, request := range l.wanted().managers {
-		manager := toolchain.FindManager(request.Name, request.Version)
+		manager := toolchain.FindManager(request.Name, request.Version, l.site().Arch)
 		m.managers = append(m.managers, manager)
 		packages = append(packages, manager.Package)
 	}
@@ -127,7 +125,7 @@ func (l *Launcher) knownMachine(ctx context.Context) (machine, error) {
 // prepareMachine builds and installs what is missing. Tools are installed in a container, so they wait for the image.
 func (l *Launcher) prepareMachine(ctx context.Context) (m machine, err error) {
 	defer trace.Step(ctx, "prepare images and tools")()
-	if err := l.Sessions.Engine.Check(ctx); err != nil {
+	if err := l.engine().Check(ctx); err != nil {
 		return m, err
 	}
 	group, groupCtx := errgroup.WithContext(ctx)
@@ -154,11 +152,11 @@ func (l *Launcher) prepareMachine(ctx context.Context) (m machine, err error) {
 // ensureManagers falls back on a known release where the pinned one can't be fetched.
 func (l *Launcher) ensureManagers(ctx context.Context, m *machine) error {
 	for _, request := range l.wanted().managers {
-		manager := toolchain.FindManager(request.Name, request.Version)
+		manager := toolchain.FindManager(request.Name, request.Version, l.site().Arch)
 		_, err := l.installer().Ensure(ctx, manager.Package)
 		if err != nil && ctx.Err() == nil {
 			major, _, _ := strings.Cut(request.Version, ".")
-			manager = toolchain.FindManager(request.Name, major)
+			manager = toolchain.FindManager(request.Name, major, l.site().Arch)
 			m.notices = append(m.notices, notice.New("toolchain", "%s can't be fetched", request).
 				Showing(err.Error()).Hinting("%s", notice.HintOf(err)))
 			_, err = l.installer().Ensure(ctx, manager.Package)
@@ -174,7 +172,7 @@ func (l *Launcher) ensureManagers(ctx context.Context, m *machine) error {
 func (l *Launcher) ensureServiceImages(ctx context.Context, m *machine) error {
 	m.services = map[string]string{}
 	for _, name := range l.wanted().imaged {
-		pulled, err := l.imageStore().EnsureCustom(ctx, l.Sessions.Engine, image.Pulled(l.Settings.Service[name].Image))
+		pulled, err := l.imageStore().EnsureCustom(ctx, l.engine(), image.Pulled(l.Settings.Service[name].Image))
 		if err != nil {
 			return err
 		}
@@ -184,11 +182,11 @@ func (l *Launcher) ensureServiceImages(ctx context.Context, m *machine) error {
 }
 
 func (l *Launcher) ensureTools(ctx context.Context, m *machine) error {
-	binary, err := GuestBinary()
+	binary, err := pod.GuestBinary(l.site().Arch)
 	if err != nil {
 		return err
 	}
-	mise, err := l.installer().Ensure(ctx, toolchain.Mise())
+	mise, err := l.installer().Ensure(ctx, toolchain.Mise(l.site().Arch))
 	if err != nil {
 		return err
 	}
@@ -201,7 +199,7 @@ func (l *Launcher) ensureTools(ctx context.Context, m *machine) error {
 		workshop.Env["npm_config_registry"] = address
 	}
 	m.requests = l.toolsFor(m.images.Repo)
-	if m.receipts, err = l.toolStore().Ensure(ctx, l.Sessions.Engine, workshop, m.requests); err != nil {
+	if m.receipts, err = l.toolStore().Ensure(ctx, l.engine(), workshop, m.requests); err != nil {
 		return err
 	}
 	if _, needed := l.harnessNode(); needed {
@@ -221,21 +219,4 @@ func (l *Launcher) furnish(ctx context.Context, m *machine) (err error) {
 		return fmt.Errorf("link the pod's tools: %w", err)
 	}
 	return l.findRegistries(ctx, m)
-}
-
-// GuestBinary returns the Linux build of omh that is mounted into pods.
-func GuestBinary() (string, error) {
-	self, err := os.Executable()
-	if err == nil {
-		self, err = filepath.EvalSymlinks(self)
-	}
-	if err != nil || runtime.GOOS == "linux" {
-		return self, err
-	}
-	guest := filepath.Join(filepath.Dir(self), "git-omh-linux")
-	if _, err := os.Stat(guest); err != nil {
-		return "", notice.Errorf("pods need a Linux build of omh at %s", guest).
-			Hinting("copy git-omh-linux there from the release archive")
-	}
-	return guest, nil
 }

@@ -21,7 +21,7 @@ func (p podSpec) prepareMounts(spec pod.Spec) error {
 	if err != nil {
 		return err
 	}
-	err = errors.Join(os.MkdirAll(p.Sessions.CachePath("deps"), 0o700),
+	err = errors.Join(os.MkdirAll(p.cachePath("deps"), 0o700),
 		p.writeTrust(), p.writeRegistryFiles(), p.dropOldPath())
 	if err != nil {
 		return err

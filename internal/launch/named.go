@@ -182,7 +182,8 @@ func (l *Launcher) renewKey(s *session.Session, m models) {
 	if m.command == nil {
 		return
 	}
-	renewer := login.Renewer{KeyCommand: *m.command, Gateway: s.ControlSocket(), Renewal: m.routes[0].Renewal}
+	renewer := login.Renewer{KeyCommand: *m.command, Renewal: m.routes[0].Renewal}
+	renewer.Engine, renewer.Gateway = s.EngineName(), s.ControlSocket()
 	if err := renewer.Spawn(); err != nil {
 		l.User.Notify(notice.New("key-not-renewed", "the key of the model %s won't be renewed: %v", l.Model, err).
 			Hinting("launch again when it expires"))

@@ -43,7 +43,7 @@ func (l *Launcher) wanted() *needs {
 		asked := tool.Merge(l.Tools(), l.serverTools())
 		for _, request := range asked {
 			// Only Yarn 1 has a registry of its own.
-			if request.Name != "yarn" || toolchain.FindManager(request.Name, request.Version).Package.Name == "yarn" {
+			if request.Name != "yarn" || toolchain.FindManager(request.Name, request.Version, l.site().Arch).Package.Name == "yarn" {
 				n.registries = append(n.registries, request.Name)
 			}
 		}

@@ -82,7 +82,7 @@ func (l *Launcher) specFor(ctx context.Context, s *session.Session, preview *Pre
 	if spec.staged, err = tree.Ensure(ProfilesDir(l.Sessions)); err != nil {
 		return spec, fmt.Errorf("stage the profile for the pod: %w", err)
 	}
-	if spec.binary, err = GuestBinary(); err != nil {
+	if spec.binary, err = pod.GuestBinary(l.site().Arch); err != nil {
 		return spec, err
 	}
 	// A pod that is in use can't be replaced, so nothing slow is built for it.
@@ -185,12 +185,15 @@ func (p podSpec) start(ctx context.Context) (err error) {
 	if p.machine, err = p.readyMachine(ctx); err != nil {
 		return err
 	}
-	engine, spec := p.Sessions.Engine, p.pod(ctx)
+	engine, spec := p.engine(), p.pod(ctx)
 	if err := p.dropUnenforced(ctx, &spec.Containers[0].Limits); err != nil {
 		return err
 	}
 	if err := p.prepareMounts(spec); err != nil {
 		return fmt.Errorf("prepare the folders that the pod mounts: %w", err)
+	}
+	if err := p.sendCopies(ctx, spec); err != nil {
+		return err
 	}
 	if err = engine.StartPod(ctx, spec); errors.Is(err, pod.ErrConflict) {
 		if err = engine.RemovePod(ctx, spec.Name); err == nil {
@@ -235,7 +238,7 @@ func (p podSpec) dropUnenforced(ctx context.Context, limits *pod.Limits) error {
 	if *limits == (pod.Limits{}) {
 		return nil
 	}
-	info, err := p.Sessions.Engine.Info(ctx)
+	info, err := p.engine().Info(ctx)
 	var dropped []string
 	if limits.Memory != 0 && !info.Enforces.Memory {
 		dropped, limits.Memory = append(dropped, "memory_limit"), 0
@@ -260,7 +263,7 @@ func Down(ctx context.Context, s *session.Session) error {
 		return nil
 	}
 	_ = s.Supervisor().StopAgent(ctx) // lets the harness save its state; there may be none
-	if err := s.Store.Engine.RemovePod(ctx, s.PodName()); err != nil {
+	if err := s.Engine().RemovePod(ctx, s.PodName()); err != nil {
 		return err
 	}
 	return agentdir.Dir(s.SocketPath()).RemoveAll()

@@ -40,7 +40,13 @@ func (l *Launcher) pushPolicy(ctx context.Context, s *session.Session, preview *
 	next := l.networkPolicy(preview.models.hosts, m)
 	next.Limits = l.limits(s)
 	next.Routes = slices.Concat(preview.models.routes, preview.servers.routes, preview.servers.also, l.forgeRoutes(ctx))
+	if err := l.lendServerLogins(ctx, next.Routes, preview.servers); err != nil {
+		return err
+	}
 	if err := s.Gateway().Push(ctx, next); err != nil {
+		return err
+	}
+	if err := l.relay(ctx, s, next, m); err != nil {
 		return err
 	}
 	return l.posture(s, preview.models, preview.servers, m.registries.Reached()).keep(s)
@@ -56,6 +62,7 @@ func (l *Launcher) networkPolicy(loginHosts []string, m machine) policy.Policy {
 		Authority:    m.authority,
 		AddTools:     l.Profile.Has("toolbox"),
 		Forwards:     slices.Clone(loginHosts),
+		Relayed:      l.engine().Copies() != nil,
 		Distant:      loginHosts,
 		Proxy:        policy.ProxyFrom(l.Getenv),
 	}

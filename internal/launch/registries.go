@@ -53,7 +53,7 @@ func (l *Launcher) askInContainer(ctx context.Context, m machine, argv []string)
 	if m.toolbox.dir == "" {
 		return "", errors.New("it is not installed")
 	}
-	result, err := l.Sessions.Engine.RunOnce(ctx, pod.Container{
+	result, err := l.engine().RunOnce(ctx, pod.Container{
 		Image:   m.images.Repo.ID,
 		Command: append([]string{"env"}, argv...),
 		Env:     map[string]string{"HOME": "/tmp", "PATH": m.toolbox.env["PATH"]},
@@ -80,8 +80,10 @@ func (p podSpec) javaTrustMounts() []pod.Mount {
 	}
 	var mounts []pod.Mount
 	for _, name := range []string{"lib/jvm/lib/security/cacerts", "jre/lib/security/cacerts"} {
+		// The host can't look into a tool that is on another machine, and only Java 8 has a jre.
+		likely := strings.HasPrefix(name, "jre/") == strings.HasPrefix(p.machine.receipts[at].Release, "8.")
 		name = path.Join(p.machine.receipts[at].Folder(), name)
-		if _, err := os.Stat(filepath.Join(p.toolStore().Dir(), name)); err == nil {
+		if _, err := os.Stat(filepath.Join(p.toolStore().Dir(), name)); err == nil || likely && p.session.IsCopied() {
 			mounts = append(mounts, readOnly(p.javaStore(), path.Join(paths.Tools, name)))
 		}
 	}
@@ -112,7 +114,7 @@ func (p podSpec) writeRegistryFiles() error {
 		dir := p.session.AgentHome()
 		name, inHome := strings.CutPrefix(file, paths.Home+"/")
 		if !inHome {
-			dir = agentdir.Dir(p.Sessions.CachePath("deps"))
+			dir = agentdir.Dir(p.cachePath("deps"))
 			name = strings.TrimPrefix(file, paths.Caches+"/")
 		}
 		if err := dir.Write(name, []byte(content), 0o644); err != nil {

@@ -69,7 +69,7 @@ func (p podSpec) startServices(ctx context.Context) {
 	detail := cause.Error()
 	for _, name := range p.wanted().imaged {
 		if strings.Contains(detail, name+" is not ready") {
-			log, _ := p.Sessions.Engine.Logs(ctx, p.session.PodName(), serviceContainer(name))
+			log, _ := p.engine().Logs(ctx, p.session.PodName(), serviceContainer(name))
 			detail += "\n" + log
 		}
 	}

@@ -106,6 +106,7 @@ func branchingFrom(ctx context.Context, w *workspace.Workspace, source *Source) 
 func (l *Launcher) origin(request Request) session.Origin {
 	origin := session.Origin{Name: request.Session, Head: l.Head, WithChanges: request.WithChanges}
 	origin.CarryIn, origin.Issue = l.CarryIn(), request.Issue
+	origin.Engine = l.engineName()
 	source := request.Source
 	if source == nil {
 		return origin

@@ -116,12 +116,12 @@ func (p podSpec) agent(ctx context.Context) pod.Container {
 		readOnly(addedDir(s), paths.Added),
 		readOnly(filepath.Join(p.machine.toolbox.dir, "resolv.conf"), "/etc/resolv.conf"),
 		readOnly(filepath.Join(p.machine.toolbox.dir, "profile.sh"), "/etc/profile.d/zz-omh.sh"),
-		pod.Mount{Source: s.Dir(), Target: paths.Work},
-		pod.Mount{Source: string(s.AgentHome()), Target: paths.Home},
-		pod.Mount{Source: string(s.PodGit()), Target: paths.GitDir},
-		pod.Mount{Source: p.Sessions.CachePath("deps"), Target: paths.Caches},
-		pod.Mount{Source: s.SocketPath("supervisor"), Target: paths.Supervisor},
-		readOnly(s.SocketPath("gateway"), paths.Gateway),
+		pod.Mount{Source: s.Dir(), Target: paths.Work, Mirror: true},
+		pod.Mount{Source: string(s.AgentHome()), Target: paths.Home, Mirror: true},
+		pod.Mount{Source: string(s.PodGit()), Target: paths.GitDir, Mirror: true},
+		pod.Mount{Source: p.cachePath("deps"), Target: paths.Caches},
+		pod.Mount{Source: s.SocketPath("supervisor"), Target: paths.Supervisor, Sockets: true},
+		pod.Mount{Source: s.SocketPath("gateway"), Target: paths.Gateway, Sockets: true, ReadOnly: true},
 		readOnly(p.gitLinkFile(), paths.Work+"/.git"),
 		readOnly(p.installer().Dir(p.packages()[0]), paths.Harness),
 	)
@@ -131,7 +131,7 @@ func (p podSpec) agent(ctx context.Context) pod.Container {
 		mounts = append(mounts, p.objectMounts(ctx)...)
 	}
 	if p.preview.servers.apart != nil {
-		mounts = append(mounts, readOnly(s.SocketPath("servers"), paths.Servers))
+		mounts = append(mounts, pod.Mount{Source: s.SocketPath("servers"), Target: paths.Servers, Sockets: true, ReadOnly: true})
 	}
 	lent, _ := p.Mounts() // the preview has the notices
 	mounts = append(mounts, lent...)
@@ -162,6 +162,10 @@ func (p podSpec) gitLink() string {
 // objectMounts lend the pod the repository's objects, and those that it borrows itself, at the paths that
 // it knows them by.
 func (p podSpec) objectMounts(ctx context.Context) []pod.Mount {
+	if p.session.IsCopied() {
+		outbox := p.session.HistoryDir(p.site())
+		return []pod.Mount{{Source: outbox, Target: paths.HostObjects, ReadOnly: true, Additive: true}}
+	}
 	objects := filepath.Join(p.Repo.CommonDir, "objects")
 	mounts := []pod.Mount{readOnly(objects, paths.HostObjects)}
 	if _, err := os.Stat(filepath.Join(objects, "info", "alternates")); err != nil {
@@ -201,17 +205,17 @@ func (p podSpec) supervisor() wire.Config {
 }
 
 func (p podSpec) gateway() pod.Container {
-	const control, logs = "/run/omh/control", "/var/log/omh"
+	const control, logs = paths.Control, "/var/log/omh"
 	return pod.Container{
-		Name: "gateway", Image: p.machine.images.Own.ID, HostNetwork: true, Env: certificateEnv(paths.CABundle),
+		Name: session.GatewayContainer, Image: p.machine.images.Own.ID, HostNetwork: true, Env: certificateEnv(paths.CABundle),
 		Command: []string{paths.Omh, "guest", "gateway", paths.Gateway, control, path.Join(logs, gatewayLogName)},
-		Mounts: append(slices.Concat(commonMounts(p.binary), p.preview.servers.mounts),
-			miseMount(p.installer().Dir(toolchain.Mise())),
+		Mounts: append(slices.Concat(commonMounts(p.binary), p.serverLoginMounts()),
+			miseMount(p.installer().Dir(toolchain.Mise(p.site().Arch))),
 			readOnly(p.toolStore().Dir(), paths.Tools),
 			pod.Mount{Source: addedDir(p.session), Target: paths.Added},
-			pod.Mount{Source: p.session.SocketPath("gateway"), Target: paths.Gateway},
-			pod.Mount{Source: p.session.SocketPath("control"), Target: control},
-			pod.Mount{Source: filepath.Dir(GatewayLog(p.session)), Target: logs}),
+			pod.Mount{Source: p.session.SocketPath("gateway"), Target: paths.Gateway, Sockets: true},
+			pod.Mount{Source: p.session.SocketPath("control"), Target: control, Sockets: true},
+			pod.Mount{Source: filepath.Dir(GatewayLog(p.session)), Target: logs, Mirror: true}),
 	}
 }
 
@@ -220,7 +224,6 @@ func (p podSpec) gateway() pod.Container {
 func (p podSpec) server(server compose.Server) pod.Container {
 	env, socket := p.offlineEnv(), serverSocket(server.Name)
 	env["NODE_USE_ENV_PROXY"] = "1" // only the agent's container catches programs that ignore the proxy
-	maps.Copy(env, server.Env)
 	bridge := []string{
 		paths.Omh, "guest", "mcpbridge", "serve",
 		"--gateway", path.Join(paths.Gateway, policy.Socket), "--listen", policy.Address, socket,
@@ -231,11 +234,11 @@ func (p podSpec) server(server compose.Server) pod.Container {
 		mounts = append(mounts, readOnly(filepath.Join(p.staged, dir), dir))
 	}
 	return pod.Container{
-		Name: server.Name, Image: p.machine.images.Repo.ID, WorkDir: paths.Home, Env: env,
+		Name: server.Name, Image: p.machine.images.Repo.ID, WorkDir: paths.Home, Env: env, Secrets: server.Env,
 		Command: slices.Concat(bridge, []string{server.Command}, server.Args),
 		Mounts: append(mounts,
-			readOnly(p.session.SocketPath("gateway"), paths.Gateway),
-			pod.Mount{Source: p.session.SocketPath("servers", server.Name), Target: path.Dir(socket)},
-			pod.Mount{Source: p.Sessions.CachePath("servers", server.Name), Target: paths.Home}),
+			pod.Mount{Source: p.session.SocketPath("gateway"), Target: paths.Gateway, Sockets: true, ReadOnly: true},
+			pod.Mount{Source: p.session.SocketPath("servers", server.Name), Target: path.Dir(socket), Sockets: true},
+			pod.Mount{Source: p.cachePath("servers", server.Name), Target: paths.Home}),
 	}
 }

@@ -11,7 +11,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -80,14 +79,14 @@ func (l *Launcher) planToolbox(m machine) toolbox {
 			t.files["bin/"+program] = "#!/bin/sh\nexec " + strings.ReplaceAll(command, "$dir", dir) + ` "$@"` + "\n"
 		}
 	}
-	t.linkCompiler(m.images.Repo)
+	t.linkCompiler(m.images.Repo, l.site().Arch)
 	l.addServices(&t, receipts)
 	return t
 }
 
 // linkCompiler gives the image's compiler the names that conda-forge's Go, Ruby and Python were built with.
-func (t toolbox) linkCompiler(img image.Image) {
-	cpu := map[string]string{"amd64": "x86_64", "arm64": "aarch64"}[runtime.GOARCH]
+func (t toolbox) linkCompiler(img image.Image, arch string) {
+	cpu := map[string]string{"amd64": "x86_64", "arm64": "aarch64"}[arch]
 	for _, program := range strings.Fields("cc c++ gcc g++ ar ld nm ranlib strip") {
 		if img.Has(program) && img.Has("cc") {
 			t.files["bin/"+cpu+"-conda-linux-gnu-"+program] = "#!/bin/sh\nexec " + program + ` "$@"` + "\n"
@@ -105,7 +104,7 @@ func podPath(img image.Image) string {
 func (l *Launcher) makeToolbox(m machine) (toolbox, error) {
 	t := l.planToolbox(m)
 	digest := sha256.Sum256(fmt.Append(nil, t.links, t.files)) // fmt sorts a map's keys
-	t.dir = l.Sessions.CachePath("toolboxes", fmt.Sprintf("%x", digest[:8]))
+	t.dir = l.cachePath("toolboxes", fmt.Sprintf("%x", digest[:8]))
 	t.mounts = append(t.mounts, readOnly(l.toolStore().Dir(), paths.Tools), readOnly(t.dir, paths.Toolbox))
 	if _, err := os.Stat(t.dir); err == nil {
 		return t, nil

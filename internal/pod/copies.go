@@ -2,6 +2,7 @@ package pod
 
 import (
 	"context"
+	"runtime"
 
 	"github.com/git-omh/git-omh/internal/file/mirror"
 )
@@ -32,3 +33,14 @@ type Site struct {
 	// Nearby says that the engine's disk is this computer's own.
 	Nearby bool
 }
+
+// SiteOf describes any engine. One that shares the host's files has the host's processor and cache.
+func SiteOf(ctx context.Context, engine Engine, hostCache string) (Site, error) {
+	if copies := engine.Copies(); copies != nil {
+		return copies.Site(ctx)
+	}
+	return Here(hostCache), nil
+}
+
+// Here is the site of the host itself.
+func Here(hostCache string) Site { return Site{Arch: runtime.GOARCH, Cache: hostCache, Nearby: true} }

@@ -17,7 +17,10 @@ func (s *Session) RefuseMidTurn(ctx context.Context) error {
 	if probe.Refusal != nil {
 		return probe.Refusal
 	}
-	if probe.Running && (probe.Busy || !probe.Interactive) {
+	if err := s.refuseStaleMirror(probe); err != nil {
+		return err
+	}
+	if probe.midTurn() {
 		return notice.Errorf("the agent of %s is in the middle of a turn", s.Name).
 			Hinting("wait for it, or stop it with git omh s down %s", s.Name)
 	}

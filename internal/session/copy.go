@@ -22,6 +22,7 @@ func (s *Session) Copy(ctx context.Context, name string) (*Session, error) {
 	s.NoteSubmoduleEdits(ctx)
 	head := gitops.Head{Branch: s.BaseBranch, Commit: s.BaseCommit}
 	origin := Origin{Name: name, Head: head, Start: files.Tip, Issue: s.Issue, copyOf: &original{s, files}}
+	origin.Engine = s.EngineName()
 	twin, unlock, err := s.Store.Create(ctx, origin)
 	if err != nil {
 		return nil, err

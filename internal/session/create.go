@@ -12,6 +12,7 @@ import (
 	"github.com/git-omh/git-omh/internal/file/atomicfile"
 	"github.com/git-omh/git-omh/internal/notice"
 	"github.com/git-omh/git-omh/internal/notice/trace"
+	"github.com/git-omh/git-omh/internal/pod"
 )
 
 // Origin is what a new session is made from.
@@ -23,6 +24,8 @@ type Origin struct {
 	Start    gitops.ObjectID
 	Upstream Upstream
 	Issue    int
+	// Engine names where the session runs.
+	Engine string
 	// WithChanges copies the checkout's uncommitted edits in.
 	WithChanges bool
 	CarryIn     CarryIn
@@ -79,6 +82,9 @@ func (st *Store) reserve(ctx context.Context, origin Origin) (*Session, func(), 
 		Upstream:   origin.Upstream,
 		Issue:      origin.Issue,
 	}}
+	if origin.Engine != pod.Local {
+		s.OnEngine = origin.Engine
+	}
 	if err := s.takeName(ctx, origin.Name); err != nil {
 		return nil, nil, err
 	}
@@ -163,6 +169,7 @@ func (s *Session) Discard(ctx context.Context) error {
 			delete(refs, name) // someone has committed on it since
 		}
 	}
+	_ = s.dropCopies(ctx) // they hold no work, and a prune or the next session of this name clears them
 	err = errors.Join(
 		agentdir.Dir(s.Dir()).RemoveAll(),
 		s.unlinkWorktree(),

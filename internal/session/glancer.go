@@ -76,7 +76,7 @@ func (st *Store) Glancer(ctx context.Context) (*Glancer, error) {
 func (g *Glancer) Glance(ctx context.Context, s *Session, patience time.Duration) (Changes, error) {
 	var kept keptGlance
 	content, err := os.ReadFile(s.StatePath(glanceFile))
-	if err != nil || json.Unmarshal(content, &kept) != nil || kept.Version != 1 {
+	if err != nil || json.Unmarshal(content, &kept) != nil || kept.Version != 1 || s.IsAway() {
 		return g.measure(ctx, s, patience)
 	}
 	if kept.Git != g.gitStamp(s, g.branches[s.branchRef()]) || kept.Files != s.filesStamp(kept.Ignored).sum() {

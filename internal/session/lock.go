@@ -19,12 +19,17 @@ const (
 )
 
 // Lock keeps every other omh from changing the session, and reads the record afresh.
+// On an engine that copies, unlocking sends what has been changed.
 func (s *Session) Lock(ctx context.Context) (unlock func(), err error) {
 	release, err := atomicfile.Lock(ctx, s.Store.lockPath(s.ID))
 	if err != nil {
 		return nil, err
 	}
-	return s.takeOver(release)
+	if unlock, err = s.takeOver(release); err != nil || !s.IsCopied() {
+		return unlock, err
+	}
+	s.behind, s.pulledAt = nil, Probe{}
+	return s.pushingFirst(ctx, unlock), nil
 }
 
 // takeOver follows the taking of the lock. It calls release if it fails.

@@ -54,7 +54,7 @@ func (s *Session) takeName(ctx context.Context, wanted string) error {
 		taken = append(taken, folder.Name())
 	}
 	for _, other := range all {
-		if other.Phase != Removed || wanted == "" {
+		if other.Phase != Removed || wanted == "" || other.HasCopies() {
 			taken = append(taken, other.Name)
 		}
 	}

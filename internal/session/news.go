@@ -21,6 +21,11 @@ func (s *Session) TellOfSync(ctx context.Context, before gitops.ObjectID, synced
 	if len(synced.Conflicts) == 0 || !probe.Interactive || probe.Attention.Need == "" {
 		return Noted, s.Note(news)
 	}
+	if s.owesPush() {
+		if err := s.push(ctx); err != nil {
+			return Noted, s.Note(news) // unlocking tries again, and says why
+		}
+	}
 	delivery, err := s.Send(ctx, news)
 	if errors.Is(err, ErrNoAgent) {
 		return Noted, s.Note(news)

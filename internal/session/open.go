@@ -71,6 +71,9 @@ func (s *Session) refreshCommits(ctx context.Context) error {
 		return notice.Errorf("%w %s: it was removed", ErrNoSession, s.Name).Hinting("git omh s restore %s", s.Name)
 	}
 	s.tellKeptNotices()
+	if err := s.pull(ctx); err != nil {
+		return err
+	}
 	tip, err := s.repairBranch(ctx)
 	if err != nil {
 		return err

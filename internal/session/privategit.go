@@ -88,6 +88,7 @@ func (s *Session) publish(ctx context.Context, tip gitops.ObjectID) error {
 // publishTip gives the pod the host's index and branch. It never writes over commits that the host doesn't have.
 func (s *Session) publishTip(ctx context.Context, config gitops.Config, tip gitops.ObjectID) error {
 	defer trace.Step(ctx, "update the pod's git directory")()
+	s.pullIndex(ctx)
 	dir := s.PodGit()
 	if !dir.Has("HEAD") {
 		if err := s.initPodGit(config); err != nil {
@@ -106,11 +107,11 @@ func (s *Session) publishTip(ctx context.Context, config gitops.Config, tip gito
 	if err := s.copyIndex(ctx, config); err != nil {
 		return fmt.Errorf("update the pod's index: %w", err)
 	}
-	var err error
+	err := s.noteStaged(ctx, config, tip)
 	s.PodTip, s.PodBranch = "", ""
 	if s.Launch.Git != settings.GitOff {
 		s.PodTip, s.PodBranch = tip, tip
-		err = errors.Join(s.copyMerge(), dir.Write(s.branchRef().String(), []byte(tip+"\n"), 0o644))
+		err = errors.Join(err, s.copyMerge(), dir.Write(s.branchRef().String(), []byte(tip+"\n"), 0o644))
 	}
 	if err := errors.Join(err, dir.Write("HEAD", []byte("ref: "+s.branchRef()+"\n"), 0o644)); err != nil {
 		return fmt.Errorf("update the pod's git directory: %w", err)

@@ -97,6 +97,10 @@ type Record struct {
 	Folders map[string]Folders `json:"folders,omitempty"`
 
 	Launch LaunchFacts `json:"launch,omitzero"`
+
+	// OnEngine names the one that the session runs on. It is empty for this computer's.
+	OnEngine string `json:"engine,omitempty"`
+	Mirror   Mirror `json:"mirror,omitzero"`
 }
 
 // Folders are the folder that a harness was last started in, and that of the conversation which it had before.

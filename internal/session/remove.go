@@ -38,10 +38,12 @@ func keptFolders() []string { return []string{keptWorktree, "home", "git", "git-
 // With force it works on a session in any condition, even one that can't be opened. Whatever it then
 // fails to commit is in the folders that it keeps.
 func (s *Session) Remove(ctx context.Context, force bool) error {
+	s.pullAll(ctx)
 	refusal := s.RefuseUnsaved(ctx)
 	if refusal != nil && !force {
 		return refusal
 	}
+	s.leaveEngine(ctx)
 	files, err := s.Files(ctx)
 	if err == nil {
 		err = s.commitKept(ctx, files)
@@ -156,7 +158,7 @@ func (s *Session) tipAtRemoval() gitops.ObjectID { return cmp.Or(s.RemovedTip, s
 
 // HasKeptFolders reports whether a removed session still takes up disk space outside git.
 func (s *Session) HasKeptFolders() bool {
-	return slices.ContainsFunc(keptFolders(), func(name string) bool { return isDir(s.StatePath(name)) })
+	return s.HasCopies() || slices.ContainsFunc(keptFolders(), func(name string) bool { return isDir(s.StatePath(name)) })
 }
 
 // DropKeptFolders frees the disk that a removal kept. KeptRef stays.
@@ -168,6 +170,9 @@ func (s *Session) DropKeptFolders(ctx context.Context) error {
 	defer unlock()
 	if s.Phase != Removed {
 		return nil
+	}
+	if err := s.dropCopies(ctx); err != nil {
+		return err
 	}
 	for _, name := range keptFolders() {
 		if err := agentdir.Dir(s.StatePath(name)).RemoveAll(); err != nil {

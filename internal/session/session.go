@@ -26,6 +26,11 @@ type Session struct {
 
 	// unimported says why the last Refresh left commits in the pod, if it did.
 	unimported *notice.Notice
+	// behind says why the mirror may lack some of what an engine's copy has, and pulledAt what the pod was doing then.
+	behind   error
+	pulledAt Probe
+	// uncopied lists the files that the last exchange left only on one side.
+	uncopied []string
 	// syncingPushed is set during SyncPushed.
 	syncingPushed bool
 }

@@ -51,8 +51,12 @@ func (s *Session) Probe(ctx context.Context) Probe {
 	if s.plainlyDown(ctx, err) {
 		return Probe{Pod: pod.Down}
 	}
-	if state, _ := s.Store.Engine.State(ctx, s.PodName(), AgentContainer); state == pod.Down {
+	state, unreachable := s.Engine().State(ctx, s.PodName(), AgentContainer)
+	if state == pod.Down {
 		return Probe{Pod: pod.Down}
+	}
+	if unreachable != nil && s.IsCopied() {
+		return Probe{Pod: pod.Unknown, Refusal: s.outOfReach(unreachable)}
 	}
 	refusal := notice.Errorf("can't tell whether an agent is at work in %s, so nothing was changed: %w", s.Name, err).
 		Hinting("try again in a moment; git omh s down %s stops the pod by force, and keeps its files", s.Name)
@@ -61,6 +65,9 @@ func (s *Session) Probe(ctx context.Context) Probe {
 
 // plainlyDown spares the common cases a call to the engine, which may first have to be started.
 func (s *Session) plainlyDown(ctx context.Context, dialErr error) bool {
+	if s.IsCopied() {
+		return errors.Is(dialErr, errNoPod)
+	}
 	if errors.Is(dialErr, fs.ErrNotExist) {
 		// A launch makes the sockets' folder before the pod, and only the pod's removal takes it away.
 		// The agent can delete its own socket, but not that folder.
@@ -95,3 +102,5 @@ func (probe Probe) State() State {
 		return Running
 	}
 }
+
+func (probe Probe) midTurn() bool { return probe.State() == Running }

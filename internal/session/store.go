@@ -24,8 +24,8 @@ import (
 type Store struct {
 	Home home.Home
 	Repo *gitops.Repo
-	// Engine runs the sessions' pods.
-	Engine pod.Engine
+	// Engines run the sessions' pods.
+	Engines pod.Engines
 	// ID is the repository's.
 	ID string
 	// Notify hears of repairs, and of whatever an import leaves out. It may be called concurrently.
@@ -51,6 +51,9 @@ func (st *Store) StatePath(elem ...string) string {
 func (st *Store) CachePath(elem ...string) string {
 	return filepath.Join(append([]string{st.Home.Cache, "repos", st.ID}, elem...)...)
 }
+
+// CacheAt is the folder of the repository's caches on an engine.
+func (st *Store) CacheAt(site pod.Site) string { return filepath.Join(site.Cache, "repos", st.ID) }
 
 func (st *Store) sessionsDir() string { return st.StatePath("sessions") }
 

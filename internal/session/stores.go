@@ -16,7 +16,7 @@ import (
 
 // Stores returns a store for each repository that omh knows. They have no
 // Repo, so they serve for records and pods only, until Located gives them one.
-func Stores(h home.Home, engine pod.Engine, notify func(notice.Notice)) ([]*Store, error) {
+func Stores(h home.Home, engines pod.Engines, notify func(notice.Notice)) ([]*Store, error) {
 	entries, err := os.ReadDir(h.State("repos"))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("list the repositories: %w", err)
@@ -24,7 +24,7 @@ func Stores(h home.Home, engine pod.Engine, notify func(notice.Notice)) ([]*Stor
 	var stores []*Store
 	for _, entry := range entries {
 		if entry.IsDir() {
-			stores = append(stores, &Store{Home: h, Engine: engine, ID: entry.Name(), Notify: notify})
+			stores = append(stores, &Store{Home: h, Engines: engines, ID: entry.Name(), Notify: notify})
 		}
 	}
 	return stores, nil
@@ -40,7 +40,7 @@ func (st *Store) Located(ctx context.Context, sessions ...*Session) (*Store, err
 		tried = append(tried, s.Checkout)
 		repo, err := gitops.Open(ctx, s.Checkout)
 		if err == nil && repo.ID() == st.ID {
-			return &Store{Home: st.Home, Repo: repo, Engine: st.Engine, ID: st.ID, Notify: st.Notify}, nil
+			return &Store{Home: st.Home, Repo: repo, Engines: st.Engines, ID: st.ID, Notify: st.Notify}, nil
 		}
 	}
 	if ctx.Err() != nil {

@@ -14,6 +14,10 @@ import (
 
 // Unsaved describes the work that exists only in this session.
 func (s *Session) Unsaved(ctx context.Context) ([]string, error) {
+	s.pullIndex(ctx)
+	if s.behind != nil {
+		return nil, s.behind
+	}
 	files, err := s.glance(ctx)
 	if err != nil {
 		return nil, err
@@ -47,6 +51,7 @@ func (s *Session) Unsaved(ctx context.Context) ([]string, error) {
 	add("edits to the carried-in", s.editedCarried())
 	add("edits inside a submodule, to", s.submoduleEdits(ctx))
 	add("a folder that git can't read,", s.unreadableFolders())
+	add("files that can't be copied from its engine,", s.uncopied)
 	add("work in the pod's", s.strays(ctx, files.Tip))
 	return work, nil
 }

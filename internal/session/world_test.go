@@ -138,7 +138,7 @@ func (w *world) store(engine pod.Engine) *session.Store {
 	repo, err := gitops.Open(context.Background(), w.repo)
 	w.must(err)
 	h := home.Home{User: os.Getenv("HOME"), Dir: filepath.Join(w.top, "omh"), Cache: filepath.Join(w.top, "cache")}
-	return &session.Store{Home: h, Repo: repo, Engine: engine, ID: repo.ID(), Notify: func(notice.Notice) {}}
+	return &session.Store{Home: h, Repo: repo, Engines: only{engine}, ID: repo.ID(), Notify: func(notice.Notice) {}}
 }
 
 // start does to a session what a launch does, short of starting its pod.
@@ -274,3 +274,8 @@ func (w *world) turn(s *session.Session, script string) {
 	w.agent(s, script)
 	w.must(w.endTurn(s))
 }
+
+// only has one engine, by whatever name.
+type only struct{ pod.Engine }
+
+func (o only) Named(string) pod.Engine { return o.Engine }

@@ -26,7 +26,7 @@ type Place struct {
 
 // Locate finds the checkout that dir belongs to. notify hears what happens to its sessions.
 func Locate(
-	ctx context.Context, h home.Home, engine pod.Engine, dir string, notify func(notice.Notice),
+	ctx context.Context, h home.Home, engines pod.Engines, dir string, notify func(notice.Notice),
 ) (*Place, error) {
 	record, prefix, inSession := session.Enclosing(h, dir)
 	if inSession {
@@ -42,7 +42,7 @@ func Locate(
 	if !inSession {
 		prefix = repo.Prefix
 	}
-	sessions := &session.Store{Home: h, Repo: repo, Engine: engine, ID: repo.ID(), Notify: notify}
+	sessions := &session.Store{Home: h, Repo: repo, Engines: engines, ID: repo.ID(), Notify: notify}
 	return &Place{Home: h, Repo: repo, Prefix: prefix, Inside: record.Name, Sessions: sessions}, nil
 }
 

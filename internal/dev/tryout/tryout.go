@@ -76,9 +76,9 @@ func CleanUp(omhHome string) error {
 	if err != nil {
 		return err
 	}
-	pods, err := client.ListPods(ctx, "omh.home="+omhHome)
-	for _, pod := range pods {
-		err = errors.Join(err, client.RemovePod(ctx, pod.Name))
+	err = removePods(ctx, client, omhHome)
+	if os.Getenv(EngineVariable) != "" {
+		err = errors.Join(err, removePods(ctx, FarPodman(), omhHome))
 	}
 	cache, _ := CacheHome()
 	for _, repo := range repos {

@@ -47,7 +47,7 @@ func NewUser(ctx context.Context, binary string) (*User, error) {
 	// The service is kept up, since one started from the new home would have empty storage.
 	u.stopPodman = client.KeepAlive(ctx)
 	u.Env = append(u.Env, "CONTAINER_HOST="+client.Address())
-	return u, nil
+	return u, UseEngine(filepath.Join(u.Home, ".omh"))
 }
 
 // Close leaves nothing of the user.

@@ -44,7 +44,8 @@ type Place struct {
 func New(
 	ctx context.Context,
 	user home.Home,
-	engine pod.Engine,
+	engines pod.Engines,
+	engine string,
 	adapter *adapters.Adapter,
 	files map[string]string,
 	progress Progress,
@@ -58,7 +59,7 @@ func New(
 	if err != nil {
 		return nil, err
 	}
-	w, err := furnish(ctx, home.Home{User: dir, Dir: filepath.Join(dir, "catalogue"), Cache: user.Cache}, engine, files)
+	w, err := furnish(ctx, home.Home{User: dir, Dir: filepath.Join(dir, "catalogue"), Cache: user.Cache}, engines, files)
 	if err != nil {
 		return nil, errors.Join(err, os.RemoveAll(dir))
 	}
@@ -69,6 +70,7 @@ func New(
 		Launcher: &launch.Launcher{
 			Workspace: w,
 			Adapter:   adapter,
+			Engine:    engine,
 			User:      quiet{progress},
 			Getenv:    func(string) string { return "" },
 		},
@@ -76,7 +78,7 @@ func New(
 }
 
 func furnish(
-	ctx context.Context, h home.Home, engine pod.Engine, files map[string]string,
+	ctx context.Context, h home.Home, engines pod.Engines, files map[string]string,
 ) (*workspace.Workspace, error) {
 	repo := filepath.Join(h.User, "repo")
 	if err := os.Mkdir(repo, 0o755); err != nil {
@@ -98,7 +100,7 @@ func furnish(
 			return nil, err
 		}
 	}
-	place, err := workspace.Locate(ctx, h, engine, repo, func(notice.Notice) {})
+	place, err := workspace.Locate(ctx, h, engines, repo, func(notice.Notice) {})
 	if err != nil {
 		return nil, err
 	}
@@ -127,9 +129,23 @@ func (p *Place) Start(ctx context.Context, interactive bool, args ...string) (*l
 // Close removes the pod and every file, even if ctx has ended.
 func (p *Place) Close(ctx context.Context) (err error) {
 	if p.session != nil {
-		err = launch.Down(context.WithoutCancel(ctx), p.session)
+		ctx = context.WithoutCancel(ctx)
+		err = errors.Join(launch.Down(ctx, p.session), p.dropCopies(ctx))
 	}
 	return errors.Join(err, agentdir.Dir(p.Sessions.CachePath()).RemoveAll(), agentdir.Dir(p.dir).RemoveAll())
+}
+
+func (p *Place) dropCopies(ctx context.Context) error {
+	copies := p.session.Engine().Copies()
+	if copies == nil {
+		return nil
+	}
+	site, err := copies.Site(ctx)
+	if err != nil {
+		return err
+	}
+	cache := p.Sessions.CacheAt(site)
+	return errors.Join(copies.Delete(ctx, p.dir, cache, p.Sessions.CachePath()), agentdir.Dir(cache).RemoveAll())
 }
 
 // quiet is the user of a launch whose notices are about nothing of theirs.

@@ -13,8 +13,8 @@ import (
 
 // A Host is the side that has the originals, and starts each exchange.
 type Host struct {
-	// State holds what has been agreed with one keeper.
-	State string
+	// State returns the folder that holds what has been agreed with one keeper about a path, and all below it.
+	State func(path string) string
 	// Dial connects to that keeper.
 	Dial func(context.Context) (io.ReadWriteCloser, error)
 }
@@ -46,7 +46,7 @@ func (h Host) exchange(ctx context.Context, trees []Tree, do func([]side, *Repor
 
 	var sides []side
 	for _, tree := range trees {
-		m, unlock, err := recall(ctx, h.State, tree.Path)
+		m, unlock, err := recall(ctx, h.State(tree.Path), tree.Path)
 		if err != nil {
 			return report, err
 		}
@@ -111,7 +111,7 @@ func (h Host) Delete(ctx context.Context, dirs ...string) error {
 	_, err := h.call(ctx, request{Operation: remove, Paths: dirs}, nil, nil)
 	// Even after a failure the copies may be gone, and what is forgotten is only sent again.
 	for _, dir := range dirs {
-		err = errors.Join(err, forget(h.State, dir))
+		err = errors.Join(err, forget(h.State(dir), dir))
 	}
 	return err
 }

@@ -36,7 +36,7 @@ func newPair(t *testing.T) *pair {
 	keeper := mirror.Keeper{Files: dir + "/volume/files", State: dir + "/volume/state"}
 	p := &pair{t: t, here: dir + "/host/work", over: keeper.Files + dir + "/host/work", budget: -1}
 	p.tree = mirror.Tree{Path: p.here, Omit: []string{".git"}, Conflicts: dir + "/conflicts"}
-	p.host = mirror.Host{State: dir + "/state", Dial: func(ctx context.Context) (io.ReadWriteCloser, error) {
+	p.host = mirror.Host{State: func(string) string { return dir + "/state" }, Dial: func(ctx context.Context) (io.ReadWriteCloser, error) {
 		near, far := net.Pipe()
 		p.calls++
 		p.serving.Go(func() {
@@ -207,7 +207,7 @@ func TestALostSideDeletesNothing(t *testing.T) {
 		p.sync()
 		volume, _, _ := strings.Cut(p.over, "/files/")
 		p.must(os.RemoveAll(map[string]string{
-			"the copy": p.over, "the volume": volume, "the folder": p.here, "the host's state": p.host.State,
+			"the copy": p.over, "the volume": volume, "the folder": p.here, "the host's state": p.host.State(p.here),
 		}[lose]))
 
 		want := map[string]string{"kept": "1"}

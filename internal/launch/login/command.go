@@ -60,6 +60,7 @@ func (c KeyCommand) Run(ctx context.Context) (map[string]string, error) {
 // own, since an agent outlives the terminal that launched it, and it ends when the route does.
 type Renewer struct {
 	KeyCommand
+	Engine  string
 	Gateway pod.Socket
 	Renewal string
 }
@@ -86,7 +87,8 @@ func (r Renewer) Spawn() error {
 }
 
 // Serve is the renewer's process.
-func (r Renewer) Serve(ctx context.Context, engine pod.Engine) error {
+func (r Renewer) Serve(ctx context.Context, engines pod.Engines) error {
+	engine := engines.Named(r.Engine)
 	gateway := client.Gateway{Dial: func(ctx context.Context) (net.Conn, error) { return engine.Dial(ctx, r.Gateway) }}
 	return gateway.Renew(ctx, r.Renewal, func() policy.Key {
 		headers, err := r.Run(ctx)

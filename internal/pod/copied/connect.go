@@ -158,7 +158,7 @@ func (e *Engine) dialLink(ctx context.Context) (net.Conn, error) {
 
 func (e *Engine) startKeeper(ctx context.Context) error {
 	defer trace.Step(ctx, "start the keeper")()
-	unlock, err := atomicfile.Lock(ctx, filepath.Join(e.runDir(), "keeper.lock"))
+	unlock, err := atomicfile.Lock(ctx, filepath.Join(e.cacheDir(), "keeper.lock"))
 	if err != nil {
 		return err
 	}

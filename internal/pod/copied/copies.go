@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/git-omh/git-omh/internal/file/atomicfile"
 	"github.com/git-omh/git-omh/internal/file/mirror"
@@ -76,7 +77,14 @@ func (e *Engine) host(ctx context.Context) (mirror.Host, error) {
 		}
 		return conn, streams.Send(conn, streams.Call{})
 	}
-	return mirror.Host{State: e.Home.State("engines", volume), Dial: dial}, err
+	// What is known of the cache's copies goes with the cache.
+	state := func(path string) string {
+		if strings.HasPrefix(path, e.Home.Cache+"/") {
+			return filepath.Join(e.cacheDir(), volume, "agreed")
+		}
+		return e.Home.State("engines", volume)
+	}
+	return mirror.Host{State: state, Dial: dial}, err
 }
 
 // Pull brings what the engine's containers have changed in these trees.

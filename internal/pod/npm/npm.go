@@ -70,7 +70,7 @@ func (i Installer) npmInContainer(ctx context.Context, work string, args []strin
 	}
 	container := pod.Container{
 		Name: "install", Image: id, Command: append([]string{"npm"}, args...),
-		WorkDir: "/download", Mounts: []pod.Mount{{Source: work, Target: "/download"}},
+		WorkDir: "/download", Mounts: []pod.Mount{{Source: work, Target: "/download", Mirror: true}},
 		Env: image.ProxyEnv(), HostNetwork: true,
 	}
 	container.Env["HOME"] = "/tmp"
@@ -88,11 +88,11 @@ func (i Installer) npmInContainer(ctx context.Context, work string, args []strin
 	} {
 		if _, err := os.Stat(source); err == nil && filepath.IsAbs(source) {
 			container.Env[name] = "/run/host/" + name
-			container.Mounts = append(container.Mounts, pod.Mount{
-				Source:   source,
-				Target:   container.Env[name],
-				ReadOnly: true,
-			})
+			mount := pod.Mount{Source: source, Target: container.Env[name], ReadOnly: true}
+			if source == npmrc {
+				mount.Secret = "your .npmrc, since this computer has no npm,"
+			}
+			container.Mounts = append(container.Mounts, mount)
 		}
 	}
 	result, err := engine.RunOnce(ctx, container)

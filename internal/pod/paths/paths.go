@@ -50,6 +50,9 @@ const (
 	Servers = "/run/omh/servers"
 )
 
+// Control holds the gateway's control socket, in the gateway's container alone.
+const Control = "/run/omh/control"
+
 // CheckpointRefs is where the pod keeps its checkpoints: trees, under names that sort by time.
 const CheckpointRefs = "refs/omh/checkpoints/"
 

@@ -16,7 +16,7 @@ type Update struct {
 	// Renews is a route's Renewal. The connection then stays open for as long as that route
 	// lasts: the gateway sends a line whenever it wants a new key, and the host answers with a Key.
 	Renews string `json:"renews,omitempty"`
-	// Relays makes the connection the gateway's way to the policy's Relayed targets: it opens a stream for each.
+	// Relays makes the connection the gateway's way to what is Relayed: it opens a stream for each target.
 	Relays bool `json:"relays,omitempty"`
 }
 

@@ -57,8 +57,8 @@ type Policy struct {
 	TrustedHosts []string `json:"trusted_hosts,omitempty"`
 	// Forwards are the HOST:PORT targets that the user listed for raw TCP.
 	Forwards []string `json:"forwards,omitempty"`
-	// Relayed are the HOST:PORT targets that the host dials for a gateway on another machine.
-	Relayed []string `json:"relayed,omitempty"`
+	// Relayed says that the gateway is on another machine, so the host dials the forwards and all that is on loopback.
+	Relayed bool `json:"relayed,omitempty"`
 	// Distant are those of Forwards that are out on the internet, and so are reached through Proxy.
 	Distant []string `json:"distant,omitempty"`
 	Proxy   Proxy    `json:"proxy,omitzero"`
@@ -150,3 +150,6 @@ func under(versions []string, posts ...string) []string {
 	}
 	return endpoints
 }
+
+// IsLoopback reports whether the target is on whichever machine dials it.
+func (t Target) IsLoopback() bool { return t.Host == "localhost" || t.Address().IsLoopback() }

@@ -1,7 +1,6 @@
 package toolchain
 
 import (
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -24,7 +23,7 @@ func IsManager(name string) bool {
 }
 
 // FindManager returns a package manager at an exact version, or else at the known release that fits it best.
-func FindManager(name, version string) Manager {
+func FindManager(name, version, goarch string) Manager {
 	releases := map[string][]string{ // the first is the default
 		"npm":  {"11.19.1", "9.9.4", "10.9.4"},
 		"pnpm": {"10.34.10", "7.33.7", "8.15.9", "9.15.9", "11.29.1", "12.30.1"},
@@ -37,7 +36,7 @@ func FindManager(name, version string) Manager {
 	}
 	majorText, _, _ := strings.Cut(m.Package.Version, ".")
 	major, _ := strconv.Atoi(majorText)
-	arch := map[string]string{"amd64": "x64", "arm64": "arm64"}[runtime.GOARCH]
+	arch := map[string]string{"amd64": "x64", "arm64": "arm64"}[goarch]
 
 	switch {
 	case name == "npm":

@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -32,10 +31,10 @@ type Store struct {
 	Progress func(line string)
 }
 
-// Mise returns the installer's npm package for this machine's processor.
-func Mise() pin.Package {
+// Mise returns the installer's npm package for an architecture.
+func Mise(arch string) pin.Package {
 	const version = "2026.9.15"
-	if runtime.GOARCH == "arm64" {
+	if arch == "arm64" {
 		return pin.Package{Name: "@jdxcode/mise-linux-arm64", Version: version}
 	}
 	return pin.Package{Name: "@jdxcode/mise-linux-x64", Version: version,
@@ -119,7 +118,7 @@ func (s Store) Ensure(
 		}
 		for n, i := range batch {
 			receipts[i] = installed[n]
-			if err := s.keep(requests[i], receipts[i]); err != nil {
+			if err := s.keep(ctx, engine.Copies(), requests[i], receipts[i]); err != nil {
 				return nil, err
 			}
 		}
@@ -141,6 +140,11 @@ func (s Store) install(
 	if err != nil {
 		return nil, err
 	}
+	if copies := engine.Copies(); copies != nil {
+		if err := copies.Delete(ctx, s.staging()); err != nil {
+			return nil, err
+		}
+	}
 	const shared = "/run/omh/installed"
 	workshop.Command = append([]string{paths.Omh, "guest", "installer", paths.Tools, shared}, words...)
 	workshop.Mounts = append(slices.Clone(workshop.Mounts),
@@ -159,7 +163,7 @@ func (s Store) install(
 }
 
 // keep moves a new tool into the store in one step, and then records which request it answers.
-func (s Store) keep(request tool.Request, receipt tool.Receipt) error {
+func (s Store) keep(ctx context.Context, copies pod.Copies, request tool.Request, receipt tool.Receipt) error {
 	if receipt.Failure != "" && !receipt.Absent {
 		return nil
 	}
@@ -167,7 +171,15 @@ func (s Store) keep(request tool.Request, receipt tool.Receipt) error {
 		return fmt.Errorf("the installer was asked for %s, and reports %.80q", request.Name, receipt.Name)
 	}
 	staged, final := filepath.Join(s.staging(), receipt.Folder()), filepath.Join(s.Dir(), receipt.Folder())
-	if info, err := os.Lstat(staged); err == nil && info.IsDir() {
+	if copies != nil && !receipt.Absent {
+		// The tool stays on the engine, and the host has only its receipt.
+		if err := copies.Move(ctx, staged, final); err != nil {
+			return err
+		}
+		if err := atomicfile.WriteJSON(filepath.Join(final, tool.ReceiptFile), receipt, 0o644); err != nil {
+			return err
+		}
+	} else if info, err := os.Lstat(staged); err == nil && info.IsDir() {
 		// The installer found no receipt there, so whatever has that name is a leftover.
 		if err := errors.Join(agentdir.Dir(final).RemoveAll(), os.Rename(staged, final)); err != nil {
 			return err

@@ -29,6 +29,8 @@ type Pruner struct {
 	DryRun   bool
 	// KeptFolders also deletes what removals kept outside git.
 	KeptFolders bool
+	// Engines names those of the settings, which are pruned as well as this computer's.
+	Engines []string
 	// Spare is a session to leave, such as the one that the user stands in.
 	Spare string
 
@@ -52,15 +54,33 @@ func (p *Pruner) Prune(ctx context.Context) ([]Item, error) {
 	if len(sessions) == 0 {
 		p.removeFolder("dependency cache", p.Sessions.CachePath())
 	}
-	engine := p.Sessions.Engine
-	if err := engine.Check(ctx); err != nil {
-		p.Sessions.Notify(notice.New("podman-unavailable", "pods and images are left as they are: %v", err).
-			Hinting("%s", notice.HintOf(err)))
-	} else {
-		p.prunePods(ctx, engine)
-		p.pruneImages(ctx, engine)
+	for _, name := range append([]string{pod.Local}, p.Engines...) {
+		if err := p.pruneEngine(ctx, p.Sessions.Engines.Named(name), len(sessions) == 0); err != nil {
+			where := ""
+			if name != pod.Local {
+				where = " on the engine " + name
+			}
+			p.Sessions.Notify(notice.New("podman-unavailable", "pods and images are left as they are%s: %v", where, err).
+				Hinting("%s", notice.HintOf(err)))
+		}
 	}
 	return p.pruned, p.faults
+}
+
+func (p *Pruner) pruneEngine(ctx context.Context, engine pod.Engine, isUnused bool) error {
+	if err := engine.Check(ctx); err != nil {
+		return err
+	}
+	site, err := pod.SiteOf(ctx, engine, p.Sessions.Home.Cache)
+	if err != nil {
+		return err
+	}
+	p.prunePods(ctx, engine)
+	p.pruneImages(ctx, engine, site)
+	if copies := engine.Copies(); copies != nil {
+		return p.pruneCopies(ctx, copies, site, isUnused)
+	}
+	return nil
 }
 
 // remove reports whether the item is gone, or would be.
@@ -164,12 +184,12 @@ func (p *Pruner) prunePods(ctx context.Context, engine pod.Engine) {
 }
 
 // pruneImages removes the images and tools that no launch has used for a month.
-func (p *Pruner) pruneImages(ctx context.Context, engine pod.Engine) {
+func (p *Pruner) pruneImages(ctx context.Context, engine pod.Engine, site pod.Site) {
 	const month = 30 * 24 * time.Hour
-	for _, dir := range (toolchain.Store{Cache: p.Sessions.Home.Cache}).Stale(month) {
+	for _, dir := range (toolchain.Store{Cache: site.Cache}).Stale(month) {
 		p.remove("tool", filepath.Base(dir), func() error { return toolchain.Remove(dir) })
 	}
-	for _, stale := range (image.Store{Cache: p.Sessions.Home.Cache}).Stale(month) {
+	for _, stale := range (image.Store{Cache: site.Cache}).Stale(month) {
 		p.remove("image", stale.Tag, func() error { return stale.Remove(ctx, engine) })
 	}
 }

@@ -48,8 +48,11 @@ func removeByForce(ctx context.Context, s *session.Session) error {
 		return s.Refresh(ctx) // which says that another omh has removed it
 	}
 	if err := launch.Down(ctx, s); err != nil {
-		s.Store.Notify(notice.New("pod-left", "%s: its pod may still be there: %v", s.Name, err).
-			Hinting("podman pod rm --force %s", s.PodName()))
+		hint := "podman pod rm --force " + s.PodName()
+		if s.IsCopied() {
+			hint = "git omh s prune --removed, once its engine answers"
+		}
+		s.Store.Notify(notice.New("pod-left", "%s: its pod may still be there: %v", s.Name, err).Hinting("%s", hint))
 	}
 	if err := s.Refresh(ctx); err != nil {
 		s.Store.Notify(notice.New("session-broken", "%s is put away as it is: %v", s.Name, err))

@@ -45,6 +45,7 @@ type Order struct {
 	// Origin is where the checkout stood, so that a run which starts late starts from there too.
 	Origin  *launch.Source `json:"origin,omitempty"`
 	Account string         `json:"account,omitempty"`
+	Engine  string         `json:"engine,omitempty"`
 	Model   string         `json:"model,omitempty"`
 
 	// Each run has the whole of each limit. Zero is none, and a nil Budget is that of the settings.

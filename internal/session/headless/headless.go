@@ -136,6 +136,7 @@ func (r *run) begin(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	l.Engine = order.Engine
 	l.Model, l.Budget, l.MaxTokens = order.Model, order.Budget, order.MaxTokens
 	task := order.Tasks[r.taskIndex()]
 	request := launch.Request{

@@ -54,6 +54,7 @@ func Begin(ctx context.Context, l *launch.Launcher, started *launch.Started, ter
 		return notice.Errorf("an older omh started the pod of %s, so it can't run a task or enforce its limits", s.Name).
 			Hinting("git omh s down %s, then try again", s.Name)
 	}
+	s.PullRecords(ctx)
 	log, err := review.GatewayLog(s)
 	if err != nil {
 		return err

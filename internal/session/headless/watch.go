@@ -66,7 +66,11 @@ func (r *run) watch(ctx context.Context) (stop func()) {
 	ctx, cancel := context.WithCancel(ctx)
 	var watching sync.WaitGroup
 	watching.Go(func() {
-		for tick := time.Tick(watchInterval); ; w.look() {
+		interval := watchInterval
+		if r.session.IsCopied() {
+			interval *= 10 // each look is a round trip
+		}
+		for tick := time.Tick(interval); ; w.look(ctx) {
 			select {
 			case <-ctx.Done():
 				return
@@ -77,11 +81,12 @@ func (r *run) watch(ctx context.Context) (stop func()) {
 	return func() {
 		cancel()
 		watching.Wait()
-		w.look()
+		w.look(context.WithoutCancel(ctx))
 	}
 }
 
-func (w *watcher) look() {
+func (w *watcher) look(ctx context.Context) {
+	w.session.PullRecords(ctx)
 	info, err := os.Stat(w.log)
 	if err != nil || info.Size() == w.size {
 		return

@@ -25,6 +25,7 @@ type Facts struct {
 	Path       string        `json:"path"`
 	Checkout   string        `json:"checkout"`
 	Harness    string        `json:"harness"`
+	Engine     string        `json:"engine"`
 	State      session.State `json:"state"`
 	Created    time.Time     `json:"created"`
 	session.Attention
@@ -34,6 +35,7 @@ type Facts struct {
 func Describe(s *session.Session, probe session.Probe) Facts {
 	facts := Facts{
 		Name: s.Name, Branch: s.Branch(), BaseBranch: s.BaseBranch, Path: s.Dir(), Checkout: s.Checkout,
+		Engine:  s.EngineName(),
 		Harness: s.Launch.Harness, State: probe.State(), Created: s.Created, Attention: s.Attention(probe),
 	}
 	if facts.Task == "" {
@@ -120,9 +122,9 @@ func sort(rows []*Row) {
 
 // Everywhere is Of for every repository. One that can't be read is named, and spoils no other.
 func Everywhere(
-	ctx context.Context, h home.Home, engine pod.Engine, notify func(notice.Notice), removed bool,
+	ctx context.Context, h home.Home, engines pod.Engines, notify func(notice.Notice), removed bool,
 ) ([]*Row, error) {
-	stores, err := session.Stores(h, engine, notify)
+	stores, err := session.Stores(h, engines, notify)
 	if err != nil {
 		return nil, err
 	}

@@ -61,7 +61,24 @@ func follow(ctx context.Context, s *session.Session) {
 	if last.Attention.MidTurn() {
 		f.mourn(ctx)
 	}
+	if s.IsAway() {
+		f.awaitEngine(ctx)
+	}
 	time.Sleep(time.Until(began.Add(pace))) // a socket that only accepts would be followed again at once
+}
+
+// awaitEngine returns when the pod answers again, or is known to be down and its last changes have been pulled.
+func (f *follower) awaitEngine(ctx context.Context) {
+	for pause := pace; ctx.Err() == nil && f.reread(f.session.Store) != nil; pause = min(2*pause, 30*pace) {
+		switch f.session.Probe(ctx).Pod {
+		case pod.Up:
+			return
+		case pod.Down:
+			f.importCommits(ctx)
+			return
+		}
+		time.Sleep(pause)
+	}
 }
 
 // announcedFile lives as long as the pod, so that a second watcher doesn't repeat the first.
@@ -97,6 +114,7 @@ func (f *follower) react(ctx context.Context, probe session.Probe) bool {
 
 // mourn tells of a pod that has gone in the middle of a turn, unless the user stopped it.
 func (f *follower) mourn(ctx context.Context) {
+	f.session.PullRecords(ctx)
 	down := session.Probe{Pod: pod.Down}
 	reported := f.session.Reported(down)
 	if !reported.News || reported.Need != wire.Failing {

@@ -19,21 +19,21 @@ import (
 )
 
 type watcher struct {
-	home   home.Home
-	engine pod.Engine
+	home    home.Home
+	engines pod.Engines
 	// followed holds the name of each pod that has a follower, which sends it to left when it ends.
 	followed map[string]bool
 	left     chan string
 }
 
 // Run watches until no pod is left. If another watcher runs, it leaves the work to that one.
-func Run(ctx context.Context, h home.Home, engine pod.Engine) error {
+func Run(ctx context.Context, h home.Home, engines pod.Engines) error {
 	unlock, alone, err := takeOver(ctx, h)
 	if !alone {
 		return err
 	}
 	defer unlock()
-	w := &watcher{home: h, engine: engine, followed: map[string]bool{}, left: make(chan string)}
+	w := &watcher{home: h, engines: engines, followed: map[string]bool{}, left: make(chan string)}
 	// A launch may have found the socket just before it closed, so there is one more look afterwards.
 	for w.scan(ctx); len(w.followed) > 0 && ctx.Err() == nil; w.scan(ctx) {
 		if err := w.serve(ctx); err != nil {
@@ -98,20 +98,30 @@ func relayWakes(listener net.Listener, woken chan<- struct{}) {
 	}
 }
 
+// mayRun also holds for a pod on an engine that is out of reach, as when the laptop has just woken.
+func mayRun(ctx context.Context, s *session.Session) bool {
+	if s.IsCopied() {
+		return s.Probe(ctx).Pod != pod.Down
+	}
+	conn, err := s.Supervisor().Dial(ctx)
+	if err == nil {
+		_ = conn.Close()
+	}
+	return err == nil
+}
+
 // scan starts a follower for each pod that answers and has none. Records that can't be read are s ls's to name.
 func (w *watcher) scan(ctx context.Context) {
-	stores, _ := session.Stores(w.home, w.engine, func(notice.Notice) {})
+	stores, _ := session.Stores(w.home, w.engines, func(notice.Notice) {})
 	for _, store := range stores {
 		sessions, _ := store.All()
 		for _, s := range sessions {
 			if s.Phase != session.Ready || w.followed[s.PodName()] {
 				continue
 			}
-			conn, err := s.Supervisor().Dial(ctx)
-			if err != nil {
+			if !mayRun(ctx, s) {
 				continue
 			}
-			_ = conn.Close()
 			w.followed[s.PodName()] = true
 			go func() {
 				follow(ctx, s)

@@ -21,7 +21,7 @@ import (
 // Options are what a board is given.
 type Options struct {
 	Home    home.Home
-	Engine  pod.Engine
+	Engines pod.Engines
 	In, Out *os.File
 	// Omh is the program that carries out the keys.
 	Omh string
@@ -35,7 +35,7 @@ type Options struct {
 func Run(ctx context.Context, options Options) ([]notice.Notice, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	b := &board{Options: options, ctx: ctx, feed: newFeed(options.Home, options.Engine), busy: map[string]string{}}
+	b := &board{Options: options, ctx: ctx, feed: newFeed(options.Home, options.Engines), busy: map[string]string{}}
 	_, err := tea.NewProgram(b, tea.WithContext(ctx), tea.WithInput(options.In), tea.WithOutput(options.Out)).Run()
 	if ctx.Err() != nil || errors.Is(err, tea.ErrInterrupted) {
 		err = nil

@@ -54,8 +54,8 @@ const pulseInterval = 500 * time.Millisecond
 
 // A feed takes snapshots: soon after a sign of change, and otherwise so seldom that they cost next to nothing.
 type feed struct {
-	home   home.Home
-	engine pod.Engine
+	home    home.Home
+	engines pod.Engines
 	// poked asks for a snapshot at once.
 	poked chan struct{}
 
@@ -67,8 +67,8 @@ type feed struct {
 	earliest, latest time.Time
 }
 
-func newFeed(h home.Home, engine pod.Engine) *feed {
-	return &feed{home: h, engine: engine, poked: make(chan struct{}, 1)}
+func newFeed(h home.Home, engines pod.Engines) *feed {
+	return &feed{home: h, engines: engines, poked: make(chan struct{}, 1)}
 }
 
 func (f *feed) poke() {
@@ -125,7 +125,7 @@ func (f *feed) take(ctx context.Context) (taken snapshot) {
 		defer mutex.Unlock()
 		taken.notices = append(taken.notices, n)
 	}
-	rows, err := overview.Everywhere(ctx, f.home, f.engine, notify, false)
+	rows, err := overview.Everywhere(ctx, f.home, f.engines, notify, false)
 	taken.err = err
 	for _, row := range rows {
 		e := &entry{Row: row}

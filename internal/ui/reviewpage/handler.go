@@ -88,7 +88,7 @@ func endpoint[T any](p *page, answer func(*http.Request, *session.Session) (T, e
 	return func(w http.ResponseWriter, r *http.Request) {
 		var result reply
 		var mutex sync.Mutex
-		store := &session.Store{Home: p.Sessions.Home, Repo: p.Sessions.Repo, Engine: p.Sessions.Engine}
+		store := &session.Store{Home: p.Sessions.Home, Repo: p.Sessions.Repo, Engines: p.Sessions.Engines}
 		store.ID = p.Sessions.ID
 		store.Notify = func(n notice.Notice) {
 			mutex.Lock()

@@ -7,7 +7,6 @@ import (
 	"context"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -40,6 +39,9 @@ func InPod() graph.Places {
 	}
 }
 
+// KeptInPod lists what a pod with a copy of the overlay makes for itself. The host sends it only the base.
+func KeptInPod() []string { return []string{store.Tree, "ready", "lock"} }
+
 // OfCheckout returns the host's places for the checkout's graph.
 func OfCheckout(sessions *session.Store) graph.Places {
 	return graph.Places{Project: sessions.Repo.Root, Shared: sessions.CachePath("graph", "shared")}
@@ -62,8 +64,6 @@ type Indexer struct {
 	// Images builds omh's own image on BaseImage, if it must. Its Progress is the indexer's too.
 	Images    image.Store
 	BaseImage string
-	// Binary is the Linux build of omh.
-	Binary string
 }
 
 // Update indexes the checkout, unless nothing has changed. It returns the number of source files.
@@ -82,7 +82,7 @@ func (x Indexer) Update(ctx context.Context) (files int, err error) {
 		return files, err
 	}
 	x.Images.Progress("indexing " + notice.Count(files, "source file"))
-	_, err = x.run(ctx, []pod.Mount{{Source: places.Shared, Target: SharedInPod}}, "index")
+	_, err = x.run(ctx, []pod.Mount{{Source: places.Shared, Target: SharedInPod, Mirror: true}}, "index")
 	return files, err
 }
 
@@ -101,16 +101,27 @@ func (x Indexer) run(ctx context.Context, mounts []pod.Mount, args ...string) (s
 
 // runOn mounts the project at its own path, which is where a linked worktree's git directory expects it.
 func (x Indexer) runOn(ctx context.Context, project string, mounts []pod.Mount, args ...string) (string, error) {
-	engine := x.Sessions.Engine
+	// The checkout has files that no session gets, so it never goes to another computer.
+	engine := x.Sessions.Engines.Named(pod.Local)
 	if err := engine.Check(ctx); err != nil {
 		return "", err
 	}
-	images, err := x.Images.Ensure(ctx, engine, image.Spec{Base: x.BaseImage})
+	site, err := pod.SiteOf(ctx, engine, x.Images.Cache)
+	if err != nil {
+		return "", err
+	}
+	binary, err := pod.GuestBinary(site.Arch)
+	if err != nil {
+		return "", err
+	}
+	built := x.Images
+	built.Cache = site.Cache
+	images, err := built.Ensure(ctx, engine, image.Spec{Base: x.BaseImage})
 	if err != nil {
 		return "", err
 	}
 	parser, err := astgrep.Ensure(ctx, npm.Installer{Cache: x.Images.Cache, Progress: x.Images.Progress,
-		Image: func(context.Context) (pod.Engine, string, error) { return engine, images.Own.ID, nil }}, runtime.GOARCH)
+		Image: func(context.Context) (pod.Engine, string, error) { return engine, images.Own.ID, nil }}, site.Arch)
 	if err != nil {
 		return "", err
 	}
@@ -122,8 +133,8 @@ func (x Indexer) runOn(ctx context.Context, project string, mounts []pod.Mount, 
 		Env:     map[string]string{"HOME": OverlayInPod},
 		Command: append([]string{"nice", paths.Omh, "guest", "graph"}, args...),
 		Mounts: append(mounts,
-			pod.Mount{Source: places.Project, Target: places.Project, ReadOnly: true},
-			pod.Mount{Source: x.Binary, Target: paths.Omh, ReadOnly: true},
+			pod.Mount{Source: places.Project, Target: places.Project, ReadOnly: true, SkipIgnored: true},
+			pod.Mount{Source: binary, Target: paths.Omh, ReadOnly: true},
 			pod.Mount{Source: filepath.Dir(parser), Target: ParserInPod, ReadOnly: true}),
 	}
 	if !slices.ContainsFunc(mounts, func(m pod.Mount) bool { return m.Target == OverlayInPod }) {

@@ -164,7 +164,7 @@ func (x Indexer) CatchUp(ctx context.Context, s *session.Session) error {
 	places := OfSession(s)
 	_, err := x.runOn(ctx, places.Project, []pod.Mount{
 		{Source: places.Shared, Target: SharedInPod, ReadOnly: true},
-		{Source: places.Overlay, Target: OverlayInPod},
+		{Source: places.Overlay, Target: OverlayInPod, Mirror: true},
 	}, "query", "index_repository")
 	return err
 }

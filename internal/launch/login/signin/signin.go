@@ -22,7 +22,7 @@ import (
 // A Flow is one login.
 type Flow struct {
 	Home    home.Home
-	Engine  pod.Engine
+	Engines pod.Engines
 	Adapter *adapters.Adapter
 	// Settings are the personal ones: no repository has a say in a login.
 	Settings *settings.Settings
@@ -35,7 +35,7 @@ type Flow struct {
 // Run lets the user log in, and returns the file that the harness wrote. A harness that prints a token leaves none.
 func (f Flow) Run(ctx context.Context) (secret []byte, err error) {
 	spec := f.Adapter.Login
-	place, err := scratch.New(ctx, f.Home, f.Engine, f.Adapter.LoggedIn(), nil, f.Progress)
+	place, err := scratch.New(ctx, f.Home, f.Engines, pod.Local, f.Adapter.LoggedIn(), nil, f.Progress)
 	if err != nil {
 		return nil, err
 	}

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/git-omh/git-omh/internal/pod/policy"
 	"github.com/git-omh/git-omh/internal/pod/streams"
 )
 
@@ -60,16 +61,16 @@ func (h *hostLinks) dial(ctx context.Context, address string) (net.Conn, error) 
 	return stream, nil
 }
 
-func (g *gateway) isRelayed(address string) bool {
+func (g *gateway) isRelayed() bool {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	return g.regime != nil && slices.Contains(g.regime.pushed.Relayed, address)
+	return g.regime != nil && g.regime.pushed.Relayed
 }
 
-// dialChosen connects to an address that the user chose: a route's upstream, a forward or their proxy.
+// dialChosen connects to an address that the user chose: a route's upstream, or their proxy.
 func (g *gateway) dialChosen(ctx context.Context, network, address string) (net.Conn, error) {
-	if g.isRelayed(address) {
-		return g.host.dial(ctx, address)
+	if target, err := policy.ParseTarget(address); err == nil && target.IsLoopback() && g.isRelayed() {
+		return g.host.dial(ctx, target.String())
 	}
 	return g.dial(ctx, network, address)
 }

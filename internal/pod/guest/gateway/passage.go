@@ -40,13 +40,13 @@ func (g *gateway) findWay(
 	admitAddress func(policy.Target, netip.Addr, []netip.Addr) error,
 ) (*passage, error) {
 	way, wait := &passage{target: t}, dialTimeout
-	if g.isRelayed(t.String()) {
-		return &passage{target: t, relayed: true}, nil
-	}
 	forwarded := slices.Contains(r.Forwards, t)
 	if !forwarded || slices.Contains(r.Distant, t) {
 		way.proxy, _ = r.ProxyFor(&url.URL{Scheme: "https", Host: t.String()}) // it fails only under CGI
+	} else if g.isRelayed() {
+		return &passage{target: t, relayed: true}, nil
 	}
+	way.relayed = t.IsLoopback() && g.isRelayed()
 	if way.proxy != nil && forwarded {
 		return way, nil // it is allowed wherever it leads, so there is no address to check
 	}

@@ -1,0 +1,61 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+
+	"github.com/git-omh/git-omh/internal/file/mirror"
+	"github.com/git-omh/git-omh/internal/notice"
+)
+
+// copiedDirs hold all that an engine has of this session alone.
+func (s *Session) copiedDirs() []string { return []string{s.Dir(), s.StatePath(), s.RunPath()} }
+
+// pullAll also brings what a pull leaves on the engine, such as ignored files, for a removal to keep.
+func (s *Session) pullAll(ctx context.Context) {
+	if !s.HasCopies() || s.behind != nil {
+		return
+	}
+	trees := append(s.treesAt(), mirror.Tree{Path: s.StatePath(ServiceData)})
+	for i := range trees {
+		trees[i].GitDir, trees[i].Defer = "", nil
+		if trees[i].Leave != nil {
+			trees[i].Leave = homeCaches()
+		}
+	}
+	_ = s.pullTrees(ctx, trees...) // s.behind has it
+}
+
+// leaveEngine deletes the engine's copies if the host has all that is in them, and otherwise says that they stay.
+func (s *Session) leaveEngine(ctx context.Context) {
+	if !s.HasCopies() || s.behind == nil && s.uncopied == nil && !s.IsAway() && s.dropCopies(ctx) == nil {
+		return
+	}
+	s.notify(notice.New("copies-left", "its files stay on the engine %s too, which may have later work", s.EngineName()).
+		Hinting("git omh s restore %s goes on with it; git omh s prune --removed deletes it", s.Name))
+}
+
+// dropCopies removes the session's pod and files from its engine.
+func (s *Session) dropCopies(ctx context.Context) error {
+	if !s.HasCopies() {
+		return nil
+	}
+	var err error
+	if s.IsAway() {
+		err = s.Engine().RemovePod(ctx, s.PodName())
+	}
+	if err == nil {
+		err = s.Engine().Copies().Delete(ctx, s.copiedDirs()...)
+	}
+	if err != nil {
+		return fmt.Errorf("delete %s from the engine %s: %w", s.Name, s.EngineName(), err)
+	}
+	if err := os.Remove(s.awayFile()); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	s.Mirror.Delivered, s.Mirror.Folders = "", nil
+	return s.Save()
+}
