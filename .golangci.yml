@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [latest]
+  build-tags: [remote, latest]
 linters:
   default: standard
   enable:

@@ -10,7 +10,7 @@ AS_USER := -exec "'$(CURDIR)/scripts/as-user'"
 export OMH_TEST_BINARY := $(CURDIR)/bin/git-omh
 export OMH_TEST_RELEASED := $(CURDIR)/bin/released/git-omh
 
-.PHONY: build build-race share install dist manual setup test test-quick test-latest test-race lint demo bench fuzz
+.PHONY: build build-race share install dist manual setup test test-quick test-latest test-race test-remote lint demo bench fuzz
 
 build:
 	go build -ldflags '-s -w' -o bin/git-omh ./cmd/git-omh
@@ -63,6 +63,11 @@ test-quick: build
 test-latest: build
 	scripts/test-latest ./podman ./gitops ./internal/dev/demo
 	scripts/test-latest ./cmd/git-omh -run 'TestLatest|TestSessions|TestLaunch|TestClaudeOnATerminal|TestPodmanDying' -skip '/git_off'
+
+# As root: sessions on a second user's Podman, over an sshd on loopback.
+test-remote: build
+	scripts/with-engine go test -tags remote $(AS_USER) -timeout 15m ./cmd/git-omh ./internal/session \
+		-run '^(TestRemote.*|TestSessions|TestSessionsShareAServersLogin|TestClaudeOnATerminal)$$' $(ARGS)
 
 # The packages whose own code runs side by side, and then the binary itself.
 RACY := ./gitops ./internal/pod/client ./internal/pod/guest/gateway ./internal/pod/guest/mcpbridge ./internal/feature/memory

@@ -37,6 +37,8 @@ type commands = map[string]func(ts *testscript.TestScript, negated bool, args []
 //	heard              print the model's last request as text
 //	results            print the tool results in it
 //	serve NAME         start a web server on loopback that echoes headers, and put its HOST:PORT into a variable
+//
+// The condition [copied] holds under make test-remote, where the pods are a second user's.
 func runScripts(t *testing.T, folder string, extra commands) {
 	t.Parallel()
 	shared := append(podtest.Env(t), "PATH="+filepath.Dir(podtest.Binary(t))+":"+os.Getenv("PATH"))
@@ -56,6 +58,12 @@ func runScripts(t *testing.T, folder string, extra commands) {
 	maps.Copy(all, extra)
 	testscript.Run(t, testscript.Params{
 		Dir: filepath.Join("testdata", folder), Cmds: all, RequireExplicitExec: true,
+		Condition: func(name string) (bool, error) {
+			if name != "copied" {
+				return false, fmt.Errorf("there is no condition %q", name)
+			}
+			return os.Getenv(tryout.EngineVariable) != "", nil
+		},
 		Setup: func(env *testscript.Env) error {
 			home := filepath.Join(env.WorkDir, "home")
 			env.Vars = append(env.Vars, shared...)

@@ -83,11 +83,11 @@ func (c *launchCmd) Run(env *Env) error {
 	if started.Rejoining {
 		verb = "is already running"
 	}
-	where := started.Session.Name
+	where := fmt.Sprintf("in %s, on the branch %s", started.Session.Name, started.Session.Branch())
 	if engine := started.Session.EngineName(); engine != pod.Local {
-		where += " at " + engine
+		where += ", at the engine " + engine
 	}
-	env.say(green, fmt.Sprintf("%s %s in %s, on the branch %s", adapter.Title, verb, where, started.Session.Branch()))
+	env.say(green, fmt.Sprintf("%s %s %s", adapter.Title, verb, where))
 	// From here on an interrupt is the harness's to handle.
 	exit, err := started.Run(context.WithoutCancel(env.Ctx), env.Streams())
 	if err == nil && exit != 0 {

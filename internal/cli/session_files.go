@@ -51,6 +51,9 @@ func (c *cpCmd) Run(env *Env) error {
 	r := cpReport{Session: s.Name, Direction: either(inward, "in", "out")}
 	if inward {
 		r.Paths, err = job.In(env.Ctx)
+		if err == nil && s.IsCopied() {
+			err = launch.Collect(env.Ctx, s)
+		}
 	} else {
 		r.Paths, err = job.Out(env.Ctx)
 	}

@@ -40,13 +40,10 @@ func (l *Launcher) pushPolicy(ctx context.Context, s *session.Session, preview *
 	next := l.networkPolicy(preview.models.hosts, m)
 	next.Limits = l.limits(s)
 	next.Routes = slices.Concat(preview.models.routes, preview.servers.routes, preview.servers.also, l.forgeRoutes(ctx))
-	if err := l.lendServerLogins(ctx, next.Routes, preview.servers); err != nil {
-		return err
-	}
 	if err := s.Gateway().Push(ctx, next); err != nil {
 		return err
 	}
-	if err := l.relay(ctx, s, next, m); err != nil {
+	if err := l.relay(ctx, s, next, preview.servers, m); err != nil {
 		return err
 	}
 	return l.posture(s, preview.models, preview.servers, m.registries.Reached()).keep(s)

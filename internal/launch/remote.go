@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"maps"
-	"net/http"
 	"net/url"
 	"path/filepath"
 	"slices"
@@ -14,7 +12,6 @@ import (
 	"github.com/git-omh/git-omh/internal/feature/graph/indexer"
 	"github.com/git-omh/git-omh/internal/notice"
 	"github.com/git-omh/git-omh/internal/pod"
-	"github.com/git-omh/git-omh/internal/pod/grant"
 	"github.com/git-omh/git-omh/internal/pod/paths"
 	"github.com/git-omh/git-omh/internal/pod/policy"
 	"github.com/git-omh/git-omh/internal/session"
@@ -79,42 +76,16 @@ func isTooLarge(dir string) bool {
 	return err != nil
 }
 
-// serverLoginMounts are none on another computer, whose disk must not have the logins.
+// serverLoginMounts are none on an engine that copies, whose gateway asks the host for each token.
 func (p podSpec) serverLoginMounts() []pod.Mount {
-	if !p.site().Nearby {
+	if p.session.IsCopied() {
 		return nil
 	}
 	return p.preview.servers.mounts
 }
 
-// lendServerLogins gives a gateway on another computer each login's access token, which it can't refresh.
-func (l *Launcher) lendServerLogins(ctx context.Context, routes []policy.Route, placed servers) error {
-	if l.site().Nearby {
-		return nil
-	}
-	for i, route := range routes {
-		routes[i].Login = ""
-		at := slices.IndexFunc(placed.mounts, func(m pod.Mount) bool { return m.Target == route.Login })
-		if at < 0 || !grant.Dir(placed.mounts[at].Source).Exists() {
-			continue
-		}
-		token, err := grant.Dir(placed.mounts[at].Source).AccessToken(ctx, http.DefaultTransport, "")
-		if err != nil {
-			l.User.Notify(notice.New("server-login", "the login of the server %s can't be used: %v", route.Server, err).
-				Hinting("%s", notice.Command("git", "omh", "auth", "mcp", route.Server)))
-			continue
-		}
-		routes[i].Headers = map[string]string{"Authorization": "Bearer " + token}
-		maps.Copy(routes[i].Headers, route.Headers)
-		l.User.Notify(notice.New("login-not-renewed",
-			"on the engine %s, the login of the server %s lasts only until its token expires", l.engineName(), route.Server).
-			Hinting("launch again to renew it"))
-	}
-	return ctx.Err()
-}
-
 // relay has the host dial what a gateway on another machine can't: the forwards, and all that is on loopback.
-func (l *Launcher) relay(ctx context.Context, s *session.Session, next policy.Policy, m machine) error {
+func (l *Launcher) relay(ctx context.Context, s *session.Session, next policy.Policy, placed servers, m machine) error {
 	if !next.Relayed {
 		return nil
 	}
@@ -136,10 +107,20 @@ func (l *Launcher) relay(ctx context.Context, s *session.Session, next policy.Po
 		}
 	}
 
-	targets = slices.Compact(slices.Sorted(slices.Values(targets)))
-	if len(targets) > 0 && !l.site().Nearby {
-		l.User.Notify(notice.New("relayed", "relayed from this computer, and so reached only while it is connected: %s",
-			notice.Some(targets, 5)))
+	relay := pod.Relay{Control: s.ControlSocket(), Logins: map[string]string{}}
+	relay.Targets = slices.Compact(slices.Sorted(slices.Values(targets)))
+	for _, mount := range placed.mounts {
+		relay.Logins[mount.Target] = mount.Source
 	}
-	return l.engine().Copies().Relay(ctx, s.ControlSocket(), targets)
+	named := slices.Clone(relay.Targets)
+	for _, route := range placed.routes {
+		if route.Login != "" {
+			named = append(named, "the login of the server "+route.Server)
+		}
+	}
+	if len(named) > 0 && !l.site().Nearby {
+		l.User.Notify(notice.New("relayed", "relayed from this computer, and so reached only while it is connected: %s",
+			notice.Some(named, 5)))
+	}
+	return l.engine().Copies().Relay(ctx, relay)
 }

@@ -79,7 +79,7 @@ func (l *Launcher) placeServers(selected []compose.Server) servers {
 func (s *servers) addRemote(server compose.Server, route policy.Route, secret bool, dir grant.Dir) {
 	if login.TakesLogin(server) {
 		route.Login = path.Join(loginsInGateway, route.Name)
-		s.mounts = append(s.mounts, pod.Mount{Source: string(dir), Target: route.Login, Mirror: true})
+		s.mounts = append(s.mounts, pod.Mount{Source: string(dir), Target: route.Login})
 	}
 	if secret || len(server.Headers) > 0 || dir.Exists() {
 		s.withheld = append(s.withheld, "the credentials of the server "+server.Name)

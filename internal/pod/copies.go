@@ -20,8 +20,17 @@ type Copies interface {
 	Delete(ctx context.Context, dirs ...string) error
 	// List returns the names in the copy of a folder.
 	List(ctx context.Context, dir string) ([]string, error)
-	// Relay lets a pod's gateway reach these HOST:PORT targets from the host, for as long as the host is connected.
-	Relay(ctx context.Context, control Socket, targets []string) error
+	// Relay serves a pod's gateway from the host, whenever that is connected.
+	Relay(ctx context.Context, relay Relay) error
+}
+
+// A Relay is all that one gateway may ask of the host.
+type Relay struct {
+	Control Socket `json:"control"`
+	// Targets are what the host dials for it, as HOST:PORT.
+	Targets []string `json:"targets"`
+	// Logins maps a route's Login to the folder on the host from which it gets access tokens.
+	Logins map[string]string `json:"logins"`
 }
 
 // A Site is what the host must know of an engine to prepare a pod for it.

@@ -14,7 +14,7 @@ import (
 // copiedDirs hold all that an engine has of this session alone.
 func (s *Session) copiedDirs() []string { return []string{s.Dir(), s.StatePath(), s.RunPath()} }
 
-// pullAll also brings what a pull leaves on the engine, such as ignored files, for a removal to keep.
+// pullAll also brings what a pull leaves on the engine, such as ignored files, for a removal or a fork to keep.
 func (s *Session) pullAll(ctx context.Context) {
 	if !s.HasCopies() || s.behind != nil {
 		return

@@ -15,6 +15,7 @@ import (
 // Copy makes a session that goes on from where s stands: it has the same base, commits, files
 // and conversations, and a branch and a home of its own. The caller has opened s.
 func (s *Session) Copy(ctx context.Context, name string) (*Session, error) {
+	s.pullAll(ctx)
 	files, err := s.quietFiles(ctx)
 	if err != nil {
 		return nil, err

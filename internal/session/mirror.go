@@ -109,9 +109,15 @@ func (s *Session) pull(ctx context.Context) error {
 		return nil
 	}
 	s.pulledAt, s.uncopied = s.Probe(ctx), nil
+	hadFiles := s.HasFiles()
 	if err := s.pullTrees(ctx, s.treesAt()...); err != nil && ctx.Err() == nil {
 		s.notify(notice.New("out-of-reach", "this is how it was last seen, since the engine %s is out of reach",
 			s.EngineName()).Showing(err.Error()).Hinting("%s", notice.HintOf(s.behind)))
+	}
+	if !hadFiles && s.behind != nil {
+		return s.behind // files made again from a checkpoint would pass for the user's edits
+	} else if !hadFiles && s.HasFiles() {
+		s.notify(notice.New("repaired", "the worktree had been deleted, and is made again from the engine's copy"))
 	}
 	if s.behind == nil && s.pulledAt.Pod == pod.Down {
 		if s.pullIndex(ctx); s.behind == nil && s.uncopied == nil {

@@ -28,6 +28,10 @@ var (
 // Each write is a line that occurs nowhere else, so it can be looked for afterwards.
 func TestNoSequenceLosesWork(t *testing.T) {
 	t.Parallel()
+	playSequences(t, newModel)
+}
+
+func playSequences(t *testing.T, newModel func(*testing.T) *model) {
 	count := *sequences
 	if testing.Short() {
 		count = 1
@@ -127,6 +131,7 @@ func moves() *rapid.Generator[move] {
 // A model is a world, with every line that has been written in it.
 type model struct {
 	*world
+	pods  pods
 	lines int
 	// alive are the lines that nobody has knowingly discarded, and onBase those that colleagues have committed.
 	alive, onBase []string
@@ -134,12 +139,49 @@ type model struct {
 	stagedOnly bool
 }
 
-func newModel(t *testing.T) *model {
+// pods stands for where the agents work.
+type pods interface {
+	// launch makes a session, or resumes it.
+	launch(name string) error
+	// turn runs a script of the agent's, and takes the checkpoint that ends a turn.
+	turn(s *session.Session, env []string, script string) error
+	// look runs a script that only reads, once the host and the pod have each other's changes.
+	look(s *session.Session, script string) string
+}
+
+// sharedPods has the agent's git run on the host, on the very files that a local pod would mount.
+type sharedPods struct{ *world }
+
+func (p sharedPods) launch(name string) error {
+	if p.sessions[name] != nil {
+		return p.resume(name)
+	}
+	p.start(name)
+	return nil
+}
+
+func (p sharedPods) turn(s *session.Session, env []string, script string) error {
+	_, err := p.try(s.Dir(), append(env, p.podEnv(s)...), script)
+	_ = p.endTurn(s) // a conflict leaves no checkpoint
+	return err
+}
+
+func (p sharedPods) look(*session.Session, string) string { return "" }
+
+func modelWorld(t *testing.T) *world {
 	text := "1\n2\n3\n4\n"
-	m := &model{world: newWorld(t, testrepos.Files{"a": text, "b": text, "d/c": text, ".gitignore": "*.log\n"})}
-	m.start("one")
-	m.start("two")
-	return m
+	return newWorld(t, testrepos.Files{"a": text, "b": text, "d/c": text, ".gitignore": "*.log\n"})
+}
+
+func newModel(t *testing.T) *model {
+	w := modelWorld(t)
+	return startModel(w, sharedPods{w})
+}
+
+func startModel(w *world, p pods) *model {
+	w.must(p.launch("one"))
+	w.must(p.launch("two"))
+	return &model{world: w, pods: p}
 }
 
 func (m *model) newLine() string {
@@ -156,11 +198,8 @@ func (m *model) play(next move) {
 	dir, line := s.Dir(), m.newLine()
 	script := scripts()[next.Actor][next.Action]
 	env := []string{"FILE=" + next.File, "LINE=" + line}
-	switch next.Actor {
-	case "colleague":
+	if next.Actor == "colleague" {
 		dir = m.repo
-	case "agent":
-		env = append(env, m.podEnv(s)...)
 	}
 	if _, err := os.Stat(dir); err != nil {
 		return // the session has been removed
@@ -177,7 +216,16 @@ func (m *model) play(next move) {
 	if next.Action == "stash" {
 		filesBefore = m.sh(dir, tracked)
 	}
-	_, err := m.try(dir, env, script) // git may refuse, as it would a person
+	var err error // git may refuse, as it would a person
+	if next.Actor == "agent" {
+		err = m.pods.turn(s, env, script)
+	} else {
+		_, err = m.try(dir, env, script)
+	}
+	var after string
+	if discards {
+		after = m.everything()
+	}
 	if next.Action == "stash" {
 		// One side's git can take the other's merge for an edit, and a stash then reverts it in plain sight.
 		filesAfter := m.sh(dir, tracked)
@@ -185,11 +233,7 @@ func (m *model) play(next move) {
 			return strings.Contains(filesBefore, line) && !strings.Contains(filesAfter, line)
 		})
 	}
-	if next.Actor == "agent" {
-		_ = m.endTurn(s)
-	}
 	if discards {
-		after := m.everything()
 		m.alive = slices.DeleteFunc(m.alive, func(line string) bool {
 			return strings.Contains(before, line) && !strings.Contains(after, line)
 		})
@@ -206,7 +250,7 @@ func (m *model) play(next move) {
 
 func (m *model) runVerb(next move, s *session.Session) {
 	if next.Action == "launch" {
-		_ = m.resume(next.Session) // it may have been removed
+		_ = m.pods.launch(next.Session) // it may have been removed
 		return
 	}
 	args := strings.Fields(next.Action)
@@ -234,6 +278,9 @@ func (m *model) everything() string {
 	const reachable = `{ git rev-list --objects --no-object-names --all --indexed-objects $(git rev-list -g refs/stash -- 2>&-) |
 		git cat-file --batch; } 2>/dev/null | grep -a '^line' || true`
 	var all strings.Builder
+	for _, s := range m.sessions {
+		all.WriteString(m.pods.look(s, "grep -rh ^line . || true; "+reachable))
+	}
 	all.WriteString(m.sh(m.repo, reachable))
 	for _, s := range m.sessions {
 		out, err := m.try(m.top, []string{m.podEnv(s)[0], m.podEnv(s)[2]}, reachable)
@@ -241,7 +288,8 @@ func (m *model) everything() string {
 		all.WriteString(out)
 	}
 	for _, dir := range []string{m.repo, m.sessions["one"].Dir(), m.sessions["two"].Dir(),
-		m.sessions["one"].StatePath("worktree"), m.sessions["two"].StatePath("worktree")} {
+		m.sessions["one"].StatePath("worktree"), m.sessions["two"].StatePath("worktree"),
+		m.sessions["one"].StatePath("conflicts"), m.sessions["two"].StatePath("conflicts")} {
 		_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
 			if err == nil && entry.Name() == ".git" && entry.IsDir() {
 				return fs.SkipDir

@@ -20,6 +20,7 @@ import (
 	"github.com/git-omh/git-omh/internal/file/agentdir"
 	"github.com/git-omh/git-omh/internal/notice"
 	"github.com/git-omh/git-omh/internal/pod"
+	"github.com/git-omh/git-omh/internal/pod/guest"
 	"github.com/git-omh/git-omh/internal/pod/guest/checkpoint"
 	"github.com/git-omh/git-omh/internal/session"
 	"github.com/git-omh/git-omh/internal/workspace/home"
@@ -40,7 +41,13 @@ const (
 	faultLock = "OMH_TEST_FAULT_LOCK"
 )
 
+// outerEnv is what the test binary was started with.
+var outerEnv []string
+
 func TestMain(m *testing.M) {
+	if len(os.Args) > 2 && os.Args[1] == "guest" {
+		os.Exit(guest.Main(os.Args[2], os.Args[3:]))
+	}
 	if os.Getenv(asOmh) != "" {
 		if at, err := strconv.ParseInt(os.Getenv(faultAt), 10, 64); err == nil {
 			slog.SetDefault(slog.New(&faulter{at: at}))
@@ -52,6 +59,7 @@ func TestMain(m *testing.M) {
 		err = testrepos.Files{".gitconfig": testrepos.GitConfig}.Write(home)
 	}
 	path := os.Getenv("PATH")
+	outerEnv = os.Environ()
 	os.Clearenv()
 	err = errors.Join(err, os.Setenv("HOME", home), os.Setenv("PATH", path), os.Setenv("GIT_CONFIG_NOSYSTEM", "1"))
 	if err != nil {
@@ -116,6 +124,8 @@ type world struct {
 	t         tester
 	top, repo string
 	sessions  map[string]*session.Session
+	// env is added to omh's.
+	env []string
 }
 
 func newWorld(t tester, files testrepos.Files) *world {
@@ -183,7 +193,7 @@ func (w *world) omh(env []string, args ...string) (string, error) {
 		"OMH_HOME=" + filepath.Join(w.top, "omh"),
 		"XDG_CACHE_HOME=" + filepath.Join(w.top, "cache"),
 		"CONTAINER_HOST=unix://" + filepath.Join(w.top, "no-podman.sock"),
-	})
+	}, w.env)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	out, err := cmd.CombinedOutput()
 	w.t.Logf("git omh s %s %s: %v\n%s", strings.Join(args, " "), env, err, out)

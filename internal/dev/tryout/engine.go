@@ -42,6 +42,14 @@ func FarPodman() *podman.Remote {
 	return podman.NewRemote(os.Getenv(EngineVariable), Owner, filepath.Join(cache, "omh", "engines", Engine))
 }
 
+// RemoveFarPods removes the pods that an OMH_HOME has there.
+func RemoveFarPods(omhHome string) error {
+	if os.Getenv(EngineVariable) == "" {
+		return nil
+	}
+	return removePods(context.Background(), FarPodman(), omhHome)
+}
+
 func removePods(ctx context.Context, runner pod.Runner, omhHome string) error {
 	pods, err := runner.ListPods(ctx, "omh.home="+omhHome)
 	for _, listed := range pods {

@@ -76,10 +76,7 @@ func CleanUp(omhHome string) error {
 	if err != nil {
 		return err
 	}
-	err = removePods(ctx, client, omhHome)
-	if os.Getenv(EngineVariable) != "" {
-		err = errors.Join(err, removePods(ctx, FarPodman(), omhHome))
-	}
+	err = errors.Join(removePods(ctx, client, omhHome), RemoveFarPods(omhHome))
 	cache, _ := CacheHome()
 	for _, repo := range repos {
 		// An indexer may still be writing.

@@ -1,12 +1,14 @@
 package copied
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"net"
+	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,30 +16,31 @@ import (
 
 	"github.com/git-omh/git-omh/internal/file/atomicfile"
 	"github.com/git-omh/git-omh/internal/pod"
+	"github.com/git-omh/git-omh/internal/pod/grant"
 	"github.com/git-omh/git-omh/internal/pod/policy"
 	"github.com/git-omh/git-omh/internal/pod/streams"
 )
 
-// A relay is all that one gateway may reach from the host. It is a file, so that a new link takes it up.
-type relay struct {
-	Version int        `json:"version"`
-	Control pod.Socket `json:"control"`
-	Targets []string   `json:"targets"`
+// A storedRelay is a file, so that a new link takes it up.
+type storedRelay struct {
+	Version int `json:"version"`
+	pod.Relay
 }
 
 func (e *Engine) relaysDir() string { return filepath.Join(e.runDir(), "relays") }
 
-func readRelay(file string) (r relay, found bool) {
+func readRelay(file string) (r storedRelay, found bool) {
 	content, _ := os.ReadFile(file)
 	return r, json.Unmarshal(content, &r) == nil && r.Version == 1
 }
 
-// Relay lets a pod's gateway reach these targets from the host, and no others.
-func (e *Engine) Relay(ctx context.Context, control pod.Socket, targets []string) error {
-	if len(targets) == 0 {
-		return e.endRelay(control.Pod)
+// Relay has the link serve a pod's gateway.
+func (e *Engine) Relay(ctx context.Context, relay pod.Relay) error {
+	if len(relay.Targets) == 0 && len(relay.Logins) == 0 {
+		return e.endRelay(relay.Control.Pod)
 	}
-	if err := atomicfile.WriteJSON(filepath.Join(e.relaysDir(), control.Pod), relay{1, control, targets}, 0o600); err != nil {
+	file := filepath.Join(e.relaysDir(), relay.Control.Pod)
+	if err := atomicfile.WriteJSON(file, storedRelay{1, relay}, 0o600); err != nil {
 		return err
 	}
 	conn, _, err := e.askLink(ctx, linkRequest{Relays: true})
@@ -125,13 +128,27 @@ func (l *link) relay(ctx context.Context, file string, control pod.Socket) error
 		if streams.Receive(stream, &call) != nil {
 			return
 		}
-		// The list is the host's own, so a gateway that has been taken over gains nothing.
-		if r, _ := readRelay(file); !slices.Contains(r.Targets, call.Address) {
-			streams.Join(stream, nil, fmt.Errorf("%s is not relayed", call.Address))
-			return
+		// The lists are the host's own, so a gateway that has been taken over gains nothing.
+		switch r, _ := readRelay(file); {
+		case r.Logins[call.Login] != "":
+			_ = streams.Send(stream, tokenOf(ctx, grant.Dir(r.Logins[call.Login]), call.Refused)) // it may have gone
+		case slices.Contains(r.Targets, call.Address):
+			target, err := (&net.Dialer{Timeout: greetingTime}).DialContext(ctx, "tcp", call.Address)
+			streams.Join(stream, target, err)
+		default:
+			streams.Join(stream, nil, fmt.Errorf("%s is not relayed", cmp.Or(call.Address, call.Login)))
 		}
-		target, err := (&net.Dialer{Timeout: greetingTime}).DialContext(ctx, "tcp", call.Address)
-		streams.Join(stream, target, err)
 	})
 	return nil
+}
+
+// tokenOf refreshes a login on the host, so that only its access token ever leaves.
+func tokenOf(ctx context.Context, login grant.Dir, refused string) streams.Answer {
+	token, err := login.AccessToken(ctx, http.DefaultTransport, refused)
+	if err != nil && !errors.Is(err, grant.ErrNone) {
+		return streams.Answer{Error: err.Error()}
+	} else if err != nil {
+		return streams.Answer{}
+	}
+	return streams.Answer{Token: token}
 }

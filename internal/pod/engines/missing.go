@@ -28,12 +28,12 @@ func (m missing) RunOnce(context.Context, pod.Container) (pod.Result, error) {
 	return pod.Result{}, m.err
 }
 
-func (m missing) Copies() pod.Copies                                { return m }
-func (m missing) Site(context.Context) (pod.Site, error)            { return pod.Site{}, m.err }
-func (m missing) Move(context.Context, string, string) error        { return m.err }
-func (m missing) Delete(context.Context, ...string) error           { return m.err }
-func (m missing) List(context.Context, string) ([]string, error)    { return nil, m.err }
-func (m missing) Relay(context.Context, pod.Socket, []string) error { return m.err }
+func (m missing) Copies() pod.Copies                             { return m }
+func (m missing) Site(context.Context) (pod.Site, error)         { return pod.Site{}, m.err }
+func (m missing) Move(context.Context, string, string) error     { return m.err }
+func (m missing) Delete(context.Context, ...string) error        { return m.err }
+func (m missing) List(context.Context, string) ([]string, error) { return nil, m.err }
+func (m missing) Relay(context.Context, pod.Relay) error         { return m.err }
 
 func (m missing) Pull(context.Context, ...mirror.Tree) (mirror.Report, error) {
 	return mirror.Report{}, m.err

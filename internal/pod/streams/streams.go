@@ -88,17 +88,22 @@ type Greeting struct {
 // A Call starts a stream. It asks to be connected to Address, or with none to the copies.
 type Call struct {
 	Address string `json:"address,omitempty"`
+	// Login asks the host instead for a token of that login, other than Refused.
+	Login   string `json:"login,omitempty"`
+	Refused string `json:"refused,omitempty"`
 }
 
 // An Answer follows a call with an address. The connection comes next, unless there is an error.
 type Answer struct {
 	Error string `json:"error,omitempty"`
+	// Token answers a call for a login. It is empty if the user has made none.
+	Token string `json:"token,omitempty"`
 }
 
 // Connect makes a call with an address on a new stream, and closes that if it fails.
 func Connect(stream net.Conn, address string) error {
 	var answer Answer
-	err := Send(stream, Call{address})
+	err := Send(stream, Call{Address: address})
 	if err == nil {
 		err = Receive(stream, &answer)
 	}
@@ -119,7 +124,7 @@ func (r Refusal) Error() string { return notice.EscapeLine(string(r)) }
 // Join answers a call with the result of dialling its address, and carries the connection to its end.
 func Join(stream, conn net.Conn, dialErr error) {
 	if dialErr != nil {
-		_ = Send(stream, Answer{dialErr.Error()}) // a caller that has gone needs no answer
+		_ = Send(stream, Answer{Error: dialErr.Error()}) // a caller that has gone needs no answer
 		return
 	}
 	defer conn.Close()

@@ -3,11 +3,13 @@ package gateway
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net"
 	"slices"
 	"sync"
 	"time"
 
+	"github.com/git-omh/git-omh/internal/pod/grant"
 	"github.com/git-omh/git-omh/internal/pod/policy"
 	"github.com/git-omh/git-omh/internal/pod/streams"
 )
@@ -39,7 +41,7 @@ func (h *hostLinks) newest() (session streams.Session, found bool) {
 	return h.sessions[len(h.sessions)-1], true
 }
 
-func (h *hostLinks) dial(ctx context.Context, address string) (net.Conn, error) {
+func (h *hostLinks) open(ctx context.Context) (net.Conn, error) {
 	ctx, cancel := context.WithTimeout(ctx, hostWait)
 	defer cancel()
 	session, found := h.newest()
@@ -50,7 +52,11 @@ func (h *hostLinks) dial(ctx context.Context, address string) (net.Conn, error) 
 		case <-time.After(5 * time.Millisecond):
 		}
 	}
-	stream, err := session.Open()
+	return session.Open()
+}
+
+func (h *hostLinks) dial(ctx context.Context, address string) (net.Conn, error) {
+	stream, err := h.open(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -59,6 +65,31 @@ func (h *hostLinks) dial(ctx context.Context, address string) (net.Conn, error) 
 		return nil, err
 	}
 	return stream, nil
+}
+
+// tokens returns a source of a login's access tokens, which the host refreshes.
+func (h *hostLinks) tokens(login string) tokenSource {
+	return func(ctx context.Context, refused string) (string, error) {
+		stream, err := h.open(ctx)
+		if err != nil {
+			return "", fmt.Errorf("get the server's login: %w", err)
+		}
+		defer stream.Close()
+		defer context.AfterFunc(ctx, func() { _ = stream.SetDeadline(time.Now()) })()
+		var answer streams.Answer
+		if err := streams.Send(stream, streams.Call{Login: login, Refused: refused}); err != nil {
+			return "", err
+		}
+		switch err := streams.Receive(stream, &answer); {
+		case err != nil:
+			return "", err
+		case answer.Error != "":
+			return "", streams.Refusal(answer.Error)
+		case answer.Token == "":
+			return "", grant.ErrNone
+		}
+		return answer.Token, nil
+	}
 }
 
 func (g *gateway) isRelayed() bool {

@@ -47,7 +47,7 @@ func (g *gateway) serveRoute(w http.ResponseWriter, r *http.Request, now *regime
 	defer func() { g.log.Add(x.entry()) }()
 
 	forward(w, r.WithContext(ctx), &httputil.ReverseProxy{
-		Transport: now.transportFor(route),
+		Transport: g.transportFor(now, route),
 		Rewrite: func(request *httputil.ProxyRequest) {
 			rewrite(route, request, rest)
 			request.Out.URL = cmp.Or(inbox, request.Out.URL)

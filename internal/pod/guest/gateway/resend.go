@@ -35,12 +35,12 @@ type credentialError struct{ text string }
 func (e *credentialError) Error() string { return e.text }
 
 // transportFor returns the way to a route's upstream.
-func (now *regime) transportFor(route *policy.CheckedRoute) http.RoundTripper {
+func (g *gateway) transportFor(now *regime, route *policy.CheckedRoute) http.RoundTripper {
 	switch {
 	case route.Renewal != "":
 		return &resender{now.upstreams, route, now.keys[route.Renewal]}
 	case route.Server != "":
-		return &resender{now.upstreams, route, serverLogin{grant.Dir(route.Login), now.upstreams}}
+		return &resender{now.upstreams, route, serverLogin{g.tokensFor(now, route.Login)}}
 	}
 	return now.upstreams
 }
@@ -152,9 +152,21 @@ func (s *resender) finish(reply *http.Response) (*http.Response, error) {
 }
 
 // A serverLogin is read for each request, so a login or a logout counts at once in every session.
-type serverLogin struct {
-	dir grant.Dir
-	via http.RoundTripper
+type serverLogin struct{ token tokenSource }
+
+// A tokenSource returns an access token other than the refused one, or grant.ErrNone.
+type tokenSource func(ctx context.Context, refused string) (string, error)
+
+func (g *gateway) tokensFor(now *regime, login string) tokenSource {
+	if now.pushed.Relayed && login != "" {
+		return g.host.tokens(login)
+	}
+	return func(ctx context.Context, refused string) (string, error) {
+		if login == "" {
+			return "", grant.ErrNone
+		}
+		return grant.Dir(login).AccessToken(ctx, now.upstreams, refused)
+	}
 }
 
 func (l serverLogin) current(ctx context.Context) (map[string]string, error) {
@@ -162,10 +174,7 @@ func (l serverLogin) current(ctx context.Context) (map[string]string, error) {
 }
 
 func (l serverLogin) replace(ctx context.Context, refused map[string]string) (map[string]string, error) {
-	if l.dir == "" {
-		return nil, nil
-	}
-	token, err := l.dir.AccessToken(ctx, l.via, strings.TrimPrefix(refused["Authorization"], "Bearer "))
+	token, err := l.token(ctx, strings.TrimPrefix(refused["Authorization"], "Bearer "))
 	if errors.Is(err, grant.ErrNone) {
 		return refused, nil
 	}
