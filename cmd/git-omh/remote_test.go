@@ -1,6 +1,6 @@
 //go:build remote
 
-package main_test
+package main
 
 import (
 	"fmt"
