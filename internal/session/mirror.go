@@ -5,9 +5,7 @@ import (
 	"context"
 	"errors"
 	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/git-omh/git-omh/gitops"
 	"github.com/git-omh/git-omh/internal/file/atomicfile"
@@ -82,8 +80,8 @@ func (s *Session) treesAt(dirs ...string) []mirror.Tree {
 
 // Depart sends the session's files for a pod that is about to start on them. The caller holds the lock.
 func (s *Session) Depart(ctx context.Context, folders []SharedFolder) error {
-	stale := []string{s.SocketPath()}
-	if !s.HasCopies() {
+	hadCopies, stale := s.HasCopies(), []string{s.SocketPath()}
+	if !hadCopies {
 		stale = s.copiedDirs() // an earlier session may have had this name
 	} else if err := s.Engine().RemovePod(ctx, s.PodName()); err != nil {
 		return err // its sockets are about to go
@@ -94,6 +92,12 @@ func (s *Session) Depart(ctx context.Context, folders []SharedFolder) error {
 	s.Mirror.Folders, s.Mirror.Delivered = folders, cmp.Or(s.Mirror.Delivered, s.HostTip)
 	if err := errors.Join(s.Save(), atomicfile.Write(s.awayFile(), nil, 0o600)); err != nil {
 		return err
+	}
+	// Only a pull finds that a copy has been deleted on the engine, and so must be sent whole.
+	if hadCopies {
+		if err := s.pullTrees(ctx, s.treesAt()...); err != nil {
+			return err
+		}
 	}
 	return s.push(ctx)
 }
@@ -110,7 +114,8 @@ func (s *Session) pull(ctx context.Context) error {
 	}
 	s.pulledAt, s.uncopied = s.Probe(ctx), nil
 	hadFiles := s.HasFiles()
-	if err := s.pullTrees(ctx, s.treesAt()...); err != nil && ctx.Err() == nil {
+	if err := s.pullTrees(ctx, s.treesAt()...); err != nil && ctx.Err() == nil && !s.toldOutOfReach {
+		s.toldOutOfReach = true
 		s.notify(notice.New("out-of-reach", "this is how it was last seen, since the engine %s is out of reach",
 			s.EngineName()).Showing(err.Error()).Hinting("%s", notice.HintOf(s.behind)))
 	}
@@ -131,7 +136,7 @@ func (s *Session) pull(ctx context.Context) error {
 func (s *Session) pullTrees(ctx context.Context, trees ...mirror.Tree) error {
 	report, err := s.Engine().Copies().Pull(ctx, trees...)
 	s.behind = nil
-	if err = errors.Join(err, s.heed(report)); err != nil {
+	if err = errors.Join(err, s.heed(ctx, report)); err != nil {
 		s.behind = s.outOfReach(err)
 	}
 	return err
@@ -167,49 +172,18 @@ func (s *Session) refuseStaleMirror(now Probe) error {
 	return nil
 }
 
-// heed names what an exchange couldn't simply carry over.
-func (s *Session) heed(report mirror.Report) (err error) {
-	for _, conflict := range report.Conflicts {
-		name, inGit := strings.CutPrefix(conflict.Path, string(s.PodGit())+"/")
-		if !inGit {
-			kept := s.Store.Home.Label(conflict.Kept)
-			s.notify(notice.New("both-changed", "%s was changed both here and in the pod; it has the pod's version, "+
-				"and yours is kept as %s", s.label(conflict.Path), kept).
-				Hinting("%s", notice.Command("git", "diff", "--no-index", conflict.Kept, conflict.Path)))
-			continue
-		}
-		_ = os.RemoveAll(filepath.Dir(conflict.Kept)) // the host's own git has what was published
-		if name == s.branchRef().String() {
-			// The agent committed without the host's latest tip, so the import must find that both sides have moved.
-			s.HostTip = s.Mirror.Delivered
-			err = s.Save()
-		}
-	}
-
-	var stuck []string
-	for _, file := range report.Stuck {
-		if name := s.label(file.Path); !slices.Contains(s.uncopied, name) {
-			s.uncopied, stuck = append(s.uncopied, name), append(stuck, name+" ("+file.Reason+")")
-		}
-	}
-	if stuck != nil {
-		s.notify(notice.New("not-copied", "not copied between here and the engine %s: %s",
-			s.EngineName(), notice.Some(stuck, 5)).Hinting("mend or rename it in git omh s shell %s", s.Name))
-	}
-	return err
-}
-
-func (s *Session) label(path string) string {
-	return s.Store.Home.Label(strings.TrimPrefix(path, s.Dir()+"/"))
-}
-
 // push sends the history first, so that the pod never has a ref without its commit.
 func (s *Session) push(ctx context.Context) error {
 	if err := s.sendHistory(ctx); err != nil {
 		return err
 	}
 	report, err := s.Engine().Copies().Push(ctx, s.trees()...)
-	if err = errors.Join(err, s.heed(report)); err != nil || s.Mirror.Delivered == s.HostTip {
+	err = errors.Join(err, s.heed(ctx, report))
+	if err == nil && report.Conflicts != nil {
+		report, err = s.Engine().Copies().Push(ctx, s.trees()...) // settling them may have left more to send
+		err = errors.Join(err, s.heed(ctx, report))
+	}
+	if err != nil || s.Mirror.Delivered == s.HostTip {
 		return err
 	}
 	s.Mirror.Delivered = s.HostTip

@@ -126,6 +126,9 @@ func (s *Session) holdsPublishing(ctx context.Context) error {
 	if s.PodTip == "" && branch != "" && !s.Store.Repo.HasCommit(ctx, branch) {
 		s.PodTip = s.HostTip
 	}
+	if s.behind != nil {
+		return s.behind
+	}
 	if operation := s.podOperation(); operation != "" {
 		return notice.Errorf("git there is in the middle of %s", operation).
 			Hinting("finish or abort it in git omh s shell %s", s.Name)

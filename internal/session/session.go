@@ -30,7 +30,8 @@ type Session struct {
 	behind   error
 	pulledAt Probe
 	// uncopied lists the files that the last exchange left only on one side.
-	uncopied []string
+	uncopied       []string
+	toldOutOfReach bool
 	// syncingPushed is set during SyncPushed.
 	syncingPushed bool
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/git-omh/git-omh/internal/file/atomicfile"
 	"github.com/git-omh/git-omh/internal/file/mirror"
+	"github.com/git-omh/git-omh/internal/notice"
 	"github.com/git-omh/git-omh/internal/notice/trace"
 	"github.com/git-omh/git-omh/internal/pod"
 	"github.com/git-omh/git-omh/internal/pod/streams"
@@ -94,7 +95,8 @@ func (e *Engine) Pull(ctx context.Context, trees ...mirror.Tree) (mirror.Report,
 	if err != nil {
 		return mirror.Report{}, err
 	}
-	return host.Pull(ctx, trees...)
+	report, err := host.Pull(ctx, trees...)
+	return report, e.explain(err)
 }
 
 // Push sends what the host has changed in these trees.
@@ -104,7 +106,8 @@ func (e *Engine) Push(ctx context.Context, trees ...mirror.Tree) (mirror.Report,
 	if err != nil {
 		return mirror.Report{}, err
 	}
-	return host.Push(ctx, trees...)
+	report, err := host.Push(ctx, trees...)
+	return report, e.explain(err)
 }
 
 // Move renames the copy of a folder.
@@ -113,7 +116,7 @@ func (e *Engine) Move(ctx context.Context, from, to string) error {
 	if err != nil {
 		return err
 	}
-	return host.Move(ctx, from, to)
+	return e.explain(host.Move(ctx, from, to))
 }
 
 // Delete removes the copies of these folders.
@@ -122,7 +125,7 @@ func (e *Engine) Delete(ctx context.Context, dirs ...string) error {
 	if err != nil {
 		return err
 	}
-	return host.Delete(ctx, dirs...)
+	return e.explain(host.Delete(ctx, dirs...))
 }
 
 // List returns the names in the copy of a folder.
@@ -132,4 +135,12 @@ func (e *Engine) List(ctx context.Context, dir string) ([]string, error) {
 		return nil, err
 	}
 	return host.List(ctx, dir)
+}
+
+func (e *Engine) explain(err error) error {
+	if err == nil || notice.HintOf(err) != "" {
+		return err
+	}
+	return notice.Errorf("can't copy files to or from the engine %s: %w", e.Name, err).
+		Hinting("run the command again; git omh doctor --engine %s checks the connection", e.Name)
 }
