@@ -14,7 +14,7 @@ builds:
     ldflags: ["-s -w -X github.com/git-omh/git-omh/internal/cli.release={{ .Version }}"]
     mod_timestamp: "{{ .CommitTimestamp }}"
     hooks:
-      post: sh -c 'mkdir -p dist/guest_{{ .Arch }} && cp "{{ .Path }}" dist/guest_{{ .Arch }}/git-omh-{{ .Os }}'
+      post: sh -c 'mkdir -p dist/guest_{{ .Arch }} && cp "{{ .Path }}" dist/guest_{{ .Arch }}/git-omh-{{ .Os }}-{{ .Arch }}'
   - <<: *build
     id: arm64
     goarch: [arm64]
@@ -30,11 +30,11 @@ archives:
     ids: [amd64, arm64]
     wrap_in_directory: true
     files: [LICENSE, README.md, docs, { src: bin/share, dst: share }]
-  # Pods run Linux, so on macOS omh mounts the build that lies beside it.
+  # Pods run Linux, so on macOS omh sends its engine one of the builds that lie beside it.
   - id: macos
     ids: [macos]
     wrap_in_directory: true
-    files: [LICENSE, README.md, docs, { src: bin/share, dst: share }, { src: "dist/guest_{{ .Arch }}/git-omh-linux", strip_parent: true }]
+    files: [LICENSE, README.md, docs, { src: bin/share, dst: share }, { src: "dist/guest_*/git-omh-linux-*", strip_parent: true }]
 
 nfpms:
   - ids: [amd64, arm64]

@@ -2,6 +2,8 @@
 export CGO_ENABLED := 0
 
 PREFIX ?= $(if $(filter 0,$(shell id -u)),/usr/local,$(HOME)/.local)
+# An engine that isn't this machine's own Linux needs omh built for its processor, as in GUESTS='amd64 arm64'.
+GUESTS ?= $(if $(filter linux,$(shell go env GOOS)),,$(shell go env GOARCH))
 PKG ?= ./...
 FUZZTIME ?= 30s
 
@@ -10,10 +12,13 @@ AS_USER := -exec "'$(CURDIR)/scripts/as-user'"
 export OMH_TEST_BINARY := $(CURDIR)/bin/git-omh
 export OMH_TEST_RELEASED := $(CURDIR)/bin/released/git-omh
 
-.PHONY: build build-race share install dist manual setup test test-quick test-latest test-race test-remote lint demo bench fuzz
+.PHONY: build guests bench-remote build-race share install dist manual setup test test-quick test-latest test-race test-remote lint demo bench fuzz
 
 build:
 	go build -ldflags '-s -w' -o bin/git-omh ./cmd/git-omh
+
+guests:
+	for arch in $(GUESTS); do GOOS=linux GOARCH=$$arch go build -ldflags '-s -w' -o bin/git-omh-linux-$$arch ./cmd/git-omh || exit; done
 
 build-race:
 	@scripts/setup gcc
@@ -34,9 +39,10 @@ share:
 	cp internal/cli/shells/git-omh.fish bin/share/fish/vendor_conf.d/git-omh.fish
 	chmod -R a+rX bin/share
 
-install: build share
+install: build guests share
 	mkdir -p '$(DESTDIR)$(PREFIX)/bin'
 	install -m 755 bin/git-omh '$(DESTDIR)$(PREFIX)/bin/git-omh'
+	for arch in $(GUESTS); do install -m 755 bin/git-omh-linux-$$arch '$(DESTDIR)$(PREFIX)/bin/' || exit; done
 	cp -R bin/share '$(DESTDIR)$(PREFIX)/'
 	@command -v git-omh >/dev/null || echo 'Add $(PREFIX)/bin to your PATH, so that git finds git-omh.'
 
@@ -78,6 +84,7 @@ test-race: build-race
 lint:
 	scripts/lint $(PKG)
 	go vet $(PKG)
+	GOOS=darwin GOARCH=arm64 go vet ./cmd/git-omh
 
 demo: build setup
 	@go run $(AS_USER) ./internal/dev/demo $(ARGS)
@@ -85,6 +92,10 @@ demo: build setup
 bench: build bin/released/git-omh
 	@scripts/setup jq npm time
 	@go run $(AS_USER) ./internal/dev/bench $(ARGS)
+
+# As root: the suite that needs a second user's Podman.
+bench-remote: build
+	@scripts/with-engine go run $(AS_USER) ./internal/dev/bench remote
 
 fuzz:
 	scripts/fuzz $(FUZZTIME) $(PKG)

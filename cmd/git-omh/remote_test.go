@@ -117,6 +117,10 @@ func TestRemoteCutsLoseNothing(t *testing.T) {
 				u.Run(step.args(line)...)
 				u.Run("s", "rm", line)
 			case "push":
+				// git in the pod rewrites its index before the rest of the push has come.
+				agent := "$(podman ps -q --filter name=-work-.*-agent --filter label=omh.home=" + u.Home + "/.omh)"
+				refresh := "podman exec " + agent + " sh -c 'touch agent.txt; git status'"
+				check(t, u.Command("ssh", os.Getenv(tryout.EngineVariable), refresh).Run())
 				u.Try(step.args(line)...)
 			}
 			// The pod and the host's branch agree again, whichever side had got further.

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/git-omh/git-omh/internal/notice"
+	"github.com/git-omh/git-omh/internal/pod"
 	"github.com/git-omh/git-omh/internal/pod/wire"
 	"github.com/git-omh/git-omh/internal/session"
 	"github.com/git-omh/git-omh/internal/session/overview"
@@ -97,8 +98,12 @@ func (r lsReport) cells(s *overview.Row) []string {
 	if s.Changes.Unread > 0 {
 		lines += ", " + notice.Count(s.Changes.Unread, "new file")
 	}
+	harness := s.Harness
+	if s.Engine != pod.Local {
+		harness += "@" + s.Engine
+	}
 	cells := []string{
-		s.Name, s.Harness, string(s.State), fmt.Sprint(s.Need, " ", age(s.Since)), age(s.Created), s.BaseBranch,
+		s.Name, harness, string(s.State), fmt.Sprint(s.Need, " ", age(s.Since)), age(s.Created), s.BaseBranch,
 		lines, fmt.Sprint(s.Changes.Ahead), fmt.Sprint(s.Changes.Behind),
 	}
 	if r.all {

@@ -36,6 +36,9 @@ func (s *Session) podConfig(config gitops.Config) string {
 			set(key, value)
 		}
 	}
+	if s.IsCopied() {
+		set("core.ignorecase", "false") // the copy is on Linux, whatever the host's file system does
+	}
 	if hooks := projectHooksPath(config); hooks != "" {
 		set("core.hookspath", hooks)
 	}

@@ -40,6 +40,7 @@ func run(ctx context.Context, names []string) error {
 		"hooks":     hooksbench.Run,
 		"launch":    launchbench.Run,
 		"profile":   profilebench.Run,
+		"remote":    launchbench.Remote,
 		"repo":      repobench.Run,
 		"gateway":   gatewaybench.Run,
 		"graph":     graphbench.Run,
@@ -48,7 +49,7 @@ func run(ctx context.Context, names []string) error {
 	}
 	known := slices.Sorted(maps.Keys(suites))
 	if len(names) == 0 {
-		names = known
+		names = slices.DeleteFunc(slices.Clone(known), func(name string) bool { return name == "remote" }) // it needs root
 	}
 	var rows []measure.Row
 	var faults error

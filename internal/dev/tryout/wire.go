@@ -5,10 +5,13 @@ import (
 	"net"
 	"net/url"
 	"os"
+	"slices"
 	"sync"
+	"sync/atomic"
+	"time"
 )
 
-// A Wire lies between ssh and the second user's sshd. It counts what passes, and can be cut.
+// A Wire lies between ssh and the second user's sshd. It counts what passes, and can be slow or cut.
 type Wire struct {
 	// Address is the engine's, by way of the wire.
 	Address string
@@ -19,6 +22,7 @@ type Wire struct {
 	carried  int
 	// cutAt is the count at which the wire is cut, or 0. It stays cut until Mend.
 	cutAt int
+	delay atomic.Int64
 }
 
 // LayWire starts one on loopback. The caller closes it.
@@ -51,7 +55,7 @@ func (w *Wire) accept(sshd string) {
 		w.mutex.Lock()
 		w.conns = append(w.conns, near, far)
 		w.mutex.Unlock()
-		go w.carry(far, near)
+		go w.carry(w.delayed(far), near)
 		go w.carry(near, far)
 	}
 }
@@ -69,6 +73,41 @@ func (w *Wire) carry(to io.WriteCloser, from io.ReadCloser) {
 			return
 		}
 	}
+}
+
+// Delay holds each request back for that long, however many others are on their way.
+func (w *Wire) Delay(delay time.Duration) { w.delay.Store(int64(delay)) }
+
+func (w *Wire) delayed(to io.WriteCloser) io.WriteCloser {
+	q := &queue{wire: w, parcels: make(chan parcel, 1024)}
+	go func() {
+		defer to.Close()
+		for p := range q.parcels {
+			time.Sleep(time.Until(p.due))
+			_, _ = to.Write(p.data) // the other direction sees the same fault, and hangs up
+		}
+	}()
+	return q
+}
+
+type parcel struct {
+	data []byte
+	due  time.Time
+}
+
+type queue struct {
+	wire    *Wire
+	parcels chan parcel
+}
+
+func (q *queue) Write(data []byte) (int, error) {
+	q.parcels <- parcel{slices.Clone(data), time.Now().Add(time.Duration(q.wire.delay.Load()))}
+	return len(data), nil
+}
+
+func (q *queue) Close() error {
+	close(q.parcels)
+	return nil
 }
 
 func (w *Wire) admit(count int) bool {

@@ -121,8 +121,9 @@ func (d *openDir) list() ([]string, error) {
 	}
 	names, err := d.Readdirnames(-1)
 	d.names = make(map[string]bool, len(names))
-	for _, name := range names {
-		d.names[name] = true
+	for i := range names {
+		names[i] = spelling(names[i])
+		d.names[names[i]] = true
 	}
 	slices.Sort(names)
 	return names, err
@@ -130,6 +131,9 @@ func (d *openDir) list() ([]string, error) {
 
 // stat finds a file only under the very name that the folder lists it by.
 func (d *openDir) stat(base string) (stat unix.Stat_t, err error) {
+	if spelling(base) != base {
+		return stat, errRespelt
+	}
 	if err := unix.Fstatat(d.fd(), base, &stat, unix.AT_SYMLINK_NOFOLLOW); err != nil || d.names[base] {
 		return stat, err
 	}
