@@ -35,6 +35,7 @@ func ownCommands() []command {
 		{"Sessions", "s", &sessionCmd{}, "Review, merge and clean up sessions.", `aliases:"session"`},
 		{"Sessions", "board", &boardCmd{}, "Watch and steer all your sessions on one screen.", ""},
 		{"Sessions", "run", &runCmd{}, "Give tasks to harnesses, each headless in a new session. Arguments after -- go to them.", `rest:""`},
+		{"Sessions", "workflow", &workflowCmd{}, "List your workflows, or run one: prompts and checks, in one session.", ""},
 		{"Sessions", "net", &netCmd{}, "List the hosts that were allowed and refused, or allow one.", ""},
 
 		{"Profile", "init", &initCmd{}, "Write this repository's settings, and hooks for its stack.", ""},

@@ -25,6 +25,11 @@ func valuesOf(env *Env, value *kong.Value, earlier []string) []candidate {
 		if personal, _, _ := workspace.Personal(env.Home); personal != nil {
 			return plain(slices.Sorted(maps.Keys(personal.Models)))
 		}
+	case "workflow":
+		personal, _ := workspace.PersonalSettings(env.Home)
+		for _, defined := range personal.Workflows() {
+			found = append(found, candidate{defined.Name, defined.Description})
+		}
 	case "feature":
 		return plain(base.FeatureNames())
 	case "session":

@@ -54,7 +54,10 @@ func (c *runCmd) order(env *Env) (headless.Order, error) {
 
 func (c *runCmd) tasks(env *Env) ([]string, error) {
 	if c.Tasks == "" {
-		task, err := c.task(env)
+		task, err := readTask(env, c.Task)
+		if err == nil && strings.TrimSpace(task) == "" && c.Issue == 0 {
+			err = notice.Usagef("the task is empty").Hinting(`git omh run claude "fix the failing test"`)
+		}
 		return []string{task}, err
 	}
 	label := either(c.Tasks == "-", "standard input", c.Tasks)
@@ -72,8 +75,8 @@ func (c *runCmd) tasks(env *Env) ([]string, error) {
 
 const longestTask = headless.LongestTask
 
-func (c *runCmd) task(env *Env) (string, error) {
-	task := c.Task
+// readTask takes - for standard input.
+func readTask(env *Env, task string) (string, error) {
 	if task == "-" {
 		read, err := io.ReadAll(io.LimitReader(env.In, longestTask+1))
 		if err != nil {
@@ -81,10 +84,7 @@ func (c *runCmd) task(env *Env) (string, error) {
 		}
 		task = string(read)
 	}
-	switch {
-	case strings.TrimSpace(task) == "" && c.Issue == 0:
-		return "", notice.Usagef("the task is empty").Hinting(`git omh run claude "fix the failing test"`)
-	case len(task) > longestTask || strings.ContainsRune(task, 0):
+	if len(task) > longestTask || strings.ContainsRune(task, 0) {
 		return "", notice.Usagef("a task is text of at most 120 KiB").
 			Hinting("commit the rest as a file, and name it in the task")
 	}

@@ -65,3 +65,6 @@ func (l *Launcher) noteLimit(s *session.Session) {
 
 // Command is what Run would start.
 func (l *Started) Command() client.Command { return l.command }
+
+// CheckModel returns the error for which a launch would refuse its model. It starts nothing.
+func (l *Launcher) CheckModel() error { return l.reachModels().refusal }

@@ -12,6 +12,7 @@ import (
 	"syscall"
 
 	"github.com/git-omh/git-omh/compose"
+	"github.com/git-omh/git-omh/hooks"
 	"github.com/git-omh/git-omh/internal/file/agentdir"
 	"github.com/git-omh/git-omh/internal/launch/stage"
 	"github.com/git-omh/git-omh/internal/notice"
@@ -153,11 +154,12 @@ func (p podSpec) apply(ctx context.Context, c *choice) error {
 }
 
 func (p podSpec) recordLaunch() {
-	hooks, _ := json.Marshal(p.preview.Profile.Hooks) // plain data always encodes
+	encoded, _ := json.Marshal(p.preview.Profile.Hooks) // plain data always encodes
 	launch := &p.session.Launch
 	launch.Harness, launch.HarnessVersion, launch.Git = p.Adapter.Name, p.preview.Plan.Version, p.Settings.Git
 	launch.RulesHash = fmt.Sprintf("%x", sha256.Sum256([]byte(compose.Concat(p.preview.Profile.Rules))))
-	launch.HooksHash = fmt.Sprintf("%x", sha256.Sum256(hooks))
+	launch.HooksHash = fmt.Sprintf("%x", sha256.Sum256(encoded))
+	launch.CountsFailures = p.Profile.Has("handoff") && p.Adapter.HookTarget().Dialect.On[hooks.ToolFailed].Name != ""
 }
 
 func (p podSpec) digestFile() string { return p.session.RunPath(".pod-digest") }

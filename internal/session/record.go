@@ -142,6 +142,8 @@ type LaunchFacts struct {
 	Model string `json:"model,omitempty"`
 	// Task is what `git omh run` asked for.
 	Task string `json:"task,omitempty"`
+	// CountsFailures says that the pod keeps count of the agent's commands that fail.
+	CountsFailures bool `json:"counts_failures,omitempty"`
 	// SetUp says that the setup command has succeeded in this worktree.
 	SetUp bool `json:"set_up,omitempty"`
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/git-omh/git-omh/internal/notice"
 	"github.com/git-omh/git-omh/internal/workspace"
 	"github.com/git-omh/git-omh/internal/workspace/home"
+	"github.com/git-omh/git-omh/internal/workspace/settings"
 )
 
 // A Result is what a check found.
@@ -58,14 +59,24 @@ func Here(ctx context.Context, h home.Home, w *workspace.Workspace, faults error
 	profile, err := w.ProfileFor(ctx, nil)
 	notices := slices.Concat(w.Notices(), profile.Notices, harnessBudgets(w, profile), unreadable(profile),
 		globalDrift(h))
-	return Judge(notices, errors.Join(faults, err, errors.Join(profile.Dormant...)))
+	return Judge(notices, errors.Join(faults, err, workflowFaults(w.Settings), errors.Join(profile.Dormant...)))
 }
 
 func personal(h home.Home) Result {
 	resolved, profile, faults := workspace.Personal(h)
 	budget := profile.CheckBudget(profile.Rules, compose.OwnBudget(resolved))
 	notices := slices.Concat(resolved.Notices, profile.Notices, budget, unreadable(profile), globalDrift(h))
-	return Judge(notices, errors.Join(faults, errors.Join(profile.Dormant...)))
+	return Judge(notices, errors.Join(faults, workflowFaults(resolved), errors.Join(profile.Dormant...)))
+}
+
+// workflowFaults leaves out their exit status, since a fault that a check finds is no misuse of the command.
+func workflowFaults(resolved *settings.Settings) (faults error) {
+	for _, workflow := range resolved.Workflows() {
+		for _, fault := range notice.Faults(workflow.Fault) {
+			faults = errors.Join(faults, notice.Errorf("%v", fault).Hinting("%s", notice.HintOf(fault)))
+		}
+	}
+	return faults
 }
 
 // unreadable names each command and subagent that a launch would drop for its front matter.

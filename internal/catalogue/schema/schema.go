@@ -24,7 +24,7 @@ func Text(name string) ([]byte, error) {
 	case "hook":
 		schema, err = hook()
 	case "settings":
-		schema = settingsFile()
+		schema, err = settingsFile()
 	default:
 		err = fmt.Errorf("there is no schema named %s", name)
 	}
@@ -61,7 +61,7 @@ func hook() (*jsonschema.Schema, error) {
 	return schema, nil
 }
 
-func settingsFile() *jsonschema.Schema {
+func settingsFile() (*jsonschema.Schema, error) {
 	root := table()
 	root.Properties["version"] = &jsonschema.Schema{
 		Type:        "integer",
@@ -79,7 +79,18 @@ func settingsFile() *jsonschema.Schema {
 			Description: "git omh why " + feature,
 		})
 	}
-	return root
+	step, err := jsonschema.For[settings.Step](nil)
+	if err != nil {
+		return nil, err
+	}
+	step.OneOf = []*jsonschema.Schema{{Required: []string{"prompt"}}, {Required: []string{"check"}}}
+	place(root, []string{"workflows", "*", "description"}, &jsonschema.Schema{
+		Type: "string", Description: "What git omh workflow says of it.",
+	})
+	place(root, []string{"workflows", "*", "steps"}, &jsonschema.Schema{
+		Type: "array", Items: step, Description: "Prompts and checks, which run in order in one session.",
+	})
+	return root, nil
 }
 
 func table() *jsonschema.Schema {

@@ -49,6 +49,15 @@ func FirstPrompt(root *os.Root) (string, error) {
 	return clean(s.Task, keptText), nil
 }
 
+// FailedCommands counts the shell commands that have failed in the session.
+func FailedCommands(root *os.Root) (int, error) {
+	s, err := load(root, "", foldingName, journalName)
+	if err != nil {
+		return 0, err
+	}
+	return max(s.Failed, 0), nil
+}
+
 // restore folds the journal away, and returns the block.
 func restore(dir, project string) (string, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)

@@ -28,6 +28,8 @@ type summary struct {
 	Commands []run     `json:"commands,omitempty"`
 	Failures []run     `json:"failures,omitempty"`
 	Files    []touches `json:"files,omitempty"`
+	// Failed counts every failure, mended or not.
+	Failed int `json:"failed,omitempty"`
 }
 
 type run struct {
@@ -61,6 +63,9 @@ func (s *summary) fold(journal, project string) {
 }
 
 func (s *summary) ran(r record) {
+	if r.kind == Error {
+		s.Failed++
+	}
 	command := withoutSetup(r.value)
 	if command == "" {
 		return

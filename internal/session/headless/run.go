@@ -36,7 +36,7 @@ func (r *run) harness() string { return r.batch.Harnesses[r.index%len(r.batch.Ha
 func (r *run) resultOf(ran review.Run) Result {
 	result := Result{Harness: r.harness(), Session: r.name, Run: ran}
 	if r.batch.Listed {
-		result.Task, result.Summary = r.taskIndex()+1, summarise(r.batch.Tasks[r.taskIndex()])
+		result.Task, result.Summary = r.taskIndex()+1, Summarise(r.batch.Tasks[r.taskIndex()])
 	}
 	return result
 }

@@ -56,8 +56,8 @@ func ReadTasks(list io.Reader, label string) ([]string, error) {
 	return tasks, nil
 }
 
-// summarise returns the start of a task, redacted.
-func summarise(task string) string {
+// Summarise returns the start of a task, redacted.
+func Summarise(task string) string {
 	const longest = 40
 	line := []rune(strings.Join(strings.Fields(redact.Text(task)), " "))
 	if len(line) > longest {

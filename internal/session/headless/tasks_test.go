@@ -48,7 +48,7 @@ func FuzzReadTasks(f *testing.F) {
 			t.Fatalf("%q, %v", tasks, err)
 		}
 		for _, task := range tasks {
-			if strings.TrimSpace(task) == "" || strings.ContainsRune(task, 0) || summarise(task) == "" {
+			if strings.TrimSpace(task) == "" || strings.ContainsRune(task, 0) || Summarise(task) == "" {
 				t.Fatalf("%q is no task", task)
 			}
 		}

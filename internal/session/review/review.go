@@ -34,7 +34,7 @@ type Summary struct {
 	Model string `json:"model"`
 	// Task is what a run was asked to do, or else the session's first prompt. It is empty if neither is known.
 	Task string `json:"task"`
-	// Run is nil unless git omh run made the session.
+	// Run is nil unless a run or a workflow made the session.
 	Run *Run `json:"run"`
 
 	// Tree holds the files, committed or not, and Files is how that differs from Fork.
@@ -51,6 +51,8 @@ type Summary struct {
 	AllowedHosts    []traffic.HostCount `json:"allowed_hosts"`
 	RefusedHosts    []traffic.HostCount `json:"refused_hosts"`
 	RefusedCommands []guard.Refusal     `json:"refused_commands"`
+	// FailedTools counts the agent's shell commands that failed. It is nil if they weren't counted.
+	FailedTools *int `json:"failed_tools"`
 }
 
 // Of gathers the summary of a session, which it opens.
@@ -83,6 +85,9 @@ func Of(ctx context.Context, s *session.Session, prices map[string]settings.Pric
 	r.Risks, faults[3] = risksOf(ctx, s.Store.Repo.Git, changes)
 	log, faults[4] = GatewayLog(s)
 	r.Stats, r.AllowedHosts, r.RefusedHosts = StatsOf(s, log, prices), log.Allowed(), log.Refused()
+	if failed, err := inHome(s, paths.HookState, handoff.FailedCommands); err == nil && s.Launch.CountsFailures {
+		r.FailedTools = &failed
+	}
 	for i := range r.Commits {
 		r.Commits[i].Subject = redact.Text(r.Commits[i].Subject)
 	}

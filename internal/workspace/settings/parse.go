@@ -24,6 +24,8 @@ type File struct {
 	Believed    bool
 	Assignments []Assignment
 	Notices     []notice.Notice
+	// Workflows are only ever the personal file's.
+	Workflows []*Workflow
 }
 
 // Parse reads one layer. The file that it returns holds whatever was valid, and
@@ -41,11 +43,15 @@ func Parse(text, label string, layer Layer) (*File, error) {
 		switch node := parser.Expression(); node.Kind {
 		case unstable.Table, unstable.ArrayTable:
 			table = r.key(nil, node)
+			if table[0] == workflowsTable {
+				r.workflowHeader(table, node.Kind == unstable.ArrayTable)
+			}
 		case unstable.KeyValue:
 			r.assign(table, node)
 		default:
 		}
 	}
+	r.finishWorkflows()
 	return file, errors.Join(r.faults...)
 }
 
@@ -94,16 +100,22 @@ func (r *reader) assign(table Key, node *unstable.Node) {
 	definition, known := Define(key)
 	value := node.Value()
 	switch {
+	case key[0] == workflowsTable:
+		r.assignInWorkflow(key, value)
 	case known:
 		r.accept(definition, key, valueOf(value))
 	case value.Kind == unstable.InlineTable:
-		for fields := value.Children(); fields.Next(); {
-			if field := fields.Node(); field.Kind == unstable.KeyValue {
-				r.assign(key, field)
-			}
-		}
+		r.assignFields(key, value)
 	default:
 		r.unknown(key, valueOf(value))
+	}
+}
+
+func (r *reader) assignFields(key Key, table *unstable.Node) {
+	for fields := table.Children(); fields.Next(); {
+		if field := fields.Node(); field.Kind == unstable.KeyValue {
+			r.assign(key, field)
+		}
 	}
 }
 
