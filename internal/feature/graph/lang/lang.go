@@ -20,17 +20,20 @@ const (
 	C      Family = "c"
 	CSharp Family = "csharp"
 	Ruby   Family = "ruby"
+	PHP    Family = "php"
+	Swift  Family = "swift"
+	Shell  Family = "shell"
 )
 
 // Global reports whether all files declare into one tree of names. Otherwise a
 // file, or in Go a folder, is a module that others must import.
-func (f Family) Global() bool { return f == Java || f == C || f == CSharp || f == Ruby }
+func (f Family) Global() bool { return f != Go && f != Script && f != Python && f != Rust }
 
 // ImplicitSelf reports whether a method reaches its type's members by their bare names.
-func (f Family) ImplicitSelf() bool { return f.Global() }
+func (f Family) ImplicitSelf() bool { return f.Global() && f != PHP }
 
 // Dynamic reports whether a variable may hold values of unrelated types in turn.
-func (f Family) Dynamic() bool { return f == Script || f == Python || f == Ruby }
+func (f Family) Dynamic() bool { return f == Script || f == Python || f == Ruby || f == PHP }
 
 // A Language is one grammar of ast-grep.
 type Language struct {
@@ -57,6 +60,10 @@ var all = []Language{
 	{"C++", C, []string{".cpp", ".cc", ".cxx", ".h", ".hpp", ".hh", ".hxx"}, "cpp", []string{"c", "cpp"}},
 	{"C#", CSharp, []string{".cs"}, "csharp", []string{"csharp"}},
 	{"Ruby", Ruby, []string{".rb", ".rake"}, "ruby", []string{"ruby"}},
+	{"PHP", PHP, []string{".php"}, "php", []string{"php"}},
+	{"Kotlin", Java, []string{".kt", ".kts"}, "kotlin", []string{"kotlin"}},
+	{"Swift", Swift, []string{".swift"}, "swift", []string{"swift"}},
+	{"shell", Shell, []string{".sh", ".bash"}, "bash", []string{"shell"}},
 }
 
 // Of returns the language of a file, or nil if the graph doesn't read it.
@@ -91,21 +98,18 @@ var unsupported = []struct {
 	{"Groovy", []string{".groovy"}},
 	{"Haskell", []string{".hs"}},
 	{"Julia", []string{".jl"}},
-	{"Kotlin", []string{".kt", ".kts"}},
 	{"Lua", []string{".lua"}},
 	{"OCaml", []string{".ml"}},
 	{"Objective-C", []string{".m", ".mm"}},
-	{"PHP", []string{".php"}},
 	{"Perl", []string{".pl", ".pm"}},
 	{"R", []string{".r", ".R"}},
 	{"SQL", []string{".sql"}},
 	{"Scala", []string{".scala"}},
 	{"Svelte", []string{".svelte"}},
-	{"Swift", []string{".swift"}},
 	{"Vue", []string{".vue"}},
 	{"Zig", []string{".zig"}},
 	{"assembly", []string{".s", ".S", ".asm"}},
-	{"shell", []string{".sh", ".bash", ".zsh"}},
+	{"zsh", []string{".zsh"}},
 }
 
 // Unsupported names the language of a source file that has no rules, or returns "".

@@ -47,14 +47,18 @@ func (l *linker) importedFile(b *binding) *File {
 
 func (l *linker) call(at site, callee parse.Chain) {
 	family := at.file.Language.Family
+	if family == lang.Shell {
+		l.callInShell(at, string(callee))
+		return
+	}
 	receiver, name := callee.Last()
 	var v value
 	if receiver == "" || name == parse.Index {
 		v = l.evaluate(at, callee)
 	} else if holder := l.evaluate(at, receiver); !holder.known() || holder.inside() && holder.scope.kind().Callable() {
 		l.edge(at, l.methodsNamed(family, name), true)
-	} else {
-		v = l.follow(at, holder, name)
+	} else if v = l.follow(at, holder, name); v.outside && (family == lang.Java || family == lang.Swift) {
+		l.edge(at, l.extensionsNamed(family, name), true)
 	}
 	v = l.callable(v)
 	if !v.inside() || v.instance {
@@ -75,8 +79,9 @@ func (l *linker) call(at site, callee parse.Chain) {
 			declarations = declarations[:1] // the parts of a partial or reopened class are one class
 		}
 		l.certainIfOne(at, declarations)
-		for _, constructor := range []string{"__init__", "constructor", "initialize", s.symbols[0].Name} {
-			if c := s.children[constructor]; c != nil && c.kind().Callable() {
+		for _, constructor := range []string{"__init__", "constructor", "initialize", "__construct", "init", s.symbols[0].Name} {
+			ordinary := constructor == "init" && family != lang.Swift
+			if c := s.children[constructor]; c != nil && c.kind().Callable() && !ordinary {
 				l.certainIfOne(at, c.symbols)
 			}
 		}
@@ -129,6 +134,19 @@ func (l *linker) methodsNamed(family lang.Family, name string) []*Symbol {
 		l.methods[key] = methods
 	}
 	return methods
+}
+
+// extensionsNamed returns the methods that the project adds to other people's types, as Kotlin and Swift allow.
+func (l *linker) extensionsNamed(family lang.Family, name string) []*Symbol {
+	key := methodKey{family, name}
+	extensions, known := l.extensions[key]
+	if !known {
+		extensions = slices.DeleteFunc(slices.Clone(l.methodsNamed(family, name)), func(method *Symbol) bool {
+			return !method.scope.parent.standsIn()
+		})
+		l.extensions[key] = extensions
+	}
+	return extensions
 }
 
 // overriding returns the methods that may run in place of a method of a supertype or interface.

@@ -18,6 +18,7 @@ type linker struct {
 	// byBase finds the files that an #include or a require may mean.
 	byBase     map[string][]*File
 	methods    map[methodKey][]*Symbol
+	extensions map[methodKey][]*Symbol
 	overriders map[*scope][]*Symbol
 	// effort is what the current call site may still spend, which ends cycles.
 	effort int
@@ -27,6 +28,7 @@ func newLinker(g *Graph, aliases []store.Alias) *linker {
 	return &linker{
 		graph: g, aliases: aliases, roots: map[lang.Family]*scope{}, files: map[*File]*fileScope{},
 		byBase: map[string][]*File{}, methods: map[methodKey][]*Symbol{}, overriders: map[*scope][]*Symbol{},
+		extensions: map[methodKey][]*Symbol{},
 	}
 }
 

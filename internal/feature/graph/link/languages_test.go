@@ -20,8 +20,8 @@ var update = flag.Bool("update", false, "rewrite the graph at the top of each sa
 // Each sample is a small project, headed by the whole of its graph.
 func TestLanguages(t *testing.T) {
 	samples, err := filepath.Glob("testdata/*.txtar")
-	if err != nil || len(samples) != 11 {
-		t.Fatalf("want a sample for each of 11 languages, got %v, %v", samples, err)
+	if err != nil || len(samples) != 15 {
+		t.Fatalf("want a sample for each of 15 languages, got %v, %v", samples, err)
 	}
 	for _, sample := range samples {
 		t.Run(filepath.Base(sample), func(t *testing.T) {

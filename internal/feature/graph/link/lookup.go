@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/git-omh/git-omh/internal/feature/graph/lang"
+	"github.com/git-omh/git-omh/internal/feature/graph/parse"
 )
 
 // lookup resolves a bare name, from the innermost scope outwards.
@@ -50,6 +51,8 @@ func (l *linker) keyword(at site, name string) (value, bool) {
 	family := at.file.Language.Family
 	switch {
 	case family == lang.Go:
+	case name == parse.Root:
+		return value{scope: l.roots[family]}, true
 	case family == lang.Rust && name == "crate":
 		return value{scope: crateOf(at.file)}, true
 	case family == lang.Rust && name == "super":

@@ -19,6 +19,8 @@ const (
 type match struct {
 	line, end                   int32
 	is, name, owner, typ, value string
+	// verbatim says that the name is one word, whatever it holds.
+	verbatim bool
 }
 
 // An assembler nests a file's matches by their lines.
@@ -84,7 +86,7 @@ func (a *assembler) define(m match) {
 	for def.In > 0 && !encloses(a.Defs[def.In], def) {
 		def.In = a.Defs[def.In].In
 	}
-	if qualified(m.name) {
+	if !m.verbatim && qualified(m.name) {
 		def.Owner, def.Name = expression(m.name).Last()
 	}
 	if def.Name == "" || len(def.Name) > maxName || a.depth(def.In) >= maxNesting {
@@ -151,7 +153,7 @@ func (a *assembler) add(m match) {
 		called := callee(m.name)
 		if m.owner != "" {
 			called = expression(m.owner).Then(m.name)
-		} else if strings.HasSuffix(m.name, "?") || strings.HasSuffix(m.name, "!") {
+		} else if m.verbatim || strings.HasSuffix(m.name, "?") || strings.HasSuffix(m.name, "!") {
 			called = Chain(m.name)
 		}
 		if called != Unknown {

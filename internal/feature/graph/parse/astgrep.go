@@ -73,6 +73,9 @@ func scan(ctx context.Context, program string, sources []Source, done func(Sourc
 	reported := make([]bool, len(sources))
 	readErr := readMatches(output, len(sources), func(index int, matches []match) error {
 		reported[index] = true
+		for i := range matches {
+			matches[i] = respell(sources[index].Language.Family, matches[i])
+		}
 		return done(sources[index], assemble(sources[index].Content, matches))
 	})
 	if readErr != nil {
