@@ -15,7 +15,7 @@ import (
 )
 
 type graphQueryCmd struct {
-	Tool    string   `arg:"" enum:"get_architecture,search_graph,get_code_snippet,trace_path,detect_changes,index_repository" help:"One of ${enum}."`
+	Tool    string   `arg:"" enum:"get_architecture,search_graph,get_code_snippet,trace_path,query_graph,detect_changes,index_repository" help:"One of ${enum}."`
 	Arg     []string `arg:"" optional:"" help:"The tool's first argument, or all of them as a JSON object."`
 	Session string   `short:"s" placeholder:"NAME" predict:"session" help:"Ask about this session's worktree, and not the checkout."`
 }

@@ -60,8 +60,8 @@ package cart
 -- build/out.js --
 -- node_modules/x/index.js --
 -- vendor/y/y.go --
--- app/A.kt --
--- app/B.kt --
+-- app/A.scala --
+-- app/B.scala --
 -- README.md --
 -- sgconfig.yml --
 not: [valid
@@ -75,7 +75,7 @@ not: [valid
 	must(t, syscall.Mkfifo(filepath.Join(places.Project, "pipe.go"), 0o644))
 
 	same(t, ask(t, live(t, places), "index_repository", ""), `4 files and 5 symbols in 2 modules: Go (3), Python (1)
-Not indexed: Kotlin (2), C, over 1 MiB (1), Go, vendored (1), JavaScript, minified (1)
+Not indexed: Scala (2), C, over 1 MiB (1), Go, vendored (1), JavaScript, minified (1)
 `)
 }
 

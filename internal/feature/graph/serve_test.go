@@ -35,6 +35,7 @@ func TestTheServerDoesNotWaitForIndexing(t *testing.T) {
 		"get_architecture",
 		"get_code_snippet",
 		"index_repository",
+		"query_graph",
 		"search_graph",
 		"trace_path",
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/git-omh/git-omh/internal/feature/graph/answer"
+	"github.com/git-omh/git-omh/internal/feature/graph/cypher"
 	"github.com/git-omh/git-omh/internal/feature/graph/link"
 	"github.com/git-omh/git-omh/internal/feature/graph/store"
 	"github.com/git-omh/git-omh/internal/file/textfile"
@@ -34,6 +35,7 @@ func tools() []tool {
 			snippet, func(arg string) snippetArgs { return snippetArgs{Symbol: arg} }),
 		newTool("trace_path", "Who calls a symbol, what it calls, or the chain of calls from it to another.",
 			trace, traceFrom),
+		newTool("query_graph", queryDescription, query, func(arg string) queryArgs { return queryArgs{Query: arg} }),
 		newTool("detect_changes", "The symbols changed in this session or since a git revision, and who calls them.",
 			changes, func(arg string) changesArgs { return changesArgs{Since: arg} }),
 		newTool("index_repository",
@@ -121,6 +123,32 @@ func trace(ctx context.Context, source Source, args answer.Trace) (string, error
 		args.To = relative(source, args.To)
 	}
 	return args.Answer(g)
+}
+
+const queryDescription = "Read-only Cypher, for what the other tools don't answer: " +
+	"MATCH, WHERE, RETURN, count, DISTINCT, ORDER BY, LIMIT. " +
+	"Labels: File, Module, Type, Interface, Function, Method. " +
+	"Edges: CALLS, MAY_CALL (ambiguous), CONTAINS, IMPORTS, with bounds such as *1..3. " +
+	"Properties: name, qualified, kind, path, folder, language, line, lines, test."
+
+type queryArgs struct {
+	Query string `json:"query"`
+}
+
+func query(ctx context.Context, source Source, args queryArgs) (string, error) {
+	parsed, err := cypher.Parse(args.Query)
+	if err != nil {
+		return "", err
+	}
+	g, err := source.Graph(ctx)
+	if err != nil {
+		return "", err
+	}
+	table, err := parsed.Run(ctx, g)
+	if err != nil {
+		return "", err
+	}
+	return answer.Table(g, table), nil
 }
 
 type changesArgs struct {

@@ -34,6 +34,10 @@ Hubs (callers):
 		{"trace_path", "tax", "callers of tax cart/cart.go:8-8:\n  Total cart/cart.go:5\ncallees of tax cart/cart.go:8-8:\n  fee cart/cart.go:10-10\n"},
 		{"trace_path", `{"symbol": "tax", "direction": "callers", "depth": 2}`, "callers of tax cart/cart.go:8-8:\n  Total cart/cart.go:5\n    main main.go:6\n"},
 		{"trace_path", "main -> fee", "main main.go:5-7\n  -> Total cart/cart.go:4-6, called at main.go:6\n  -> fee cart/cart.go:10-10, called at cart/cart.go:5\n"},
+		{"query_graph", "MATCH (f)-[:CALLS]->(g) RETURN g, count(*) AS n ORDER BY n DESC, g.name LIMIT 2", "g | n\nfee cart/cart.go:10-10 | 2\nTotal cart/cart.go:4-6 | 1\n"},
+		{"query_graph", "MATCH (f:Function) WHERE NOT (f)<-[:CALLS]-() RETURN f.name, f.lines, f.test", "f.name | f.lines | f.test\nmain | 3 | false\n"},
+		{"query_graph", "MATCH (:File {name: 'main.go'})-[r]->(n) RETURN type(r), n.name", "type(r) | n.name\nCONTAINS | main\nIMPORTS | cart.go\n"},
+		{"query_graph", "MATCH (t:Type) RETURN count(t)", "count(t)\n0\n"},
 		{"detect_changes", "", "No indexed symbol has changed since the session began.\n"},
 	} {
 		same(t, ask(t, pod, c.tool, c.arg), c.want)
@@ -49,6 +53,17 @@ func TestAReferenceIsNeverGuessed(t *testing.T) {
 	holds(t, refused(t, pod, "trace_path", `{"symbol": "tax", "direction": "up"}`), "unknown direction")
 	holds(t, refused(t, pod, "grep", ""), "unknown tool")
 	holds(t, ask(t, pod, "trace_path", "tax -> main"), "No chain of calls")
+}
+
+func TestAQueryFindsMethodsApartFromTheirType(t *testing.T) {
+	pod := live(t, graphtest.New(t, "-- a.go --\npackage a\n\ntype T int\n-- b.go --\npackage a\n\nfunc (T) M() {}\n"))
+	same(t, ask(t, pod, "query_graph", "MATCH (n)-[:CONTAINS]->(:Method) RETURN n.name ORDER BY n"), "n.name\nT\nb.go\n")
+	all := ask(t, pod, "query_graph", "MATCH (a), (b), (c), (d), (e), (f) RETURN a, b, c")
+	holds(t, all, "[cut: there are over 1000 rows")
+	if len(all) > answer.MaxSize {
+		t.Errorf("the answer has %d bytes", len(all))
+	}
+	holds(t, refused(t, pod, "query_graph", "MATCH (n) DELETE n"), "DELETE is not supported")
 }
 
 func TestASnippetIsNeverStale(t *testing.T) {

@@ -5,6 +5,8 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+
+	"github.com/git-omh/git-omh/internal/feature/graph/lang"
 )
 
 func TestExpression(t *testing.T) {
@@ -55,12 +57,13 @@ func TestAnyMatchesMakeAUnitThatSurvivesEncoding(t *testing.T) {
 		return out.String()
 	}
 	facts := strings.Fields("module type function macro base block var param field element call import use")
+	families := []lang.Family{lang.Go, lang.PHP, lang.Swift, lang.Shell}
 	for range 2000 {
 		var matches []match
 		for range 12 {
 			line := 1 + random.Int32N(8)
-			matches = append(matches,
-				match{line, line + random.Int32N(4), facts[random.IntN(len(facts))], text(), text(), text(), text()})
+			m := match{line, line + random.Int32N(4), facts[random.IntN(len(facts))], text(), text(), text(), text(), false}
+			matches = append(matches, respell(families[random.IntN(len(families))], m))
 		}
 		unit := assemble([]byte(strings.Repeat("code\n", 9)), matches)
 		encoded := string(unit.Encode())
