@@ -224,6 +224,8 @@ func (p podSpec) gateway() pod.Container {
 func (p podSpec) server(server compose.Server) pod.Container {
 	env, socket := p.offlineEnv(), serverSocket(server.Name)
 	env["NODE_USE_ENV_PROXY"] = "1" // only the agent's container catches programs that ignore the proxy
+	secrets := map[string]string{}  // never nil, since the secret may be in an argument
+	maps.Copy(secrets, server.Env)
 	bridge := []string{
 		paths.Omh, "guest", "mcpbridge", "serve",
 		"--gateway", path.Join(paths.Gateway, policy.Socket), "--listen", policy.Address, socket,
@@ -234,7 +236,7 @@ func (p podSpec) server(server compose.Server) pod.Container {
 		mounts = append(mounts, readOnly(filepath.Join(p.staged, dir), dir))
 	}
 	return pod.Container{
-		Name: server.Name, Image: p.machine.images.Repo.ID, WorkDir: paths.Home, Env: env, Secrets: server.Env,
+		Name: server.Name, Image: p.machine.images.Repo.ID, WorkDir: paths.Home, Env: env, Secrets: secrets,
 		Command: slices.Concat(bridge, []string{server.Command}, server.Args),
 		Mounts: append(mounts,
 			pod.Mount{Source: p.session.SocketPath("gateway"), Target: paths.Gateway, Sockets: true, ReadOnly: true},

@@ -20,6 +20,7 @@ type Container struct {
 	Env     map[string]string
 	WorkDir string
 	// Secrets are more variables. An engine that copies hands them to the running container, and stores them nowhere.
+	// Unless the map is nil it does the same with the command, whose arguments may hold secrets too.
 	Secrets map[string]string `json:",omitempty"`
 	Mounts  []Mount
 	// Tmpfs lists folders that are kept in memory and that anyone may write to.

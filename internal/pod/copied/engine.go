@@ -69,7 +69,7 @@ func (e *Engine) StartPod(ctx context.Context, spec pod.Spec) error {
 	for _, container := range spec.Containers {
 		mounts = append(mounts, container.Mounts...)
 		if container.Secrets != nil {
-			container.Command = slices.Concat([]string{paths.Omh, "guest", "keeper", "with-secrets"}, container.Command)
+			container.Command, container.Args = []string{paths.Omh, "guest", "keeper", "with-secrets"}, nil
 		}
 		own.Containers = append(own.Containers, inVolume(container))
 	}
@@ -84,7 +84,8 @@ func (e *Engine) StartPod(ctx context.Context, spec pod.Spec) error {
 		if container.Secrets == nil {
 			continue
 		}
-		if err := e.giveSecrets(ctx, Place{Pod: own.Name, Container: container.Name}, container.Secrets); err != nil {
+		secrets := streams.Secrets{Command: slices.Concat(container.Command, container.Args), Env: container.Secrets}
+		if err := e.giveSecrets(ctx, Place{Pod: own.Name, Container: container.Name}, secrets); err != nil {
 			err = fmt.Errorf("give %s its secrets: %w", container.Name, err)
 			return errors.Join(err, e.Backend.RemovePod(context.WithoutCancel(ctx), own.Name))
 		}
@@ -92,7 +93,7 @@ func (e *Engine) StartPod(ctx context.Context, spec pod.Spec) error {
 	return nil
 }
 
-func (e *Engine) giveSecrets(ctx context.Context, place Place, secrets map[string]string) error {
+func (e *Engine) giveSecrets(ctx context.Context, place Place, secrets streams.Secrets) error {
 	stream, err := e.Exec(ctx, place, []string{paths.Omh, "guest", "keeper", "give-secrets"})
 	if err != nil {
 		return err

@@ -132,3 +132,9 @@ func Join(stream, conn net.Conn, dialErr error) {
 		unixsock.Pipe(stream, conn)
 	}
 }
+
+// Secrets are the command and the variables of a container whose spec must hold neither.
+type Secrets struct {
+	Command []string          `json:"command"`
+	Env     map[string]string `json:"env"`
+}

@@ -22,7 +22,7 @@ import (
 	"github.com/git-omh/git-omh/internal/pod/unixsock"
 )
 
-// Main runs one of: hold, serve, give-secrets, and with-secrets COMMAND….
+// Main runs one of: hold, serve, give-secrets, and with-secrets.
 func Main(args []string) int {
 	var err error
 	switch verb := strings.Join(args[:min(len(args), 1)], ""); {
@@ -32,10 +32,10 @@ func Main(args []string) int {
 		err = serve()
 	case verb == "give-secrets":
 		err = giveSecrets()
-	case verb == "with-secrets" && len(args) > 1:
-		err = withSecrets(args[1:])
+	case verb == "with-secrets":
+		err = withSecrets()
 	default:
-		fmt.Fprintln(os.Stderr, "usage: omh guest keeper hold | serve | give-secrets | with-secrets COMMAND…")
+		fmt.Fprintln(os.Stderr, "usage: omh guest keeper hold | serve | give-secrets | with-secrets")
 		return 2
 	}
 	if err != nil {

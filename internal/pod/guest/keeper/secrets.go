@@ -2,19 +2,22 @@ package keeper
 
 import (
 	"encoding/json"
+	"errors"
 	"io"
 	"net"
 	"os"
 	"os/exec"
 	"syscall"
 	"time"
+
+	"github.com/git-omh/git-omh/internal/pod/streams"
 )
 
 // secretsSocket has no file, and only the container's own network can reach it.
 const secretsSocket = "@omh-secrets"
 
-// withSecrets waits for the variables that the container's spec must not hold, and becomes the command.
-func withSecrets(command []string) error {
+// withSecrets waits for what the container's spec must not hold, and becomes the command.
+func withSecrets() error {
 	listener, err := net.Listen("unix", secretsSocket)
 	if err != nil {
 		return err
@@ -23,11 +26,15 @@ func withSecrets(command []string) error {
 	if err != nil {
 		return err
 	}
-	var secrets map[string]string
+	var secrets streams.Secrets
 	if err := json.NewDecoder(conn).Decode(&secrets); err != nil {
 		return err
 	}
-	for name, value := range secrets {
+	command := secrets.Command
+	if len(command) == 0 {
+		return errors.New("the secrets came with no command")
+	}
+	for name, value := range secrets.Env {
 		if err := os.Setenv(name, value); err != nil {
 			return err
 		}
