@@ -13,6 +13,7 @@ import (
 	"github.com/git-omh/git-omh/internal/feature/memory"
 	"github.com/git-omh/git-omh/internal/pod/guest/attention"
 	"github.com/git-omh/git-omh/internal/pod/guest/checkpoint"
+	"github.com/git-omh/git-omh/internal/pod/guest/ferry"
 	"github.com/git-omh/git-omh/internal/pod/guest/gateway"
 	"github.com/git-omh/git-omh/internal/pod/guest/installer"
 	"github.com/git-omh/git-omh/internal/pod/guest/keeper"
@@ -27,6 +28,7 @@ func Main(name string, args []string) int {
 		"attention":  attention.Main,
 		"checkpoint": checkpoint.Main,
 		"distil":     distil.Main,
+		"ferry":      ferry.Main,
 		"gateway":    gateway.Main,
 		"git-guard":  guard.GitMain,
 		"graph":      graph.Main,
