@@ -28,8 +28,9 @@ type outside struct {
 
 type gateway struct {
 	outside
-	log    *traffic.Writer
-	server *http.Server
+	cluster cluster
+	log     *traffic.Writer
+	server  *http.Server
 	// policyWait is how long a request waits for the first policy.
 	policyWait time.Duration
 	// patience is how long a provider may stay silent. The providers' own

@@ -30,7 +30,9 @@ func Main(args []string) int {
 	if err == nil {
 		dialer := &net.Dialer{Timeout: dialTimeout}
 		world := outside{net.DefaultResolver.LookupNetIP, dialer.DialContext, ownAddresses()}
-		err = newGateway(world, log).run(ctx, args[0], args[1], time.Minute)
+		g := newGateway(world, log)
+		g.cluster = findCluster(ctx, os.Getenv, world)
+		err = g.run(ctx, args[0], args[1], time.Minute)
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, signature+err.Error())

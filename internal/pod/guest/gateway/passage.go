@@ -36,9 +36,12 @@ func (g *gateway) admit(ctx context.Context, r *policy.Rules, t policy.Target) (
 
 // findWay looks a target up, and keeps the addresses that admitAddress passes.
 func (g *gateway) findWay(
-	ctx context.Context, r *policy.Rules, t policy.Target,
-	admitAddress func(policy.Target, netip.Addr, []netip.Addr) error,
+	ctx context.Context, r *policy.Rules, t policy.Target, admitAddress addressCheck,
 ) (*passage, error) {
+	if err := g.cluster.admitName(t); err != nil {
+		return nil, err
+	}
+	admitAddress = g.cluster.guard(admitAddress)
 	way, wait := &passage{target: t}, dialTimeout
 	forwarded := slices.Contains(r.Forwards, t)
 	if !forwarded || slices.Contains(r.Distant, t) {
@@ -91,7 +94,8 @@ func (g *gateway) resolve(ctx context.Context, t policy.Target, wait time.Durati
 // stillAdmits asks later rules about a passage that is already open.
 func (g *gateway) stillAdmits(way *passage) func(*policy.Rules) bool {
 	return func(r *policy.Rules) bool {
-		refused := func(addr netip.Addr) bool { return r.AdmitAddress(way.target, addr, g.own) != nil }
+		admitAddress := g.cluster.guard(r.AdmitAddress)
+		refused := func(addr netip.Addr) bool { return admitAddress(way.target, addr, g.own) != nil }
 		return r.AdmitName(way.target) == nil && !slices.ContainsFunc(way.addresses, refused)
 	}
 }
