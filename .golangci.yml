@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [remote, latest]
+  build-tags: [remote, latest, cluster]
 linters:
   default: standard
   enable:

@@ -12,7 +12,7 @@ AS_USER := -exec "'$(CURDIR)/scripts/as-user'"
 export OMH_TEST_BINARY := $(CURDIR)/bin/git-omh
 export OMH_TEST_RELEASED := $(CURDIR)/bin/released/git-omh
 
-.PHONY: build guests bench-remote build-race share install dist manual setup test test-quick test-latest test-race test-remote lint demo bench fuzz
+.PHONY: build guests bench-remote bench-cluster build-race share install dist manual setup test test-quick test-latest test-race test-remote test-cluster lint demo bench fuzz
 
 build:
 	go build -ldflags '-s -w' -o bin/git-omh ./cmd/git-omh
@@ -75,6 +75,11 @@ test-remote: build
 	scripts/with-engine go test -tags remote $(AS_USER) -timeout 15m ./cmd/git-omh ./internal/session \
 		-run '^(TestRemote.*|TestSessions|TestSessionsShareAServersLogin|TestClaudeOnATerminal)$$' $(ARGS)
 
+# As root: sessions on a real Kubernetes cluster, which is started for them.
+test-cluster: build
+	@scripts/setup npm
+	scripts/with-cluster go test $(AS_USER) -tags cluster -count=1 -parallel 4 -timeout 20m ./kubernetes $(ARGS)
+
 # The packages whose own code runs side by side, and then the binary itself.
 RACY := ./gitops ./internal/pod/client ./internal/pod/guest/gateway ./internal/pod/guest/mcpbridge ./internal/feature/memory
 test-race: build-race
@@ -96,6 +101,11 @@ bench: build bin/released/git-omh
 # As root: the suite that needs a second user's Podman.
 bench-remote: build
 	@scripts/with-engine go run $(AS_USER) ./internal/dev/bench remote
+
+# As root: the suite that needs a cluster.
+bench-cluster: build
+	@scripts/setup npm
+	@scripts/with-cluster go run $(AS_USER) ./internal/dev/bench cluster
 
 fuzz:
 	scripts/fuzz $(FUZZTIME) $(PKG)

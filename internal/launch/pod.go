@@ -251,12 +251,18 @@ func (p podSpec) dropUnenforced(ctx context.Context, limits *pod.Limits) error {
 	if limits.Pids != 0 && !info.Enforces.Pids {
 		dropped, limits.Pids = append(dropped, "pids_limit"), 0
 	}
-	if dropped != nil && err == nil {
-		p.User.Notify(notice.New("limit-unenforced",
-			"not enforced, since this machine gives you no cgroup controller for it: %s", strings.Join(dropped, ", ")).
-			Hinting("use cgroups v2, with Delegate=cpu memory pids on user@.service"))
+	if dropped == nil || err != nil {
+		return err
 	}
-	return err
+	const unenforced = "not enforced, since this machine gives you no cgroup controller for it: %s"
+	warning := notice.New("limit-unenforced", unenforced, strings.Join(dropped, ", ")).
+		Hinting("use cgroups v2, with Delegate=cpu memory pids on user@.service")
+	if info.IsCluster {
+		warning = notice.New("limit-unenforced", "not enforced on a cluster: %s", strings.Join(dropped, ", ")).
+			Hinting("its administrator can set podPidsLimit for each node")
+	}
+	p.User.Notify(warning)
+	return nil
 }
 
 // Down stops the session's agent and removes its pod.

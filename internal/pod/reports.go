@@ -43,6 +43,7 @@ type Info struct {
 	Runtime       string
 	StorageDriver string
 	Enforces      Enforced
+	IsCluster     bool
 }
 
 // Enforced says which of a container's Limits this machine can apply.

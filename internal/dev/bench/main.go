@@ -51,6 +51,7 @@ func run(ctx context.Context, names []string) error {
 	if len(names) == 0 {
 		names = slices.DeleteFunc(slices.Clone(known), func(name string) bool { return name == "remote" }) // it needs root
 	}
+	suites["cluster"] = launchbench.Cluster // only by name, since an idle cluster would weigh on the rest
 	var rows []measure.Row
 	var faults error
 	for _, name := range names {

@@ -22,6 +22,7 @@ import (
 	"github.com/git-omh/git-omh/internal/pod/image"
 	"github.com/git-omh/git-omh/internal/workspace/home"
 	"github.com/git-omh/git-omh/internal/workspace/settings"
+	"github.com/git-omh/git-omh/kubernetes"
 	"github.com/git-omh/git-omh/podman"
 )
 
@@ -108,10 +109,22 @@ func (s *Set) make(name string) (pod.Engine, error) {
 
 func (s *Set) backend(name string, config settings.Engine, owner copied.Owner) (copied.Backend, error) {
 	cache := filepath.Join(s.Home.Cache, "engines", name)
-	if config.Podman == "" {
-		return nil, notice.Errorf("this build of omh has no Kubernetes engine")
+	if config.Podman != "" {
+		return podman.NewRemote(config.Podman, owner, cache), nil
 	}
-	return podman.NewRemote(config.Podman, owner, cache), nil
+	if config.Registry == "" {
+		return nil, notice.Errorf("[engines.%s] is a cluster, and needs a registry to pull omh's images from", name).
+			At(s.Home.Label(s.Home.Settings()), 0).
+			Hinting("git omh config set engines.%s.registry registry.example.com/me", name)
+	}
+	cluster := &kubernetes.Backend{
+		Context: config.Kubernetes, Namespace: config.Namespace, Registry: config.Registry,
+		RuntimeClass: config.RuntimeClass, Owner: owner, Builder: new(podman.Client), Cache: cache, Progress: s.Progress,
+	}
+	if address := localAddress(); address != "" {
+		cluster.Builder = podman.NewRemote(address, owner, filepath.Join(s.Home.Cache, "engines", pod.Local))
+	}
+	return cluster, nil
 }
 
 func (s *Set) find(personal *settings.Settings, name string) (settings.Engine, error) {
@@ -140,7 +153,7 @@ func (s *Set) find(personal *settings.Settings, name string) (settings.Engine, e
 func (s *Set) owner() (copied.Owner, error) {
 	file := s.Home.State("engines", "owner")
 	if name, err := os.ReadFile(file); err == nil {
-		return copied.Owner(name), nil
+		return s.parseOwner(file, name)
 	}
 	if err := s.Home.Prepare(); err != nil {
 		return "", err
@@ -156,6 +169,16 @@ func (s *Set) owner() (copied.Owner, error) {
 		err = atomicfile.Write(file, name, 0o600)
 	}
 	return copied.Owner(name), err
+}
+
+// parseOwner takes a name that the user may have written, so as to make a cluster's volume claim beforehand.
+func (s *Set) parseOwner(file string, content []byte) (copied.Owner, error) {
+	name := strings.TrimSpace(strings.TrimPrefix(string(content), "\ufeff"))
+	if isPlain, _ := regexp.MatchString(`^[a-z0-9]{1,20}$`, name); !isPlain {
+		return "", notice.Errorf("this computer's name on its engines is up to 20 lower-case letters and digits, "+
+			"and %.40q is not", name).At(s.Home.Label(file), 0).Hinting("correct the file")
+	}
+	return copied.Owner(name), nil
 }
 
 // ServeLink runs the link of the named engine.

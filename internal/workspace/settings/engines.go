@@ -3,6 +3,7 @@ package settings
 import (
 	"errors"
 	"net/url"
+	"regexp"
 	"strings"
 )
 
@@ -37,8 +38,8 @@ func engineDefinitions() []Definition {
 		key("namespace", `"agents"`, "The cluster's namespace for omh's pods.",
 			checkArgument, func(e *Engine) *string { return &e.Namespace }),
 		key("registry", `"registry.example.com/me"`, "Where omh pushes images for the cluster to pull.",
-			checkArgument, func(e *Engine) *string { return &e.Registry }),
-		key("runtime_class", `"gvisor"`, "The cluster's RuntimeClass for the agent, such as gVisor's or Kata's.",
+			checkRegistry, func(e *Engine) *string { return &e.Registry }),
+		key("runtime_class", `"gvisor"`, "The cluster's RuntimeClass for omh's pods, such as gVisor's or Kata's.",
 			checkArgument, func(e *Engine) *string { return &e.RuntimeClass }),
 	}
 }
@@ -47,6 +48,16 @@ func engineDefinitions() []Definition {
 func checkArgument(word string) error {
 	if word == "" || word != strings.TrimSpace(word) || strings.HasPrefix(word, "-") {
 		return errors.New("it can't be empty, start with -, or have spaces around it")
+	}
+	return nil
+}
+
+// checkRegistry wants a host, since Podman and a cluster's nodes would each complete a short name in their own way.
+func checkRegistry(word string) error {
+	host, _, _ := strings.Cut(word, "/")
+	valid, _ := regexp.MatchString(`^[A-Za-z0-9][A-Za-z0-9.-]*(:[0-9]+)?(/[a-z0-9][a-z0-9._-]*)*/?$`, word)
+	if !valid || !strings.ContainsAny(host, ".:") && host != "localhost" {
+		return errors.New("it must be a host and a path in lower case, with no https:// and no tag")
 	}
 	return nil
 }

@@ -39,14 +39,8 @@ func Run(ctx context.Context, binary string) (rows []measure.Row, err error) {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, user.Close()) }()
-	b := bench{user, binary, filepath.Join(user.Home, "repo")}
-	catalogue := testrepos.Catalogue(20, 20)
-	catalogue["adapters/stopwatch.toml"] = stopwatch
-	err = errors.Join(catalogue.Write(filepath.Join(b.Home, ".omh")), testrepos.Init(b.repo, testrepos.Tree(200)))
+	b, err := warmUp(ctx, user, binary)
 	if err != nil {
-		return nil, err
-	}
-	if _, err := b.launch(ctx, nil); err != nil {
 		return nil, err
 	}
 	cache, _ := tryout.CacheHome()
@@ -65,13 +59,29 @@ func Run(ctx context.Context, binary string) (rows []measure.Row, err error) {
 	if _, err := b.launch(ctx, func() (err error) { memory, err = weigh(binary); return err }); err != nil {
 		return rows, err
 	}
-	cold, base, err := measure.Compare(rounds, func() (time.Duration, error) {
-		if _, err := b.Run(ctx, b.repo, binary, "s", "rm"); err != nil {
-			return 0, err
-		}
-		return b.launch(ctx, nil)
-	}, baseline)
+	cold, base, err := measure.Compare(rounds, func() (time.Duration, error) { return b.launchAnew(ctx) }, baseline)
 	return append(rows, measure.Ratio("launch a new session", "podman run", cold, base, 1.5), memory), err
+}
+
+// warmUp gives the user the repository and the catalogue, and launches once.
+func warmUp(ctx context.Context, user *tryout.User, binary string) (bench, error) {
+	b := bench{user, binary, filepath.Join(user.Home, "repo")}
+	catalogue := testrepos.Catalogue(20, 20)
+	catalogue["adapters/stopwatch.toml"] = stopwatch
+	err := errors.Join(catalogue.Write(filepath.Join(b.Home, ".omh")), testrepos.Init(b.repo, testrepos.Tree(200)))
+	if err != nil {
+		return b, err
+	}
+	_, err = b.launch(ctx, nil)
+	return b, err
+}
+
+// launchAnew removes the session, and times the launch of another.
+func (b bench) launchAnew(ctx context.Context) (time.Duration, error) {
+	if _, err := b.Run(ctx, b.repo, b.binary, "s", "rm"); err != nil {
+		return 0, err
+	}
+	return b.launch(ctx, nil)
 }
 
 // launch returns how long it took until the harness ran. It calls meanwhile, if there is one, before the harness ends.
