@@ -42,8 +42,12 @@ func (i Installer) Installed(p pin.Package) bool {
 // home is named for the checksum too, so what was taken on trust never passes for what is pinned.
 func (i Installer) home(p pin.Package) string {
 	name := strings.ReplaceAll(p.String(), "/", "+")
-	if p.Integrity != "" {
-		sum := sha512.Sum512([]byte(p.Integrity))
+	pinned := p.Integrity + p.Embedded
+	if p.Lock != "" {
+		pinned += p.Lock + p.CPU
+	}
+	if pinned != "" {
+		sum := sha512.Sum512([]byte(pinned))
 		name += fmt.Sprintf("_%x", sum[:6])
 	}
 	return filepath.Join(i.Cache, "tools", name)
@@ -103,8 +107,19 @@ func (i Installer) install(ctx context.Context, p pin.Package) error {
 				"if you changed the version, change its checksum too")
 	}
 	whole := filepath.Join(work, "whole")
-	if err := unpack(archive, filepath.Join(whole, "package")); err != nil {
+	dir := filepath.Join(whole, "package")
+	if err := unpack(archive, dir); err != nil {
 		return err
+	}
+	if p.Embedded != "" {
+		if err := unpackEmbedded(dir, p.Embedded); err != nil {
+			return err
+		}
+	}
+	if p.Lock != "" {
+		if err := i.addDependencies(ctx, p, work, dir); err != nil {
+			return err
+		}
 	}
 	err = atomicfile.WriteJSON(filepath.Join(whole, "receipt.json"), receipt{1, p.String(), integrity}, 0o644)
 	if err != nil {

@@ -24,16 +24,8 @@ func (i Installer) fetch(ctx context.Context, p pin.Package, work string) (strin
 	if err := os.WriteFile(filepath.Join(work, "package.json"), []byte("{}"), 0o644); err != nil {
 		return "", err
 	}
-	args := []string{
-		"pack", p.String(), "--ignore-scripts", "--cache=npm-cache", "--loglevel=error", "--no-update-notifier",
-		"--no-color",
-	}
-	run := i.npmInContainer
-	if _, err := exec.LookPath("npm"); err == nil {
-		run = npmOnHost
-	}
-	complaint, err := run(ctx, work, args)
-	if err = cmp.Or(ctx.Err(), err); err != nil {
+	complaint, err := i.npm(ctx, work, "pack", p.String())
+	if err != nil {
 		return "", err
 	}
 	archives, _ := os.ReadDir(work)
@@ -43,6 +35,17 @@ func (i Installer) fetch(ctx context.Context, p pin.Package, work string) (strin
 		}
 	}
 	return "", npmFailed(p, complaint)
+}
+
+// npm runs one of npm's commands in work, with scripts off. It returns what npm said if that failed.
+func (i Installer) npm(ctx context.Context, work string, args ...string) (complaint string, err error) {
+	args = append(args, "--ignore-scripts", "--cache=npm-cache", "--loglevel=error", "--no-update-notifier", "--no-color")
+	run := i.npmInContainer
+	if _, err := exec.LookPath("npm"); err == nil {
+		run = npmOnHost
+	}
+	complaint, err = run(ctx, work, args)
+	return complaint, cmp.Or(ctx.Err(), err)
 }
 
 // npmOnHost returns what npm said if it failed.
@@ -113,7 +116,8 @@ func caFileIn(npmrc string) (path string) {
 	return path
 }
 
-func npmFailed(p pin.Package, complaint string) error {
+// summary makes one line of what npm said.
+func summary(complaint string) string {
 	var lines []string
 	for line := range strings.Lines(complaint) {
 		line = strings.TrimSpace(strings.TrimPrefix(strings.TrimPrefix(line, "npm error"), "npm ERR!"))
@@ -121,7 +125,11 @@ func npmFailed(p pin.Package, complaint string) error {
 			lines = append(lines, notice.EscapeLine(line))
 		}
 	}
-	failure := notice.Errorf("npm can't fetch it: %s", cmp.Or(strings.Join(lines, "; "), "it left no archive"))
+	return strings.Join(lines, "; ")
+}
+
+func npmFailed(p pin.Package, complaint string) error {
+	failure := notice.Errorf("npm can't fetch it: %s", cmp.Or(summary(complaint), "it left no archive"))
 	if strings.Contains(complaint, "ETARGET") || strings.Contains(complaint, "E404") {
 		return failure.Hinting("see which versions there are: npm view %s versions", p.Name)
 	}

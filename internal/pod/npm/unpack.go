@@ -19,10 +19,15 @@ func unpack(archive, dir string) error {
 		return err
 	}
 	defer file.Close()
-	unzipped, err := gzip.NewReader(file)
+	return unpackFrom(file, dir)
+}
+
+func unpackFrom(archive io.Reader, dir string) error {
+	unzipped, err := gzip.NewReader(archive)
 	if err != nil {
 		return err
 	}
+	unzipped.Multistream(false) // an embedded archive has other bytes after it
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return err
 	}

@@ -2,6 +2,7 @@
 package pin
 
 import (
+	"io/fs"
 	"regexp"
 	"strings"
 	"sync"
@@ -9,11 +10,16 @@ import (
 	"github.com/git-omh/git-omh/internal/notice"
 )
 
-// A Package is one exact version of an npm package. Its dependencies are not installed.
+// A Package is one exact version of an npm package. Of its dependencies, only those in Lock are installed.
 type Package struct {
 	Name, Version string
 	// Integrity is the checksum as npm spells it, "sha512-…". Empty takes the registry's word, once.
 	Integrity string
+	// Lock is the text of a package-lock.json, whose packages go into the package's node_modules.
+	// CPU, as npm spells it, picks among those that have a build for each. The default is the host's.
+	Lock, CPU string
+	// Embedded names a self-extracting program in the package. Its archive is unpacked beside it, in NAME.d.
+	Embedded string
 }
 
 func (p Package) String() string { return p.Name + "@" + p.Version }
@@ -38,6 +44,15 @@ func (p Package) Validate() error {
 	case p.Integrity != "" && !strings.HasPrefix(p.Integrity, "sha512-"):
 		return notice.Errorf("the checksum of %s is not a sha512", p).
 			Hinting("take it from: npm view %s dist.integrity", p)
+	case p.Embedded != "" && !fs.ValidPath(p.Embedded):
+		return notice.Errorf("%q is not a file in %s", p.Embedded, p).Hinting("write its path from the package's top")
+	}
+	if p.Lock == "" {
+		return nil
+	}
+	if _, err := ParseLock(p.Lock); err != nil {
+		return notice.Errorf("the lock of %s: %w", p, err).
+			Hinting("make it with: npm install --package-lock-only --save-exact DEPENDENCY")
 	}
 	return nil
 }
