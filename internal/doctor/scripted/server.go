@@ -79,6 +79,8 @@ func protocolOf(path string) (protocol, bool) {
 		return protocol{"anthropic", parseAnthropic, replyAnthropic, "input_tokens"}, true
 	case strings.HasSuffix(path, "/responses"), strings.HasSuffix(path, "/responses/input_tokens"):
 		return protocol{"openai", parseOpenAI, replyOpenAI, "input_tokens"}, true
+	case strings.HasSuffix(path, "/chat/completions"):
+		return protocol{"openai", parseChat, replyChat, ""}, true
 	case strings.Contains(path, "/models/") && strings.Contains(path, ":"):
 		return protocol{"gemini", parseGemini, replyGemini, "totalTokens"}, true
 	}
@@ -155,7 +157,11 @@ func writeEvents(w http.ResponseWriter, events []event) {
 		if e.name != "" {
 			fmt.Fprintf(w, "event: %s\n", e.name)
 		}
-		fmt.Fprintf(w, "data: %s\n\n", mustJSON(e.data))
+		data := mustJSON(e.data)
+		if _, isEnd := e.data.(endOfChat); isEnd {
+			data = []byte("[DONE]")
+		}
+		fmt.Fprintf(w, "data: %s\n\n", data)
 		_ = http.NewResponseController(w).Flush()
 	}
 }
