@@ -45,6 +45,7 @@ func (s *supervisor) deliver(j *job, message string) {
 
 // dismiss puts a question away with Escape, since text and an Enter would pick its first choice.
 func (s *supervisor) dismiss(j *job) {
+	j.terminal.awaitStill(j, stillTime) // a hook tells of the question before the harness has drawn it
 	j.terminal.press("\x1b")
 	s.talk.dismissed()
 	go s.endTurnIfSilent(j.terminal)
