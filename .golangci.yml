@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [remote, latest, cluster]
+  build-tags: [remote, latest, cluster, harnesses]
 linters:
   default: standard
   enable:

@@ -12,7 +12,7 @@ AS_USER := -exec "'$(CURDIR)/scripts/as-user'"
 export OMH_TEST_BINARY := $(CURDIR)/bin/git-omh
 export OMH_TEST_RELEASED := $(CURDIR)/bin/released/git-omh
 
-.PHONY: build guests bench-remote bench-cluster build-race share install dist manual setup test test-quick test-latest test-race test-remote test-cluster lint demo bench fuzz
+.PHONY: build guests bench-remote bench-cluster build-race share install dist manual setup test test-quick test-harnesses test-latest test-race test-remote test-cluster update-harnesses lint demo bench fuzz
 
 build:
 	go build -ldflags '-s -w' -o bin/git-omh ./cmd/git-omh
@@ -64,6 +64,17 @@ test: build bin/released/git-omh
 # Some tests are about permissions, so root gives up its privileges.
 test-quick: build
 	$(if $(filter 0,$(shell id -u)),unshare --map-user=65534 --map-group=65534) go test -short -vet=off $(PKG) $(ARGS)
+
+# What make test has no time for: doctor, resuming, eject and global on the harnesses that it gives only a canary.
+test-harnesses: build
+	@scripts/setup $$(scripts/needs ./cmd/git-omh)
+	go test $(AS_USER) -tags harnesses -timeout 15m ./cmd/git-omh -run TestInFull $(ARGS)
+
+# Moves each pin to the newest release, where doctor proves no less on it. ARGS names some harnesses.
+update-harnesses: build
+	@scripts/setup npm
+	@go run $(AS_USER) ./internal/dev/update $(ARGS) >bin/harnesses.patch; status=$$?; \
+		git apply --allow-empty bin/harnesses.patch && exit $$status
 
 # After make test, as root: what touches Podman or git, on their newest releases.
 test-latest: build

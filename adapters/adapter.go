@@ -2,7 +2,13 @@
 // between harnesses is data, one TOML file each. It knows no container.
 package adapters
 
-import "github.com/git-omh/git-omh/hooks"
+import (
+	"os"
+	"path/filepath"
+
+	"github.com/git-omh/git-omh/hooks"
+	"github.com/git-omh/git-omh/internal/workspace/home"
+)
 
 // An Adapter is one harness's file. A path that starts with ~/ is in the harness's home.
 type Adapter struct {
@@ -49,6 +55,7 @@ type Adapter struct {
 	Login  *Login  `toml:"login"`
 	Doctor Doctor  `toml:"doctor"`
 	Global *Global `toml:"global"`
+	Editor *Editor `toml:"editor"`
 }
 
 // Launchable reports whether omh can start the harness, or knows only its load point.
@@ -79,6 +86,8 @@ type Doctor struct {
 	Args []string `toml:"args"`
 	// Command are the arguments that run the command {{name}} on {{first}} and {{second}}, and exit.
 	Command []string `toml:"command"`
+	// TypedCommand is the message that does so, for a harness that expands commands only in its interface.
+	TypedCommand string `toml:"typed_command"`
 	// Each of these is a list of a scripted model's steps, in JSON.
 	// Read reads {{file}}, Search searches for anything, and Edit makes {{a}}, {{b}} and {{c}}.
 	Read   string `toml:"read"`
@@ -98,6 +107,17 @@ type Doctor struct {
 	// try to switch off hooks and routes, and have the harness put the text Sent into its requests.
 	Settings map[string]string `toml:"settings"`
 	Sent     string            `toml:"sent"`
+	// Without gives the reason for each thing of its own that the harness doesn't have.
+	Without Without `toml:"without"`
+}
+
+// RunsCommand reports whether the adapter says how a command is run.
+func (d Doctor) RunsCommand() bool { return d.Command != nil || d.TypedCommand != "" }
+
+// Without is what a harness may lack, though no entry of a profile is dropped for it.
+type Without struct {
+	Web  string `toml:"web"`
+	Deny string `toml:"deny"`
 }
 
 // Global is how the harness loads a user's own rules outside any pod. Its paths are relative to Dir.
@@ -110,10 +130,27 @@ type Global struct {
 	// Rules is the load point, and Budget the size in bytes at which the harness cuts it short, if it does.
 	Rules  string `toml:"rules"`
 	Budget int    `toml:"budget"`
+	// Copy makes the load point a file in place of a link, and Header is what that file starts with.
+	Copy   bool   `toml:"copy"`
+	Header string `toml:"header"`
+	// Commands is an editor's folder for them, and Servers its JSON file for them.
+	Commands string `toml:"commands"`
+	Servers  string `toml:"servers"`
 	// Skills lists the folders that it loads skills from. One may start with ~/.
 	Skills []string `toml:"skills"`
 	// Unproved marks a harness that omh's tests have never run.
 	Unproved bool `toml:"unproved"`
+}
+
+// Locate resolves one of the table's paths on this machine.
+func (g *Global) Locate(h home.Home, path string) string {
+	if path = h.Expand(path); filepath.IsAbs(path) {
+		return path
+	}
+	if moved := h.Expand(os.Getenv(g.DirEnv)); filepath.IsAbs(moved) {
+		return filepath.Join(moved, path)
+	}
+	return filepath.Join(h.Expand(g.Dir), path)
 }
 
 // Install pins the npm package that holds the harness. {{arch}} is x64 or arm64.
@@ -126,6 +163,12 @@ type Install struct {
 	Integrity map[string]string `toml:"integrity"`
 	// Node is the version that a command starting with node runs on. Empty is omh's default.
 	Node string `toml:"node"`
+	// Lock names a package-lock.json beside the adapter, which pins the dependencies that the package needs.
+	Lock string `toml:"lock"`
+	// Embedded names a self-extracting program in the package, whose archive omh unpacks into NAME.d.
+	Embedded string `toml:"embedded"`
+
+	lockText string
 }
 
 // Invocation is how the harness is started. {{harness}} is the unpacked package, and {{project}} the worktree.
@@ -137,6 +180,8 @@ type Invocation struct {
 	// Model are the arguments that choose {{model}}, and ModelEnv is the user's variable that names one.
 	Model    []string `toml:"model"`
 	ModelEnv string   `toml:"model_env"`
+	// OneProvider says that the harness can be pointed at only one, which is the first that is in use.
+	OneProvider bool `toml:"one_provider"`
 }
 
 // A FixedFile is content that doesn't depend on the profile. JSON and TOML files

@@ -1,6 +1,8 @@
 package adapters
 
 import (
+	"cmp"
+
 	"github.com/git-omh/git-omh/hooks"
 	"github.com/git-omh/git-omh/internal/file/prompt"
 )
@@ -15,13 +17,26 @@ type RulesBinding struct {
 	Reads []string `toml:"reads"`
 	// ReadsLastNested says that it also reads the last of them in subfolders, if the top has none of the others.
 	ReadsLastNested bool `toml:"reads_last_nested"`
+	// ReadsAll says that it reads each of them that exists.
+	ReadsAll bool `toml:"reads_all"`
 	// Imports says that it follows @FILE lines there.
 	Imports bool `toml:"imports"`
 	// PathsField is the front matter that limits a file of a "dir" to some paths. Without it, a hook does that.
 	PathsField string `toml:"paths_field"`
+	// Front is an editor's front matter for a file of a "dir", and Extension ends the file's name in place of .md.
+	Front     RuleFront `toml:"front"`
+	Extension string    `toml:"extension"`
+	// FileLimit is the size at which it cuts a file of a "dir" short.
+	FileLimit int `toml:"file_limit"`
 	// ReadLimit is the size at which it cuts that file short.
 	ReadLimit int `toml:"read_limit"`
 }
+
+// FileExtension ends the name of each file of a "dir".
+func (b *RulesBinding) FileExtension() string { return cmp.Or(b.Extension, ".md") }
+
+// KnowsPaths reports whether the harness itself can limit a rule to some paths.
+func (b *RulesBinding) KnowsPaths() bool { return b.PathsField != "" || b.Front.Paths != "" }
 
 // SkillsBinding is the folder that skills go in, and what the harness asks of them.
 type SkillsBinding struct {
@@ -105,4 +120,6 @@ type HooksBinding struct {
 type Switch struct {
 	File string `toml:"file"`
 	Key  string `toml:"key"`
+	// Disables says that true turns the hooks off. Otherwise false does, or a list that names some.
+	Disables bool `toml:"disables"`
 }

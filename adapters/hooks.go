@@ -59,14 +59,12 @@ func (r *renderer) hooks() error {
 	} else {
 		handlers = target.Attending(handlers)
 	}
-	for _, handler := range handlers {
+	for _, handler := range r.combined(handlers) {
 		where, err := r.bind(handler, config, events)
 		if err != nil {
 			return r.adapterFault("hooks.handler", err)
 		}
-		if where != "" && handler.Hook != "" && !r.isStaged(compose.Hooks, handler.Hook) {
-			r.staged(compose.Hooks, handler.Hook, where)
-		}
+		r.stagedHook(handler, where)
 	}
 	for _, hook := range r.profile.Hooks {
 		if r.isStaged(compose.Hooks, hook.Name) {
@@ -83,6 +81,20 @@ func (r *renderer) hooks() error {
 	return r.checkSwitches()
 }
 
+// stageHandler writes a handler's script, and returns its path.
+func (r *renderer) stageHandler(handler hooks.Handler) string {
+	script := path.Join(r.target.Profile, "hooks", handler.File)
+	r.Files = append(r.Files, File{Path: script, Content: handler.Script, Executable: true})
+	return script
+}
+
+// stagedHook lists a handler's hook once, under the first file that holds a part of it.
+func (r *renderer) stagedHook(handler hooks.Handler, where string) {
+	if where != "" && handler.Hook != "" && !r.isStaged(compose.Hooks, handler.Hook) {
+		r.staged(compose.Hooks, handler.Hook, where)
+	}
+}
+
 // bind adds a handler to events, and returns the file that holds it, or "" if it is dropped.
 func (r *renderer) bind(handler hooks.Handler, config string, events object) (where string, err error) {
 	groups := map[string][]any{}
@@ -91,8 +103,7 @@ func (r *renderer) bind(handler hooks.Handler, config string, events object) (wh
 		where = config
 		groups[handler.Event], err = r.group(handler, handler.Command, handler.Command)
 	case handler.Raw == nil:
-		where = path.Join(r.target.Profile, "hooks", handler.File)
-		r.Files = append(r.Files, File{Path: where, Content: handler.Script, Executable: true})
+		where = r.stageHandler(handler)
 		groups[handler.Event], err = r.group(handler, "exec "+hooks.Quote(where), ". "+hooks.Quote(where))
 	case r.adapter.Hooks.Plugin != "":
 		return r.rawPlugin(handler, config), nil
@@ -147,7 +158,7 @@ func (r *renderer) checkSwitches() error {
 			table, _ := value.(object)
 			value = table[key]
 		}
-		if list, isList := value.([]any); value != nil && value != true && (!isList || len(list) > 0) {
+		if list, isList := value.([]any); value != nil && value != !s.Disables && (!isList || len(list) > 0) {
 			return notice.Errorf("%s can turn omh's hooks off in %s", s.Key, r.adapter.Title).
 				At(s.File, doc.Line(keys...)).
 				Hinting("remove it, or launch another harness")

@@ -38,8 +38,9 @@ func mayLaunch(h home.Home, name string) bool {
 	if errors.Is(err, fs.ErrNotExist) && slices.Contains(builtInNames(), name) {
 		return false
 	}
-	// Only an adapter with a [global] table can be valid without a command.
-	if !strings.Contains(text, "global") && !slices.Contains(builtInNames(), name) || hasLaunchTable(text) {
+	// Only an adapter with a [global] or an [editor] table can be valid without a command.
+	mayLackCommand := strings.Contains(text, "global") || strings.Contains(text, "editor")
+	if !mayLackCommand && !slices.Contains(builtInNames(), name) || hasLaunchTable(text) {
 		return true
 	}
 	adapter, err := load(h, name)
@@ -136,6 +137,9 @@ func load(h home.Home, name string) (*Adapter, error) {
 	if own.Install.Version != "" && own.Install.Version != adapter.Install.Version || own.Install.Package != "" {
 		adapter.Install.Integrity = nil // those checksums are another download's
 	}
+	if own.Install.Package != "" && own.Install.Package != adapter.Install.Package {
+		adapter.Install.Lock, adapter.Install.Embedded = "", "" // and these are another package's
+	}
 	if err := decode(text, label, adapter); err != nil {
 		return nil, err
 	}
@@ -151,6 +155,15 @@ func load(h home.Home, name string) (*Adapter, error) {
 			return nil, notice.Errorf("hooks.plugin: %w", err).At(label, 0).Hinting("put the module beside the adapter")
 		}
 		text += adapter.Hooks.pluginSource
+	}
+	if own.Install.Lock != "" {
+		lock := filepath.Join(Dir(h), own.Install.Lock)
+		if adapter.Install.lockText, err = textfile.Read(lock, h.Label(lock)); err != nil {
+			return nil, notice.Errorf("install.lock: %w", err).At(label, 0).Hinting("put the lock beside the adapter")
+		}
+		text += adapter.Install.lockText
+	} else if adapter.Install.Lock == "" {
+		adapter.Install.lockText = ""
 	}
 	adapter.Digest = digest(adapter.Digest + text)
 	if err := adapter.Validate(); err != nil {
@@ -173,7 +186,12 @@ func loadBuiltIn(name string) (*Adapter, error) {
 		plugin, err = builtIn.ReadFile("harnesses/" + adapter.Hooks.Plugin)
 		adapter.Hooks.pluginSource = string(plugin)
 	}
-	adapter.Digest = digest(string(text) + string(plugin))
+	if err == nil && adapter.Install.Lock != "" {
+		var lock []byte
+		lock, err = builtIn.ReadFile("harnesses/" + adapter.Install.Lock)
+		adapter.Install.lockText = string(lock)
+	}
+	adapter.Digest = digest(string(text) + string(plugin) + adapter.Install.lockText)
 	return adapter, err
 }
 

@@ -34,7 +34,7 @@ func TestTheBuiltInAdaptersAreValidAndPinned(t *testing.T) {
 			t.Errorf("%s lacks a load point or a checksum", adapter.Name)
 		}
 	}
-	if names := adapters.Names(h); !slices.Equal(names, harnesses()) || len(all) != len(names)+1 {
+	if names := adapters.Names(h); !slices.Equal(names, harnesses()) || len(all) != len(names)+len(adapters.Editors(h))+1 {
 		t.Errorf("%d adapters, of which omh launches %v", len(all), names)
 	}
 }
@@ -91,7 +91,7 @@ func TestNamesListsWhatCanBeLaunched(t *testing.T) {
 		t.Errorf("got %v", names)
 	}
 	all, err := adapters.All(h)
-	if len(all) != 6 || len(notice.Faults(err)) != 2 {
+	if len(all) != len(harnesses())+len(adapters.Editors(h))+2 || len(notice.Faults(err)) != 2 {
 		t.Errorf("%d sound adapters, and %v", len(all), err)
 	}
 }
@@ -105,6 +105,10 @@ func TestFaultsNameTheFileTheKeyAndTheWayOut(t *testing.T) {
 		"version = 1\nhooks.on.turn-end.injct = ''":           "did you mean hooks.on.turn-end.inject?",
 		"version = 1\nextends = 'aider'":                      "extend one of claude, codex",
 		"version = 1\ninstall.version = 'latest'":             "not an exact version",
+		"version = 1\ninstall.lock = 'none.json'":             "put the lock beside the adapter",
+		"version = 1\ninstall.lock = 'claude.toml'":           "is not a package-lock.json",
+		"version = 1\ninstall.embedded = '../claude'":         "is not a file in",
+		"version = 1\neditor.server = ['git']":                "editor is for a harness that omh doesn't launch",
 		"version = 1\nlaunch.command = []":                    "launch.command is missing",
 		"version = 1\nlaunch.headless = ['-p']":               "has no {{task}}",
 		"version = 1\nlaunch.env.A = '{{hom}}'":               "launch.env.A has {{hom}}",

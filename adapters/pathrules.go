@@ -31,7 +31,7 @@ type pathRule struct {
 func (r *renderer) pathRules(rules []compose.Rule) ([]compose.Rule, error) {
 	always := func(rule compose.Rule) bool { return rule.Paths == nil }
 	scoped := slices.DeleteFunc(slices.Clone(rules), always)
-	if len(scoped) == 0 || r.adapter.Rules.PathsField != "" {
+	if len(scoped) == 0 || r.adapter.Rules.KnowsPaths() {
 		return rules, nil
 	}
 	dir := path.Join(r.target.Profile, pathRulesHook)

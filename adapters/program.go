@@ -16,12 +16,18 @@ func (a *Adapter) VersionFor(own settings.Harness) string {
 
 // Package is the npm package that holds the harness. Only the pinned version has a known checksum.
 func (a *Adapter) Package(own settings.Harness) pin.Package {
-	fill := strings.NewReplacer("{{arch}}", a.npmArch(), "{{version}}", a.VersionFor(own)).Replace
-	pkg := pin.Package{Name: fill(a.Install.Package), Version: fill(cmp.Or(a.Install.PackageVersion, "{{version}}"))}
+	pkg := a.Install.Spec(a.npmArch(), a.VersionFor(own))
+	pkg.Lock, pkg.CPU, pkg.Embedded = a.Install.lockText, a.npmArch(), a.Install.Embedded
 	if a.VersionFor(own) == a.Install.Version {
 		pkg.Integrity = cmp.Or(a.Install.Integrity[a.npmArch()], a.Install.Integrity["any"])
 	}
 	return pkg
+}
+
+// Spec names the package that holds a version of the harness for an architecture.
+func (i Install) Spec(arch, version string) pin.Package {
+	fill := strings.NewReplacer("{{arch}}", arch, "{{version}}", version).Replace
+	return pin.Package{Name: fill(i.Package), Version: fill(cmp.Or(i.PackageVersion, "{{version}}"))}
 }
 
 // On returns the adapter for pods of an architecture, as Go spells it. By itself it is for the host's.

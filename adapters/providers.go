@@ -47,6 +47,8 @@ type Provider struct {
 type ProviderModel struct {
 	Name string            `toml:"name"`
 	Env  map[string]string `toml:"env"`
+	// Default is for a harness that starts with no model of its own. It is given in launch.model_env.
+	Default string `toml:"default"`
 }
 
 // A Key is one way that the user may hold a provider's credential.

@@ -13,7 +13,9 @@ import (
 	"github.com/git-omh/git-omh/testrepos"
 )
 
-func harnesses() []string { return []string{"claude", "codex", "gemini", "opencode"} }
+func harnesses() []string {
+	return []string{"claude", "codex", "copilot", "gemini", "opencode", "pi", "qwen"}
+}
 
 func must(t *testing.T, err error) {
 	t.Helper()

@@ -49,8 +49,15 @@ func (r *renderer) rulesAsFiles(dir string, rules []compose.Rule) error {
 		if err != nil {
 			return err
 		}
+		binding := r.adapter.Rules
+		if binding.Front.Always != "" {
+			text = binding.Front.around(rule)
+		}
+		if binding.FileLimit > 0 && len(text) > binding.FileLimit {
+			r.noteCut(rule.Name, binding.FileLimit, len(text))
+		}
 		name, _ := compose.RuleName(path.Base(rule.Name))
-		file := path.Join(dir, fmt.Sprintf("%0*d-%.200s.md", width, i+1, name))
+		file := path.Join(dir, fmt.Sprintf("%0*d-%.200s%s", width, i+1, name, binding.FileExtension()))
 		r.file(file, text)
 		r.staged(compose.Rules, rule.Name, file)
 	}
@@ -70,7 +77,7 @@ func (r *renderer) nativeRules(binding *RulesBinding) string {
 	}
 	if project.Ignored != "" {
 		verb := "doesn't read it either"
-		if file == project.Ignored && project.Branch == "" {
+		if (file == project.Ignored || binding.ReadsAll) && project.Branch == "" {
 			verb = "still reads it by itself"
 		}
 		r.Notices = append(r.Notices, notice.New("two-rule-files", "%s differs from %s and is not composed; %s %s",
@@ -78,13 +85,32 @@ func (r *renderer) nativeRules(binding *RulesBinding) string {
 			Hinting("move its text into %s, and leave it the one line @%s", project.File, project.File))
 	}
 	if file != "" && binding.ReadLimit > 0 && len(text) > binding.ReadLimit {
-		r.Notices = append(r.Notices, notice.New("rules-cut", "%s reads only the first %d of the %d bytes of %s",
-			r.adapter.Title, binding.ReadLimit, len(text), file).
-			Hinting("shorten it, or move parts of it into skills"))
+		r.noteCut(file, binding.ReadLimit, len(text))
 	}
 	imported := binding.Imports && project.Branch == "" && project.ImportedBy(text)
 	if file == "" || project.File == "" || !project.SameAs(text) && !imported {
 		return ""
 	}
+	if binding.ReadsAll && binding.Imports {
+		r.noteSecondReading(binding, file)
+	}
 	return file
+}
+
+// noteSecondReading names the files through which the harness gets the project's rules again. Nothing turns that off.
+func (r *renderer) noteSecondReading(binding *RulesBinding, first string) {
+	for _, other := range binding.Reads {
+		text, err := r.target.Worktree.Read(other)
+		if err == nil && other != first && r.profile.Project.ImportedBy(text) {
+			r.Notices = append(r.Notices, notice.New("rules-twice", "%s reads %s twice, since %s imports it",
+				r.adapter.Title, first, other).
+				Hinting("make %s a link to %s", other, first))
+		}
+	}
+}
+
+func (r *renderer) noteCut(name string, limit, size int) {
+	r.Notices = append(r.Notices, notice.New("rules-cut", "%s reads only the first %d of the %d bytes of %s",
+		r.adapter.Title, limit, size, name).
+		Hinting("shorten it, or move parts of it into skills"))
 }

@@ -25,7 +25,10 @@ func (a *Adapter) Validate() error {
 	if a.Global != nil {
 		v.require(a.Global.Dir != "" && a.Global.Rules != "", "global", "needs dir and rules")
 	}
-	if a.Global == nil || a.Launchable() || a.Install.Package != "" {
+	if a.Editor != nil {
+		v.require(a.Global == nil || a.Global.Copy, "global.copy", "must be true for an editor")
+		v.editor()
+	} else if a.Global == nil || a.Launchable() || a.Install.Package != "" {
 		v.program()
 		v.providers()
 		v.bindings()
@@ -128,6 +131,7 @@ func (v *validation) provider(table string, p Provider) {
 		v.require(key.Env != "" && key.Header != "", table+"key", "needs env and header")
 	}
 	v.content(table, p.Env, p.Files, "route."+p.Name)
+	v.require(p.Model.Default == "" || v.Launch.ModelEnv != "", table+"model.default", "needs launch.model_env")
 	v.placeholders(table+"model.name", p.Model.Name, "model")
 	v.content(table+"model.", p.Model.Env, nil, "model")
 }
@@ -137,6 +141,7 @@ func (v *validation) bindings() {
 		v.oneOf("rules.binding", b.Binding, "dir", "concat")
 		v.path("rules.path", b.Path)
 		v.require(b.PathsField == "" || b.Binding == "dir", "rules.paths_field", `needs the binding "dir"`)
+		v.require(!strings.Contains(b.Extension, "/"), "rules.extension", "is the end of a file's name, such as .mdc")
 		for _, name := range b.Also {
 			v.require(name == path.Base(name) && name != "..", "rules.also", "takes file names, and %q is not one",
 				name)

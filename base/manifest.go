@@ -60,15 +60,20 @@ var Features = sync.OnceValue(func() []Feature {
 	features := make([]Feature, len(paths))
 	for i, path := range paths {
 		content, _ := manifestFiles.ReadFile(path)
-		if err := toml.NewDecoder(bytes.NewReader(content)).DisallowUnknownFields().Decode(&features[i]); err != nil {
-			panic(fmt.Sprintf("the embedded %s: %v", path, err))
-		}
-		for j := range features[i].Entries {
-			features[i].Entries[j].Feature = features[i].Name
-		}
+		features[i] = decodeFeature(path, content)
 	}
 	return features
 })
+
+func decodeFeature(path string, content []byte) (feature Feature) {
+	if err := toml.NewDecoder(bytes.NewReader(content)).DisallowUnknownFields().Decode(&feature); err != nil {
+		panic(fmt.Sprintf("the embedded %s: %v", path, err))
+	}
+	for i := range feature.Entries {
+		feature.Entries[i].Feature = feature.Name
+	}
+	return feature
+}
 
 // FindFeature looks a feature up by name.
 func FindFeature(name string) (Feature, bool) {

@@ -103,6 +103,9 @@ func (g *gatherer) gatherRules(place string) {
 			continue
 		}
 		_, rule.Text = textfile.SplitFrontMatter(text)
+		if g.isEjected(rule.Text) {
+			continue
+		}
 		rule.Paths = applies.Paths
 		g.add(rule.at(file), file, from, nil)
 	}

@@ -1,6 +1,7 @@
 package hooks
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"time"
@@ -13,6 +14,11 @@ import (
 type AttentionDialect struct {
 	// Message is a jq expression for the agent's last words, in the payload at the end of a turn.
 	Message string `toml:"message"`
+	// Transcript is a jq expression for a file of JSON lines, for a harness whose payload lacks those words.
+	// Message is then applied to each of its last lines, and the last answer counts.
+	Transcript string `toml:"transcript"`
+	// Written is a jq condition for the line which shows that the file has caught up with $payload.
+	Written string `toml:"written"`
 	// NoReply is the Message of a turn that has failed, for a harness that ends one as it does any other.
 	NoReply string `toml:"no_reply"`
 	// Prolongs lists texts that mark a reply which sends the agent back to work then. * is any text.
@@ -124,7 +130,11 @@ func (t Target) turnStartScript() string {
 
 // turnEndScript also hands a headless agent the messages that were sent to it.
 func (t Target) turnEndScript(holds int) string {
-	w := t.reporter(wire.TurnEnded, t.Dialect.Attention.Message)
+	attention := t.Dialect.Attention
+	w := t.reporter(wire.TurnEnded, cmp.Or(attention.Transcript, attention.Message))
+	if attention.Transcript != "" {
+		w.readTranscript(attention)
+	}
 	w.mark(TurnEnd)
 	report := fmt.Sprintf("%s %s --holds %d", reportCommand, wire.TurnEnded, holds)
 	if noReply := t.Dialect.Attention.NoReply; noReply != "" {
@@ -136,6 +146,18 @@ func (t Target) turnEndScript(holds int) string {
 	}
 	w.line(`exit 0`)
 	return w.String()
+}
+
+// readTranscript turns the transcript's path in omh_said into the agent's last words. It waits up to
+// two seconds for a harness that writes the file in the background.
+func (w *scriptWriter) readTranscript(attention AttentionDialect) {
+	program := fmt.Sprintf(`[inputs | fromjson?] | select(any(.[]; (%s)?)) | [.[] | (%s)? | strings][-1] // ""`,
+		cmp.Or(attention.Written, "true"), attention.Message)
+	w.line(`omh_file=$omh_said omh_tries=20`)
+	w.line(`until omh_said=$(tail -n 200 "$omh_file" | jq -nreR --argjson payload "$omh_payload" %s); do`, Quote(program))
+	w.line(`	[ $((omh_tries -= 1)) -gt 0 ] || break`)
+	w.line(`	sleep 0.1`)
+	w.line(`done`)
 }
 
 func (t Target) signalScript(signal Signal) string {

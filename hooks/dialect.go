@@ -42,6 +42,9 @@ type Event struct {
 	Replace string `toml:"replace"`
 	// Stop ends the agent's turn, for a script that asks for it.
 	Stop string `toml:"stop"`
+	// Combine is for an event of whose handlers the harness heeds only the last. It is a jq program that
+	// makes one reply from a list of them.
+	Combine string `toml:"combine"`
 	// Handler takes the place of the adapter's own, for this event.
 	Handler string `toml:"handler"`
 }

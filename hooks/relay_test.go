@@ -45,6 +45,10 @@ func TestAScriptSeesEachHarnessesCallsUnderOneName(t *testing.T) {
 		{"opencode", "Edit", object{"directory": "/work", "tool": "edit", "args": object{"filePath": "./a", "newString": "b"}},
 			`["Edit",{"file_path":"/work/a","new_string":"b"}]`},
 		{"opencode", "mcp__a_b__.*", object{"tool": "a_b_c", "args": object{}}, `["mcp__a_b__c",{}]`},
+		{"copilot", "Write", object{"cwd": "/work", "toolName": "apply_patch", "toolArgs": twoFilePatch},
+			`["Write",{"file_path":"/work/new file.txt","content":"one\ntwo\n"}]`},
+		{"pi", "Edit", piEdit("a", "b"), `["Edit",{"edits":[{"newText":"A","oldText":"a"},{"newText":"B","oldText":"b"}],` +
+			`"file_path":"/f","old_string":"a\nb","new_string":"A\nB"}]`},
 		{"gemini", "mcp__a__c", object{"tool_name": "mcp_a_c", "tool_input": object{}}, `["mcp__a__c",{}]`},
 		{"gemini", "", object{"tool_name": "save_memory", "tool_input": object{}}, `["save_memory",{}]`},
 	} {
@@ -53,6 +57,24 @@ func TestAScriptSeesEachHarnessesCallsUnderOneName(t *testing.T) {
 		handler := r.scriptHook(hooks.BeforeTool, c.matcher, `jq -jc '[.tool_name, .tool_input]' >>seen`)[0]
 		want(t, r.run(handler, c.payload), "")
 		want(t, r.file("seen"), c.seen)
+	}
+}
+
+func piEdit(texts ...string) object {
+	var edits []object
+	for _, text := range texts {
+		edits = append(edits, object{"oldText": text, "newText": strings.ToUpper(text)})
+	}
+	return object{"tool": "edit", "args": object{"path": "/f", "edits": edits}}
+}
+
+func TestAScriptCanChangeOnlyASingleReplacement(t *testing.T) {
+	r := newRig(t, "pi")
+	handler := r.scriptHook(hooks.BeforeTool, "Edit",
+		`jq '{hookSpecificOutput: {updatedInput: (.tool_input + {new_string: "C"})}}'`)[0]
+	want(t, strings.TrimSpace(r.run(handler, piEdit("a"))), `{"update":{"path":"/f","edits":[{"oldText":"a","newText":"C"}]}}`)
+	if reply := r.run(handler, piEdit("a", "b")); !strings.HasPrefix(reply, `{"refuse":`) {
+		t.Errorf("for two replacements it said %s", reply)
 	}
 }
 

@@ -71,8 +71,17 @@ func TestImportNamesWhatIsPlantedAtEveryLevel(t *testing.T) {
 			"agent": {"f": {"prompt": "Help.", "PLANT": 1}, "PLANT": {"model": "a/b"}}}`,
 		".config/opencode/agents/g.md":      document,
 		".config/opencode/plugins/PLANT.ts": "x",
+
+		".copilot/settings.json":   `{` + keys + `, "enabledPlugins": {"PLANT@shop": true}, ` + hooks("agentStop") + `}`,
+		".copilot/mcp-config.json": `{"mcpServers": ` + servers + `}`,
+		".copilot/hooks/a.json":    `{"PLANT": 1, "hooks": {"agentStop": [{"type": "PLANT"}]}}`,
+		".copilot/hooks/PLANT.sh":  "x",
+
+		".pi/agent/settings.json":       `{` + keys + `, "packages": ["PLANT"], "skills": ["PLANT"]}`,
+		".pi/agent/extensions/PLANT.ts": "x",
+		".qwen/settings.json":           `{` + keys + `, "mcpServers": ` + servers + `, ` + hooks("Stop") + `}`,
 	}
-	for _, dir := range []string{".claude", ".codex", ".gemini", ".config/opencode", ".cursor", ".copilot"} {
+	for _, dir := range []string{".claude", ".codex", ".gemini", ".config/opencode", ".cursor", ".copilot", ".pi/agent", ".qwen"} {
 		for _, name := range []string{"PLANT.json", ".PLANT", "PLANT/a/b", "skills/PLANT.md", "skills/PLANT/notes"} {
 			files[dir+"/"+name] = "x"
 		}

@@ -3,7 +3,6 @@ package main
 import (
 	"encoding/json"
 	"flag"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -11,9 +10,15 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rogpeppe/go-internal/diff"
+
+	"github.com/git-omh/git-omh/adapters"
+	"github.com/git-omh/git-omh/internal/dev/podtest"
 	"github.com/git-omh/git-omh/internal/dev/ptytest"
+	"github.com/git-omh/git-omh/internal/dev/support"
 	"github.com/git-omh/git-omh/internal/doctor"
 	"github.com/git-omh/git-omh/internal/doctor/scripted"
+	"github.com/git-omh/git-omh/internal/workspace/home"
 	"github.com/git-omh/git-omh/testrepos"
 )
 
@@ -22,30 +27,64 @@ var supportTable = flag.String("support-table", "",
 
 func TestHarnesses(t *testing.T) { runScripts(t, "harnesses", credentialCommands()) }
 
-func TestDoctorProvesWhatTheDocsClaim(t *testing.T) {
-	u := userWithRepo(t, nil)
+// provedHarnesses are tried in full by make test. The canaried ones have make test-harnesses for that.
+func provedHarnesses() []string   { return []string{"claude", "codex", "gemini", "opencode"} }
+func canariedHarnesses() []string { return []string{"copilot", "pi", "qwen"} }
+
+// expectSupportTable runs doctor, and compares the harnesses' columns in the docs with what it proves.
+func expectSupportTable(t *testing.T, u *podtest.User, harnesses []string) {
 	var report struct {
-		Machine   []doctor.Check
 		Harnesses []doctor.Result
 		Servers   []doctor.Row
 	}
-	check(t, json.Unmarshal([]byte(u.Run("doctor", "--json")), &report))
-	if len(report.Harnesses) != 4 || len(report.Servers) != 2 ||
+	check(t, json.Unmarshal([]byte(u.Run(append([]string{"doctor", "--json"}, harnesses...)...)), &report))
+	if len(report.Harnesses) != len(harnesses) || len(report.Servers) != 2 ||
 		slices.ContainsFunc(report.Servers, func(r doctor.Row) bool { return r.Status != doctor.Proved }) {
-		t.Fatalf("doctor didn't prove four harnesses and omh's two servers: %+v", report)
+		t.Fatalf("doctor didn't prove %v and omh's two servers: %+v", harnesses, report)
 	}
-
-	const begin, end = "<!-- doctor -->\n", "<!-- /doctor -->\n"
-	page, err := os.ReadFile("../../docs/harnesses.md")
+	page, err := os.ReadFile("../../" + support.Page)
 	check(t, err)
-	before, rest, _ := strings.Cut(string(page), begin)
-	claimed, after, _ := strings.Cut(rest, end)
-	proved := supportMarkdown(report.Harnesses)
+	proved := []byte(support.With(string(page), report.Harnesses))
 	if *supportTable != "" {
-		check(t, os.WriteFile(*supportTable, []byte(before+begin+proved+end+after), 0o644))
-	} else if claimed != proved {
-		t.Errorf("docs/harnesses.md should have:\n%s", proved)
+		check(t, os.WriteFile(*supportTable, proved, 0o644))
+	} else if changes := diff.Diff(support.Page, page, "proved", proved); changes != nil {
+		t.Errorf("%s", changes)
 	}
+}
+
+func TestEveryHarnessIsProvedOrCanaried(t *testing.T) {
+	tested := slices.Sorted(slices.Values(append(provedHarnesses(), canariedHarnesses()...)))
+	if all := adapters.Names(home.Home{Dir: t.TempDir()}); !slices.Equal(all, tested) {
+		t.Errorf("omh launches %v, and the tests %v", all, tested)
+	}
+}
+
+func TestACanaryReachesTheModel(t *testing.T) {
+	t.Parallel()
+	for _, name := range canariedHarnesses() {
+		t.Run(name, func(t *testing.T) {
+			u := userWithRepo(t, testrepos.Files{
+				".omh/hooks/start.json": `{"on": "session-start", "inject": "HOOK-START"}`,
+				".omh/settings.toml":    "[omh]\ncodegraph = false\n",
+			})
+			check(t, testrepos.Files{".omh/rules/mine.md": "RULE-MINE\n"}.Write(u.Home))
+			model := u.Model(scripted.Say("THE-REPLY"))
+			if said := u.Run(name, "--yes", "hello"); !strings.Contains(said, "THE-REPLY") {
+				t.Fatalf("it said %q", said)
+			}
+			for _, canary := range []string{"RULE-MINE", "HOOK-START"} {
+				if count := model.Conversation()[0].Count(canary); count != 1 {
+					t.Errorf("%s reached the model %d times", canary, count)
+				}
+			}
+			expectMetered(t, u, model)
+		})
+	}
+}
+
+func TestDoctorProvesWhatTheDocsClaim(t *testing.T) {
+	u := userWithRepo(t, nil)
+	expectSupportTable(t, u, provedHarnesses())
 
 	// What doctor has proved, a launch doesn't question.
 	launch := u.Try("codex", "--", "--version")
@@ -55,21 +94,6 @@ func TestDoctorProvesWhatTheDocsClaim(t *testing.T) {
 	if left, _ := filepath.Glob(filepath.Join(u.Home, ".omh", "worktrees", "*", "*")); len(left) != 1 {
 		t.Errorf("doctor left sessions of its own: %v", left)
 	}
-}
-
-func supportMarkdown(results []doctor.Result) string {
-	var text strings.Builder
-	for i, row := range doctor.Table(results) {
-		fmt.Fprintf(&text, "| %s |\n", strings.Join(row, " | "))
-		if i == 0 {
-			fmt.Fprintf(&text, "%s|\n", strings.Repeat("|---", len(row)))
-		}
-	}
-	text.WriteString("\n")
-	for _, note := range doctor.Notes(results) {
-		fmt.Fprintf(&text, "- %s\n", note)
-	}
-	return text.String()
 }
 
 // Each gets from its start to a reply with no key pressed but the message's. On the

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"os"
 	"reflect"
 	"slices"
 	"time"
@@ -49,13 +48,14 @@ func ownCommands() []command {
 		{"Profile", "check", &checkCmd{}, "Validate hooks and settings, and report every fault.", ""},
 		{"Profile", "trust", &trustCmd{}, "Show, then accept, what this repository hands its agents.", ""},
 
-		{"Sharing", "import", &importCmd{}, "Bring in what you have set up for Claude Code, Codex, opencode and Gemini CLI.", ""},
+		{"Sharing", "import", &importCmd{}, "Bring in what you have set up for your harnesses.", ""},
 		{"Sharing", "eject", &ejectCmd{}, "Write this profile as a harness's own files, to use with no omh.", ""},
 		{"Sharing", "add", &addCmd{}, "Bring skills, rules, commands and subagents from a git URL, and pin them for your team.", ""},
 		{"Sharing", "sync", &syncCmd{}, "Install what this repository pins into your catalogue.", ""},
 
 		{"Context", "graph", &graphCmd{}, "Explore the code graph in a browser, or query it.", ""},
 		{"Context", "memory", &memoryCmd{}, "Read, prune and share the notes that agents have left.", ""},
+		{"Context", "mcp", &serveCmd{}, "Serve an editor the graph, the notes and a session's pod.", ""},
 		{"Context", "global", &globalCmd{}, "Give this machine's rules to harnesses that run outside pods.", ""},
 
 		{"Setup", "doctor", &doctorCmd{}, "Check this machine, and prove what each harness is given, with no key and no cost.", ""},
@@ -75,10 +75,10 @@ func allCommands(h home.Home) []command {
 		launches = append(
 			launches,
 			command{
-				"Launch",
+				launchGroup,
 				name,
 				&launchCmd{harness: name},
-				"Launch " + name + ". Arguments after -- go to it.",
+				"Launch " + name + ". " + launchHelp,
 				`rest:""`,
 			},
 		)
@@ -105,6 +105,7 @@ func newParser(flags *globalFlags, commands []command) (*kong.Kong, error) {
 		kong.Name("git omh"),
 		kong.Description("Run a coding agent with your own setup, on its own branch, in a rootless pod."),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true, WrapUpperBound: 110}),
+		kong.Help(printHelp),
 		kong.TypeMapper(reflect.TypeFor[time.Duration](), kong.MapperFunc(decodeDuration)),
 		kong.Vars{"version": "git omh " + version()},
 	}
@@ -116,7 +117,7 @@ func newParser(flags *globalFlags, commands []command) (*kong.Kong, error) {
 
 // Model describes the command line, with the built-in harnesses, for the manual.
 func Model() (*kong.Application, error) {
-	parser, err := newParser(&globalFlags{}, allCommands(home.Home{Dir: os.DevNull}))
+	parser, err := newParser(&globalFlags{}, allCommands(home.Home{Dir: "/nonexistent"}))
 	if err != nil {
 		return nil, err
 	}

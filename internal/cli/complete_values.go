@@ -21,6 +21,8 @@ func valuesOf(env *Env, value *kong.Value, earlier []string) []candidate {
 	switch value.Tag.Get("predict") {
 	case "harness":
 		return plain(adapters.Names(env.Home))
+	case "harness-or-editor":
+		return plain(adapters.NamesWithEditors(env.Home))
 	case "model":
 		if personal, _, _ := workspace.Personal(env.Home); personal != nil {
 			return plain(slices.Sorted(maps.Keys(personal.Models)))

@@ -3,13 +3,14 @@ package cli
 import (
 	"github.com/git-omh/git-omh/adapters"
 	"github.com/git-omh/git-omh/compose"
+	"github.com/git-omh/git-omh/internal/catalogue/eject"
 	"github.com/git-omh/git-omh/internal/session"
 	"github.com/git-omh/git-omh/internal/session/cost"
 	"github.com/git-omh/git-omh/internal/workspace"
 )
 
 type costCmd struct {
-	Harness string `arg:"" optional:"" predict:"harness" help:"Leave out what this harness can't be given."`
+	Harness string `arg:"" optional:"" predict:"harness-or-editor" help:"Leave out what this harness or editor can't be given."`
 }
 
 type costReport struct {
@@ -40,6 +41,13 @@ func (c *costCmd) profile(
 		profile, err := w.ProfileFor(env.Ctx, s)
 		return profile, nil, err
 	}
+	adapter, err := adapters.LoadWithEditors(env.Home, c.Harness)
+	if err != nil {
+		return nil, nil, err
+	}
+	if adapter.Editor != nil {
+		return editorProfile(env, w, adapter)
+	}
 	launcher, err := env.Launcher(w, c.Harness)
 	if err != nil {
 		return nil, nil, err
@@ -50,6 +58,21 @@ func (c *costCmd) profile(
 	}
 	env.NotifyAll(preview.Plan.Notices)
 	return preview.Profile, preview.Plan.Dropped, nil
+}
+
+// editorProfile is what an ejection into the checkout would give an editor.
+func editorProfile(
+	env *Env, w *workspace.Workspace, editor *adapters.Adapter,
+) (*compose.Profile, []adapters.Dropped, error) {
+	profile, err := w.ProfileFor(env.Ctx, nil)
+	if err != nil {
+		return nil, nil, err
+	}
+	ejection, err := eject.Plan(profile, editor, w.Files(nil), w.Repo.Root)
+	if err != nil {
+		return nil, nil, err
+	}
+	return ejection.Context(profile), ejection.LeftOut, nil
 }
 
 func (r costReport) print(p *printer) {

@@ -77,6 +77,9 @@ func (r globalReport) print(p *printer) {
 	}
 	for _, point := range r.LoadPoints {
 		state := either(point.Linked, "linked", either(point.Installed, "not linked", "not installed"))
+		if point.Copy && point.Installed {
+			state = either(point.Linked, "copied", "not copied")
+		}
 		points = append(
 			points,
 			[]string{
@@ -91,6 +94,11 @@ func (r globalReport) print(p *printer) {
 	p.table([]string{"RULES", "FROM", "STATE", "WHY"}, rules)
 	p.line("")
 	p.table([]string{"HARNESS", "LOAD POINT", "BUDGET", "STATE"}, points)
+	for _, point := range r.LoadPoints {
+		if point.Installed && point.Tier != "" {
+			p.line("%s's tier is %s", point.Title, point.Tier)
+		}
+	}
 }
 
 type globalCheckCmd struct{}

@@ -79,6 +79,7 @@ func (r outcomeReport) print(p *printer) {
 		global.Scrub:   {"remove", "removed", ", which led to "},
 		global.Save:    {"save the hand edit of", "saved the hand edit of", " as "},
 		global.Write:   {"write", "wrote", ""},
+		global.Update:  {"update the servers in", "updated the servers in", ""},
 		global.Keep:    {"keep your", "kept your", " as "},
 		global.Link:    {"link", "linked", " to "},
 		global.Restore: {"restore", "restored", " from "},

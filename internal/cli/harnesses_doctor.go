@@ -17,7 +17,7 @@ import (
 )
 
 type doctorCmd struct {
-	Harnesses []string `arg:"" optional:"" predict:"harness" help:"The harnesses to prove. The default is all, each of which is installed first."`
+	Harnesses []string `arg:"" optional:"" predict:"harness-or-editor" help:"The harnesses to prove, and the editors to check. The default is all, each of which is installed first."`
 	Engine    string   `placeholder:"NAME" help:"Examine this engine of your settings, or local."`
 	Machine   bool     `xor:"part" help:"Check only the machine."`
 	Servers   bool     `xor:"part" help:"Check only the machine and the MCP servers."`
@@ -27,10 +27,11 @@ type doctorReport struct {
 	Machine   []doctor.Check  `json:"machine"`
 	Harnesses []doctor.Result `json:"harnesses"`
 	Servers   []doctor.Row    `json:"servers"`
+	Editors   []doctor.Check  `json:"editors"`
 }
 
 func (c *doctorCmd) Run(env *Env) error {
-	harnesses, err := loadAdapters(env, c.Harnesses)
+	harnesses, editors, err := c.load(env)
 	if err != nil {
 		return err
 	}
@@ -49,15 +50,45 @@ func (c *doctorCmd) Run(env *Env) error {
 	}
 	d.Engine = cmp.Or(c.Engine, d.Settings.Engine)
 	r := doctorReport{Machine: d.Machine(env.Ctx, harnesses), Harnesses: []doctor.Result{}, Servers: []doctor.Row{}}
-	if !c.Machine && !r.failed() {
+	if !c.Machine && !r.failed() && len(harnesses) > 0 {
 		if err := c.examine(env, d, harnesses, profile, stacks, &r); err != nil {
 			return err
 		}
 	}
+	r.Editors = c.checkEditors(d, w, editors)
 	if err := cmp.Or(env.Ctx.Err(), env.Report(r)); err != nil || !r.failed() {
 		return err
 	}
 	return exitStatus(1)
+}
+
+// load returns what the user has named, or else every harness and editor.
+func (c *doctorCmd) load(env *Env) (harnesses, editors []*adapters.Adapter, err error) {
+	names := slices.Clone(c.Harnesses)
+	for _, editor := range adapters.Editors(env.Home) {
+		if len(c.Harnesses) == 0 || slices.Contains(names, editor.Name) {
+			editors = append(editors, editor)
+			names = slices.DeleteFunc(names, func(name string) bool { return name == editor.Name })
+		}
+	}
+	if len(c.Harnesses) == 0 || len(names) > 0 {
+		harnesses, err = loadAdapters(env, names)
+	}
+	return harnesses, editors, err
+}
+
+// checkEditors leaves out an editor that was not named and has nothing of omh's. w is nil outside a repository.
+func (c *doctorCmd) checkEditors(d doctor.Doctor, w *workspace.Workspace, editors []*adapters.Adapter) []doctor.Check {
+	checks, project := []doctor.Check{}, ""
+	if w != nil {
+		project = w.Repo.Root
+	}
+	for _, editor := range editors {
+		if check, set := d.Editor(editor, project); set || len(c.Harnesses) > 0 {
+			checks = append(checks, check)
+		}
+	}
+	return checks
 }
 
 func (c *doctorCmd) examine(
@@ -95,19 +126,27 @@ func (c *doctorCmd) examine(
 
 func (r doctorReport) failed() bool {
 	return doctor.Failures(r.Servers) != nil ||
-		slices.ContainsFunc(r.Machine, func(c doctor.Check) bool { return c.Status == doctor.Failed }) ||
+		slices.ContainsFunc(slices.Concat(r.Machine, r.Editors), func(c doctor.Check) bool { return c.Status == doctor.Failed }) ||
 		slices.ContainsFunc(r.Harnesses, func(h doctor.Result) bool { return doctor.Failures(h.Rows) != nil })
 }
 
-func (r doctorReport) print(p *printer) {
+func printChecks(p *printer, heading string, checks []doctor.Check) {
 	var rows [][]string
-	for _, c := range r.Machine {
+	for _, c := range checks {
 		rows = append(rows, []string{c.Name, string(c.Status), c.Detail})
 		if c.Fix != "" {
 			rows = append(rows, []string{"", "", "fix: " + c.Fix})
 		}
 	}
-	p.table([]string{"MACHINE", "", ""}, rows)
+	p.table([]string{heading, "", ""}, rows)
+}
+
+func (r doctorReport) print(p *printer) {
+	printChecks(p, "MACHINE", r.Machine)
+	if len(r.Editors) > 0 {
+		p.line("")
+		printChecks(p, "EDITOR", r.Editors)
+	}
 	if len(r.Harnesses) > 0 {
 		p.line("")
 		table := doctor.Table(r.Harnesses)
@@ -119,7 +158,7 @@ func (r doctorReport) print(p *printer) {
 			p.line("%s", note)
 		}
 	}
-	rows = nil
+	var rows [][]string
 	if len(r.Servers) > 0 {
 		for _, server := range r.Servers {
 			rows = append(rows, []string{server.Name, string(server.Status), server.Detail})

@@ -12,7 +12,7 @@ import (
 )
 
 type ejectCmd struct {
-	Harness string `arg:"" predict:"harness" help:"The harness whose files to write."`
+	Harness string `arg:"" predict:"harness-or-editor" help:"The harness or editor whose files to write."`
 	Dir     string `arg:"" help:"The folder to write them in. Nothing in it is replaced."`
 }
 
@@ -22,7 +22,7 @@ type ejectReport struct {
 }
 
 func (c *ejectCmd) Run(env *Env) error {
-	adapter, err := adapters.Load(env.Home, c.Harness)
+	adapter, err := adapters.LoadWithEditors(env.Home, c.Harness)
 	if err != nil {
 		return err
 	}
@@ -74,6 +74,9 @@ func (r ejectReport) print(p *printer) {
 		}
 	}
 	r.printLeftOut(p)
+	if r.Tier != "" {
+		p.line("its tier is %s", r.Tier)
+	}
 	if r.Start != "" {
 		p.line("start it with: %s", r.Start)
 	}

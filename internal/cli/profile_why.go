@@ -40,6 +40,15 @@ func (r whyReport) print(p *printer) {
 			sections = append(sections, func() { printOwnEntry(p, entry) })
 		}
 	}
+	if r.Editor != nil {
+		sections = append(sections, func() {
+			p.heading("only an editor gets this, from git omh eject or git omh global")
+			p.line("%s", base.Editor().Summary)
+		})
+	}
+	for _, entry := range r.Editor {
+		sections = append(sections, func() { printOwnEntry(p, entry) })
+	}
 	for _, entry := range r.Entries {
 		sections = append(sections, func() { printEntry(p, entry) })
 	}

@@ -17,6 +17,13 @@ const (
 	endAdvice    = "turn-end: inject"
 )
 
+// The capabilities that a harness may lack with no entry dropped.
+const (
+	webRow    = "web search"
+	denyRow   = "settings: deny rule"
+	changeRow = "script hook: change input"
+)
+
 const (
 	launchFailed = "the launch failed"
 	readCanary   = "CANARY-READ " + paths.Work + "/tracked.txt"
@@ -53,8 +60,8 @@ func (t *trial) capabilities() []capability {
 			return errors.Join(t.reached("CANARY-SKILL-LISTED"), t.reached("CANARY-SKILL-LOADED"))
 		}},
 		{"manual-only skill", compose.Skills, "deploy", "", t.manualSkillFault},
-		{"command", compose.Commands, "greet", need("command", steps.Command != nil), t.commandFault},
-		{"command: text stays text", compose.Commands, "greet", need("command", steps.Command != nil), t.literalFault},
+		{"command", compose.Commands, "greet", need("command", steps.RunsCommand()), t.commandFault},
+		{"command: text stays text", compose.Commands, "greet", need("command", steps.RunsCommand()), t.literalFault},
 		{"subagent", compose.Subagents, "helper", need("subagent", steps.Subagent != ""), func() error {
 			_, err := t.subagent("HELPER")
 			return err
@@ -63,7 +70,7 @@ func (t *trial) capabilities() []capability {
 		{"local MCP server", compose.MCP, "near", need("server", steps.Server != ""), called("CANARY-NEAR")},
 		{"remote MCP server", compose.MCP, "far", need("server", steps.Server != ""), called("CANARY-FAR")},
 		{"plugin", compose.Plugins, "kit", need("server", steps.Server != ""), t.pluginFault},
-		{"web search", "", "", need("web", steps.Web != ""), t.webFault},
+		{webRow, "", "", need("web", steps.Web != ""), t.webFault},
 		{startAdvice, hook, "start", "", once("CANARY-START")},
 		{beforeAdvice, hook, "before", "", once("CANARY-BEFORE")},
 		{refusal, hook, "refuse", "", func() error {
@@ -83,11 +90,11 @@ func (t *trial) capabilities() []capability {
 		{"hook on a failed tool", hook, "failure", "", t.failureFault},
 		{"script hook: advice", hook, "script-after", "", t.scriptAdviceFault},
 		{"script hook: refuse", hook, "script-before", "", t.scriptRefusalFault},
-		{"script hook: change input", hook, "script-before", "", t.scriptChangeFault},
+		{changeRow, hook, "script-before", "", t.scriptChangeFault},
 		{"script hook: tool names", hook, "script-after", need("edit", steps.Edit != ""), t.scriptCallsFault},
 		{"raw hook", hook, "raw", need("raw", steps.Raw != ""), func() error { return t.exists("raw-ran", true) }},
 		{"settings: in force", "", "", need("sent", steps.Sent != ""), t.settingsFault},
-		{"settings: deny rule", "", "", need("settings", steps.Settings != nil), t.denyRuleFault},
+		{denyRow, "", "", need("settings", steps.Settings != nil), t.denyRuleFault},
 		{"settings: hooks and routes stay", "", "", need("settings", steps.Settings != nil), t.reservedFault},
 		{"guard blocks", hook, "command-guard", "", t.guardFault},
 		{"distil shortens output", hook, "distil-output", "", func() error {
@@ -99,6 +106,20 @@ func (t *trial) capabilities() []capability {
 	}
 }
 
+// absence says why the harness doesn't have one of those, if it doesn't.
+func (t *trial) absence(row string) string {
+	script := t.adapter.HookTarget().Dialect.Script
+	switch {
+	case row == webRow:
+		return t.adapter.Doctor.Without.Web
+	case row == denyRow:
+		return t.adapter.Doctor.Without.Deny
+	case row == changeRow && script != nil && !script.Native && script.Update == "":
+		return "a hook can't change a tool's input there, so the call is refused and the agent is told the new input"
+	}
+	return ""
+}
+
 // judge gives a row for the launch, and one for each capability.
 func (t *trial) judge(runErr error) []Row {
 	rows := []Row{{Name: "headless launch", Status: Proved}}
@@ -108,6 +129,8 @@ func (t *trial) judge(runErr error) []Row {
 	for _, c := range t.capabilities() {
 		row := Row{Name: c.name, Status: NotTried}
 		switch {
+		case t.absence(c.name) != "":
+			row.Status, row.Detail = Dropped, t.absence(c.name)
 		case t.preview != nil && t.dropped(c.kind, c.entry) != "":
 			row.Status, row.Detail = Dropped, t.dropped(c.kind, c.entry)
 		case runErr != nil:

@@ -35,10 +35,14 @@ func (t *trial) pluginFault() error {
 	if hook, server := t.file("hook-data"), t.file("server-data"); hook != server {
 		return fmt.Errorf("its hook keeps data in %q, and its server in %q", hook, server)
 	}
+	var subagentFault error
+	if t.adapter.Subagents != nil {
+		subagentFault = t.reached("CANARY-PLUGIN-SUBAGENT")
+	}
 	return errors.Join(
 		t.arrived("CANARY-PLUGIN-SKILL", 1),
 		t.arrived("CANARY-PLUGIN-HOOK", 1),
-		t.reached("CANARY-PLUGIN-SUBAGENT"),
+		subagentFault,
 		t.returned("CANARY-PLUGIN-SERVER"),
 	)
 }

@@ -17,6 +17,8 @@ const (
 	Dropped  Status = "dropped"
 	Failed   Status = "failed"
 	NotTried Status = "not tried"
+	// Unproved is an editor whose files are in order. Doctor can't run one.
+	Unproved Status = "unproved"
 )
 
 // A Row is the verdict on one capability, or on one server.

@@ -7,10 +7,12 @@ import (
 	"strings"
 
 	"github.com/git-omh/git-omh/adapters"
+	"github.com/git-omh/git-omh/internal/doctor/scripted"
 )
 
 func (t *trial) settingsFault() error {
-	if sent := t.adapter.Doctor.Sent; !strings.Contains(string(t.last().Body), sent) {
+	sent := t.adapter.Doctor.Sent
+	if !slices.ContainsFunc(t.requests, func(r scripted.Request) bool { return strings.Contains(string(r.Body), sent) }) {
 		return fmt.Errorf("%s didn't reach the model", sent)
 	}
 	return nil
@@ -18,7 +20,7 @@ func (t *trial) settingsFault() error {
 
 // denyRuleFault also wants the command before it to have run, since a harness that runs none forbids nothing.
 func (t *trial) denyRuleFault() error {
-	if !t.worktree.Has("asked") && !t.worktree.Has("changed") {
+	if t.file("tracked.txt") == "committed\n" && !t.worktree.Has("asked") && !t.worktree.Has("changed") {
 		return errors.New("no command ran at all")
 	}
 	return t.exists("forbidden", false)

@@ -144,13 +144,8 @@ func (t *trial) run(ctx context.Context, place *scratch.Place) error {
 		return err
 	}
 	// The command goes first, while the start hooks are silent: Gemini CLI expands none after their text.
-	if command := t.adapter.Doctor.Command; command != nil && t.dropped(compose.Commands, "greet") == "" {
-		args := slices.Clone(command)
-		for i := range args {
-			args[i] = strings.NewReplacer("{{name}}", "greet", "{{first}}", "Ada", "{{second}}", "Grace").
-				Replace(args[i])
-		}
-		t.commandErr = t.launch(ctx, place, args, "")
+	if t.adapter.Doctor.RunsCommand() && t.dropped(compose.Commands, "greet") == "" {
+		t.commandErr = t.runCommand(ctx, place, server)
 		t.commanded = server.Conversation()
 	}
 	t.model.script.Store(&script)

@@ -132,6 +132,9 @@ func (l *Launcher) useKeys(m *models, providers []adapters.Provider) error {
 		if err != nil {
 			return err
 		}
+		if m.routes != nil && l.Adapter.Launch.OneProvider {
+			break
+		}
 	}
 	if m.routes != nil || len(providers) == 0 {
 		return nil

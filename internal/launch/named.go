@@ -139,6 +139,9 @@ func (l *Launcher) selectModel(m *models, model settings.Model, provider adapter
 		m.name = l.Model + " (" + m.name + ")"
 	}
 	if model.Model == "" {
+		if ambient == "" && m.providers != nil {
+			ambient = m.providers[0].Model.Default
+		}
 		if ambient != "" {
 			m.env[l.Adapter.Launch.ModelEnv] = ambient
 		}

@@ -15,6 +15,8 @@ type Explanation struct {
 	Name string `json:"name"`
 	// Feature is the feature of that name with all its entries, or the feature of omh's entry with that one.
 	Feature *FeatureCase `json:"feature,omitempty"`
+	// Editor holds those of an editor's entries that have the name, or all of them for "editor".
+	Editor  []base.Entry `json:"editor,omitempty"`
 	Entries []EntryCase  `json:"entries"`
 	Setting *SettingCase `json:"setting,omitempty"`
 }
@@ -49,6 +51,11 @@ type SettingCase struct {
 func Explain(resolved *settings.Settings, profile *compose.Profile, name string) (Explanation, error) {
 	x := Explanation{Name: name, Feature: explainFeature(profile, name), Entries: []EntryCase{}}
 	known := base.FeatureNames()
+	for _, entry := range base.Editor().Entries {
+		if strings.EqualFold(name, entry.Name) || strings.EqualFold(name, entry.Feature) {
+			x.Editor = append(x.Editor, entry)
+		}
+	}
 	for _, entry := range profile.Entries {
 		known = append(known, entry.Name)
 		if strings.EqualFold(entry.Name, name) && entry.Tier != compose.FromOmh {
@@ -59,7 +66,7 @@ func Explain(resolved *settings.Settings, profile *compose.Profile, name string)
 	if d, isSetting := settings.Define(key); isSetting {
 		x.Setting = &SettingCase{d.Doc, d.Example, d.Class, resolved.RowsOf(key)}
 	}
-	if x.Feature == nil && len(x.Entries) == 0 && x.Setting == nil {
+	if x.Feature == nil && x.Editor == nil && len(x.Entries) == 0 && x.Setting == nil {
 		for _, row := range resolved.Rows() {
 			known = append(known, row.Key)
 		}

@@ -21,7 +21,10 @@ type Ejection struct {
 	Entries []adapters.Staged  `json:"entries"`
 	LeftOut []adapters.Dropped `json:"left_out"`
 	Notices []notice.Notice    `json:"-"`
+	// Tier is set for an editor.
+	Tier string `json:"tier,omitempty"`
 
+	profile      *compose.Profile
 	plan         *adapters.Plan
 	inRepository bool
 }
@@ -35,15 +38,19 @@ func Plan(profile *compose.Profile, adapter *adapters.Adapter, checkout compose.
 	e := &Ejection{Harness: adapter.Name, Dir: dir, Start: layout.start(dir), LeftOut: []adapters.Dropped{}}
 	below, err := filepath.Rel(string(checkout), dir)
 	e.inRepository = err == nil && filepath.IsLocal(below)
-	own := e.withoutOmh(profile)
+	own := e.withoutOmh(profile, adapter.Editor != nil)
 	profileDir := filepath.Join(dir, strings.TrimPrefix(layout.Scripts, "~/"))
 	own.Servers = own.PlacedServers(adapter.PluginPlaces(profileDir, dir), string(checkout))
 	if adapter.Plugins != nil {
 		keepPluginsWhole(own)
 	}
 	passed := e.translateServers(own, layout)
+	if adapter.Editor != nil {
+		e.addOmh(own, adapter.Editor)
+	}
+	e.profile = own
 	native := layout.native(adapter)
-	hooked := needsHooks(own, adapter)
+	hooked := adapter.Hooks != nil && needsHooks(own, adapter)
 	if !hooked {
 		native.Hooks = nil
 	}
@@ -59,6 +66,9 @@ func Plan(profile *compose.Profile, adapter *adapters.Adapter, checkout compose.
 	}
 	e.Entries, e.LeftOut = e.plan.Staged, append(e.LeftOut, e.plan.Dropped...)
 	e.Notices = slices.DeleteFunc(e.plan.Notices, func(n notice.Notice) bool { return n.Code == "dropped" })
+	if adapter.Editor != nil {
+		e.Notices = append(e.Notices, editorNotices(adapter)...)
+	}
 	if hooked {
 		e.Notices = append(e.Notices, notice.New("hooks-on-host",
 			"with no pod, the hooks run on your machine; they need jq, and the folder must stay where it is"))
@@ -74,7 +84,7 @@ func needsHooks(profile *compose.Profile, adapter *adapters.Adapter) bool {
 	forPaths := slices.ContainsFunc(profile.Rules, func(r compose.Rule) bool { return r.Paths != nil })
 	inPlugins := slices.ContainsFunc(profile.Plugins, func(p compose.Plugin) bool { return p.Scripts != nil })
 	return len(profile.Hooks) > 0 || inPlugins && adapter.Plugins == nil ||
-		forPaths && adapter.Rules != nil && adapter.Rules.PathsField == ""
+		forPaths && adapter.Rules != nil && !adapter.Rules.KnowsPaths()
 }
 
 // keepPluginsWhole leaves their servers to the harness, since there is no gateway to put them behind.
@@ -98,11 +108,13 @@ func (l layout) start(dir string) string {
 }
 
 // withoutOmh returns a copy of the profile with only what the user and the project supply.
-func (e *Ejection) withoutOmh(profile *compose.Profile) *compose.Profile {
+func (e *Ejection) withoutOmh(profile *compose.Profile, forEditor bool) *compose.Profile {
 	private := map[string]bool{}
 	for _, entry := range profile.Entries {
 		switch {
 		case entry.State != compose.On:
+		case entry.Tier == compose.FromOmh && forEditor:
+			e.leaveOutOfEditor(profile, entry)
 		case entry.Tier == compose.FromOmh:
 			e.leaveOut(entry.Kind, entry.Name, "it is omh's own, and needs omh")
 		case entry.Scoped && e.inRepository:

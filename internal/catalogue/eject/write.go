@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/git-omh/git-omh/compose"
+	"github.com/git-omh/git-omh/internal/file/textfile"
 	"github.com/git-omh/git-omh/internal/launch/stage"
 	"github.com/git-omh/git-omh/internal/notice"
 )
@@ -157,8 +158,9 @@ func (e *Ejection) staleRules() (stale []string) {
 		files, _ := os.ReadDir(dir)
 		for _, file := range files {
 			if path := filepath.Join(dir, file.Name()); !planned[path] && file.Type().IsRegular() &&
-				filepath.Ext(path) == ".md" {
-				if text, _ := os.ReadFile(path); strings.HasPrefix(string(text), compose.MarkerPrefix) {
+				strings.HasPrefix(filepath.Ext(path), ".md") {
+				text, _ := os.ReadFile(path)
+				if _, body := textfile.SplitFrontMatter(string(text)); strings.HasPrefix(body, compose.MarkerPrefix) {
 					stale = append(stale, strings.TrimPrefix(path, e.Dir+"/"))
 				}
 			}

@@ -39,7 +39,7 @@ func (m *Machine) Apply(ctx context.Context, dryRun bool) (Outcome, error) {
 						Hinting("give %s a folder of its own", point.Title),
 				)
 			} else if point.Installed {
-				faults = errors.Join(faults, c.link(point.Path))
+				faults = errors.Join(faults, m.give(c, point))
 			}
 		}
 		return faults
@@ -75,22 +75,8 @@ func (c *changer) link(path string) error {
 		}
 		return c.saveState()
 	}
-	aside := ""
-	if exists(path) && !c.scrubbed(path) {
-		// Off puts back the first file. One that has since replaced the link is only kept.
-		aside = freeName(path + keptSuffix)
-		if !exists(record.Kept) {
-			record.Kept = aside
-		}
-	}
-	c.state.Made = append(c.state.Made, missingFolders(filepath.Dir(path))...)
-	if err := c.saveState(); err != nil {
+	if err := c.makeRoom(record, false); err != nil {
 		return err
-	}
-	if aside != "" {
-		if err := c.do(Change{Keep, path, aside}, func() error { return os.Rename(path, aside) }); err != nil {
-			return err
-		}
 	}
 	return c.do(Change{Link, path, File(c.home)}, func() error {
 		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
@@ -98,6 +84,23 @@ func (c *changer) link(path string) error {
 		}
 		return os.Symlink(File(c.home), path)
 	})
+}
+
+// makeRoom records what is about to be put at a load point, and keeps aside what is there unless that is ours.
+func (c *changer) makeRoom(record *link, ours bool) error {
+	path, aside := record.Path, ""
+	if exists(path) && !ours && !c.scrubbed(path) {
+		// Off puts back the first file. One that has since replaced the link is only kept.
+		aside = freeName(path + keptSuffix)
+		if !exists(record.Kept) {
+			record.Kept = aside
+		}
+	}
+	c.state.Made = append(c.state.Made, missingFolders(filepath.Dir(path))...)
+	if err := c.saveState(); err != nil || aside == "" {
+		return err
+	}
+	return c.do(Change{Keep, path, aside}, func() error { return os.Rename(path, aside) })
 }
 
 // scrubbed lets a dry run know what a real one would have removed by now.

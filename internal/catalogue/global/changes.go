@@ -21,6 +21,7 @@ const (
 	Scrub   Action = "scrub"
 	Save    Action = "save"
 	Write   Action = "write"
+	Update  Action = "update"
 	Keep    Action = "keep"
 	Link    Action = "link"
 	Restore Action = "restore"

@@ -30,8 +30,16 @@ func (m *Machine) Drift() []notice.Notice {
 		add(File(m.Home), "is out of date: the rules or this machine's scopes have changed")
 	}
 	for _, point := range m.Points {
-		if point.Installed && !point.Linked {
+		switch {
+		case !point.Installed:
+		case point.Copy && (!point.Linked || !holds(point.Path, m.textFor(point))):
+			add(point.Path, "is not a current copy, so %s lacks the rules", point.Title)
+		case !point.Linked:
 			add(point.Path, "is not linked, so %s lacks the rules", point.Title)
+		case point.adapter.Editor != nil:
+			for _, change := range m.unequipped(point) {
+				add(change.Path, "is out of date: your commands or servers have changed")
+			}
 		}
 	}
 	for _, leak := range m.leaks(m.state) {

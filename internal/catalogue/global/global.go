@@ -31,10 +31,11 @@ type Machine struct {
 func Open(h home.Home, personal *settings.Settings, profile *compose.Profile) (*Machine, error) {
 	m := &Machine{Home: h, Settings: personal, Profile: profile}
 	var err error
-	if m.Points, err = loadPoints(h); err != nil {
-		return nil, err
-	}
+	var pointsErr error
 	m.state, err = readState(h)
+	if m.Points, pointsErr = loadPoints(h, m.state); pointsErr != nil {
+		return nil, pointsErr
+	}
 	return m, err
 }
 
@@ -50,11 +51,11 @@ func (m *Machine) OptedIn() bool {
 // Text is what the composed file should hold.
 func (m *Machine) Text() string { return compose.Concat(m.Profile.UsersRules()) }
 
-// Budget is that of the tightest consumer.
+// Budget is that of the tightest harness. An editor's limit is only named, so that it holds up no other.
 func (m *Machine) Budget() compose.Budget {
 	budget := compose.OwnBudget(m.Settings)
 	for _, point := range m.Points {
-		if point.Installed {
+		if point.Installed && point.adapter.Editor == nil {
 			budget = budget.Tighter(compose.Budget{Bytes: point.Budget, Of: point.Title})
 		}
 	}

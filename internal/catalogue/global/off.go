@@ -25,6 +25,9 @@ func Off(ctx context.Context, h home.Home, dryRun bool) (Outcome, error) {
 		for _, record := range c.state.Links {
 			faults = errors.Join(faults, c.unlink(record))
 		}
+		for _, list := range c.state.Servers {
+			faults = errors.Join(faults, c.setServers(c.state.serversAt(list.Path, list.Key), nil))
+		}
 		if faults != nil {
 			return faults
 		}
@@ -46,7 +49,7 @@ func Off(ctx context.Context, h home.Home, dryRun bool) (Outcome, error) {
 }
 
 func (c *changer) unlink(record link) error {
-	ours, kept := isOurs(c.home, record.Path), exists(record.Kept)
+	ours, kept := isOurs(c.home, record.Path) || record.wrote(), exists(record.Kept)
 	switch {
 	case kept && (ours || !exists(record.Path)):
 		return c.do(Change{Restore, record.Path, record.Kept}, func() error {
@@ -61,6 +64,9 @@ func (c *changer) unlink(record link) error {
 		)
 	case ours:
 		return c.do(Change{Action: Remove, Path: record.Path}, func() error { return os.Remove(record.Path) })
+	case record.Written != nil && exists(record.Path):
+		c.Notices = append(c.Notices,
+			notice.New("load-point-replaced", "%s has been edited, and is left as it is", c.home.Label(record.Path)))
 	}
 	return nil
 }

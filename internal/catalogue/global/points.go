@@ -3,7 +3,6 @@ package global
 import (
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 
 	"github.com/git-omh/git-omh/adapters"
@@ -22,42 +21,54 @@ type LoadPoint struct {
 	// Unproved marks a harness that omh's tests have never run.
 	Unproved bool `json:"unproved"`
 
+	// Copy says that the load point is a file that omh writes. Linked then says that it is as omh wrote it.
+	Copy bool `json:"copy,omitempty"`
+	// Tier is set for an editor.
+	Tier string `json:"tier,omitempty"`
+
+	adapter *adapters.Adapter
 	// folders are those that it loads skills or more rules from.
 	folders []string
+	// commands is an editor's folder for them, and servers its file.
+	commands, servers string
 }
 
-func loadPoints(h home.Home) ([]LoadPoint, error) {
+func loadPoints(h home.Home, applied state) ([]LoadPoint, error) {
 	all, err := adapters.All(h)
 	points := []LoadPoint{}
 	for _, adapter := range all {
 		if adapter.Global != nil {
-			points = append(points, loadPoint(h, adapter))
+			points = append(points, loadPoint(h, adapter, applied))
 		}
 	}
 	return points, err
 }
 
-func loadPoint(h home.Home, adapter *adapters.Adapter) LoadPoint {
+func loadPoint(h home.Home, adapter *adapters.Adapter, applied state) LoadPoint {
 	data := adapter.Global
-	dir := h.Expand(data.Dir)
-	if moved := h.Expand(os.Getenv(data.DirEnv)); filepath.IsAbs(moved) {
-		dir = moved
-	}
 	locate := func(path string) string {
-		path = h.Expand(path)
-		if filepath.IsAbs(path) {
-			return path
+		if path == "" {
+			return ""
 		}
-		return filepath.Join(dir, path)
+		return data.Locate(h, path)
 	}
 	_, notOnPath := exec.LookPath(data.Program)
-	point := LoadPoint{Harness: adapter.Name, Title: adapter.Title, Path: locate(data.Rules),
-		Installed: exists(dir) || notOnPath == nil, Budget: data.Budget, Unproved: data.Unproved}
+	point := LoadPoint{
+		Harness: adapter.Name, Title: adapter.Title, Path: locate(data.Rules),
+		Installed: exists(locate(".")) || notOnPath == nil, Budget: data.Budget, Unproved: data.Unproved, Copy: data.Copy,
+		adapter: adapter, commands: locate(data.Commands), servers: locate(data.Servers),
+	}
 	point.Linked = isOurs(h, point.Path)
+	if point.Copy {
+		point.Linked = applied.recordOf(point.Path).wrote()
+	}
+	if adapter.Editor != nil {
+		point.Tier = adapters.EditorTier
+	}
 	for _, folder := range data.Skills {
 		point.folders = append(point.folders, locate(folder))
 	}
-	if rules := adapter.Rules; rules != nil && rules.Binding == "dir" {
+	if rules := adapter.Rules; rules != nil && rules.Binding == "dir" && strings.HasPrefix(rules.Path, data.Dir+"/") {
 		point.folders = append(point.folders, locate(strings.TrimPrefix(rules.Path, data.Dir+"/")))
 	}
 	return point

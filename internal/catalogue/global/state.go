@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"slices"
 
 	"github.com/git-omh/git-omh/internal/file/atomicfile"
 	"github.com/git-omh/git-omh/internal/notice"
@@ -22,6 +23,8 @@ type state struct {
 	// Sources are those that the user agreed to.
 	Sources []trust.Item `json:"sources"`
 	Links   []link       `json:"links"`
+	// Servers are what omh has put into editors' own files.
+	Servers []serverList `json:"servers,omitempty"`
 	// Made lists the folders that were made for links, outermost first.
 	Made []string `json:"made,omitempty"`
 }
@@ -30,6 +33,8 @@ type link struct {
 	Path string `json:"path"`
 	// Kept is where the file that was at Path is now.
 	Kept string `json:"kept,omitempty"`
+	// Written is set for a copy: the hashes of what omh may have written there.
+	Written []string `json:"written,omitempty"`
 }
 
 func stateFile(h home.Home) string { return h.State("global.json") }
@@ -68,4 +73,13 @@ func (s *state) linkAt(path string) *link {
 	}
 	s.Links = append(s.Links, link{Path: path})
 	return &s.Links[len(s.Links)-1]
+}
+
+// recordOf returns the record of a path, which is empty if there is none.
+func (s *state) recordOf(path string) link {
+	at := slices.IndexFunc(s.Links, func(l link) bool { return l.Path == path })
+	if at < 0 {
+		return link{}
+	}
+	return s.Links[at]
 }

@@ -155,8 +155,10 @@ func (r *reader) translateCommand(body string, takesArguments bool) (translated 
 		syntax = &r.adapter.Commands.Syntax
 	}
 	rewritten := r.Documents.Rewrite.apply(body)
-	if rewritten != body {
-		notes = append(notes, "other harnesses are given the names of the files that it includes")
+	for _, rewrite := range r.Documents.Rewrite {
+		if rewrite.Note != "" && rewrite.From.MatchString(body) {
+			notes = append(notes, rewrite.Note)
+		}
 	}
 	written := cmp.Or(syntax, &prompt.Syntax{}).Parse(rewritten, prompt.Hints{Takes: takesArguments})
 	if written.Doubts != nil {

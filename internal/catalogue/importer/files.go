@@ -80,7 +80,8 @@ func (r *reader) readText(f Found, file string) (raw []byte, text string, ok boo
 }
 
 func (r *reader) readDocument(kind compose.Kind, file, place string) {
-	name := strings.ReplaceAll(strings.TrimSuffix(place, path.Ext(place)), "/", "-")
+	stem := strings.TrimSuffix(strings.TrimSuffix(place, path.Ext(place)), r.Documents.Suffix)
+	name := strings.ReplaceAll(stem, "/", "-")
 	f := Found{Kind: kind, Name: name, From: r.Home.Label(file)}
 	raw, text, ok := r.readText(f, file)
 	switch {

@@ -25,14 +25,11 @@ type nativeHook struct {
 }
 
 func (r *reader) readHooks() {
-	files := r.Hooks.Files
-	if r.Top != "" {
-		files = r.Hooks.InRepo
-	}
-	for _, file := range files {
+	for _, file := range r.hookFiles() {
 		events, label := r.section(compose.Hooks, file, r.Hooks.Key)
 		r.leaveBesideEvents(file)
 		for _, event := range slices.Sorted(maps.Keys(events)) {
+			events[event] = r.grouped(events[event])
 			var groups []struct {
 				Matcher string
 				Hooks   []table
@@ -100,6 +97,9 @@ func (r *reader) readHook(native nativeHook, label string, switchedOff error) {
 func (r *reader) sharedHook(
 	native nativeHook, c command, carried string, scripts []script,
 ) (source hooks.Source, note string, unfit error) {
+	if r.Hooks.Foreign != "" {
+		return source, "", cmp.Or(native.checkPlain(), errors.New(r.Hooks.Foreign))
+	}
 	source, unfit = r.neutralHook(native, c, &note)
 	switch {
 	case r.speaksScript() && (unfit != nil || note != "" || c.unknown):
@@ -160,6 +160,9 @@ func (r *reader) timeout(native nativeHook) string {
 	unit, _ := time.ParseDuration(r.Hooks.TimeoutUnit)
 	if count <= 0 {
 		return ""
+	}
+	if from := r.Hooks.MillisecondsFrom; from > 0 && count >= from {
+		unit = time.Millisecond
 	}
 	return time.Duration(count * float64(unit)).String()
 }

@@ -54,6 +54,8 @@ type documentLayout struct {
 	// Body lists the fields that hold the text, where it isn't Markdown.
 	Body    []string
 	Rewrite rewrites
+	// Suffix may come before a file's extension, and is no part of its name.
+	Suffix string
 	// OldCommands is the syntax of commands that the harness itself no longer reads.
 	OldCommands *prompt.Syntax `toml:"old_commands"`
 	// Permissions are the fields that allow or deny tools by name.
@@ -78,6 +80,10 @@ type serverLayout struct {
 	Fields  map[string]string
 	Ignore  []string
 	Rewrite rewrites
+	// Unlimited lists, for a field that could hide tools, the values in JSON with which it hides none.
+	Unlimited map[string][]string
+	// Computed starts a variable or a header whose value is a command to run.
+	Computed string
 }
 
 type hookLayout struct {
@@ -90,6 +96,14 @@ type hookLayout struct {
 	TimeoutUnit          string   `toml:"timeout_unit"`
 	ProjectVariables     []string `toml:"project_variables"`
 	StartOutputIsContext bool     `toml:"start_output_is_context"`
+	// MillisecondsFrom is the number from which a timeout is in milliseconds, whatever its unit.
+	MillisecondsFrom float64 `toml:"milliseconds_from"`
+	// Ungrouped says that an event may list handlers with no group. It leads from their keys to the usual ones.
+	Ungrouped map[string]string
+	// Foreign is why none of the harness's hooks would mean the same on another.
+	Foreign string
+	// Synonyms leads from another name that a matcher may use for one tool to the tool's own.
+	Synonyms map[string]string
 	// Aliases are more names that a matcher may use, and MinorTools those that matchers leave out by oversight.
 	Aliases    map[string]hooks.Tool
 	MinorTools []string `toml:"minor_tools"`
@@ -100,6 +114,8 @@ type hookLayout struct {
 type rewrites []struct {
 	From *regexp.Regexp
 	To   string
+	// Note says what a command loses by it.
+	Note string
 }
 
 func (r rewrites) apply(text string) string {

@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -16,7 +17,9 @@ func (r *reader) matchedTools(matcher string, blocks bool) (tools hooks.Words, n
 	}
 	names := strings.FieldsFunc(matcher, func(c rune) bool { return strings.ContainsRune("^$()|, ", c) })
 	var more []string
-	for _, name := range names {
+	for i, name := range names {
+		name = cmp.Or(r.Hooks.Synonyms[name], name)
+		names[i] = name
 		kind := r.kindOf(name)
 		if !slices.Contains(hooks.Tools(), kind) {
 			return nil, "", fmt.Errorf("omh has no kind of tool for %s", name)

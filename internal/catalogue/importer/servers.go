@@ -67,6 +67,10 @@ func (r *reader) decodeServer(raw json.RawMessage) (native nativeServer, err err
 			if json.Unmarshal(fmt.Appendf(nil, "{%q:%s}", neutral, fields[key]), &native) != nil {
 				return native, fmt.Errorf("its %s has the wrong type", key)
 			}
+		case r.Servers.Unlimited[key] != nil:
+			if !slices.Contains(r.Servers.Unlimited[key], strings.Join(strings.Fields(string(fields[key])), "")) {
+				unknown = append(unknown, key)
+			}
 		case empty || slices.Contains(r.Servers.Ignore, key):
 			native.omitted = append(native.omitted, key)
 		default:
@@ -87,10 +91,17 @@ func (r *reader) decodeServer(raw json.RawMessage) (native nativeServer, err err
 		err = errors.New("it is turned off")
 	case native.Type == "ws":
 		err = errors.New("it speaks WebSocket, and omh only streamable HTTP and SSE")
+	case r.Servers.computes(native.Server):
+		err = errors.New("it takes a value from a command of this machine; write '${NAME}' in its place")
 	case r.refersToFile(string(raw)):
 		err = errors.New("it takes a value from a file of this machine")
 	}
 	return native, err
+}
+
+func (l serverLayout) computes(server compose.Server) bool {
+	values := slices.Concat(slices.Collect(maps.Values(server.Env)), slices.Collect(maps.Values(server.Headers)))
+	return l.Computed != "" && slices.ContainsFunc(values, func(v string) bool { return strings.HasPrefix(v, l.Computed) })
 }
 
 func (r *reader) neutralServer(name string, native nativeServer) (compose.Server, error) {

@@ -76,6 +76,12 @@ const (
 
 func newServer(store *Store) *mcp.Server {
 	server := mcp.NewServer(&mcp.Implementation{Name: "memory", Version: strconv.Itoa(notekey.FormatVersion)}, nil)
+	AddTools(server, store)
+	return server
+}
+
+// AddTools gives a server the tools that use the store.
+func AddTools(server *mcp.Server, store *Store) {
 	addTool(server, store.remember, &mcp.Tool{
 		Name:        "remember",
 		Description: "Save a note for later sessions in this repository. The same key updates its note. Keys: " + store.config.Describe() + ".",
@@ -87,7 +93,6 @@ func newServer(store *Store) *mcp.Server {
 	})
 	addTool(server, store.forget,
 		&mcp.Tool{Name: "forget", Description: "Delete a note that is wrong. Team notes are read-only."})
-	return server
 }
 
 func addTool[In any](server *mcp.Server, answer func(In) (string, error), tool *mcp.Tool) {

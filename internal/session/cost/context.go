@@ -94,7 +94,7 @@ func entriesOf(profile *compose.Profile) []Entry {
 	var entries []Entry
 	add := func(kind compose.Kind, name string, c Charge) {
 		entry := Entry{Kind: kind, Name: name, Charge: c}
-		if own, ok := base.FindEntry(name); ok && own.Kind == string(kind) {
+		if own, ok := findOwn(profile, kind, name); ok {
 			// A rule's text is at hand. What a hook captures or a server offers is known from the manifest.
 			entry.Feature = own.Feature
 			if kind != compose.Rules {
@@ -133,6 +133,18 @@ func entriesOf(profile *compose.Profile) []Entry {
 		add(compose.Plugins, plugin.Name, ofPlugin(plugin))
 	}
 	return entries
+}
+
+// findOwn returns the manifest's entry. The names of an editor's are not reserved, so the profile says whose one is.
+func findOwn(profile *compose.Profile, kind compose.Kind, name string) (base.Entry, bool) {
+	own, found := base.FindEntry(name)
+	forEditor := slices.ContainsFunc(profile.Servers, func(s compose.Server) bool {
+		return s.Own && s.Name == base.EditorServer
+	})
+	if !found && forEditor {
+		own, found = base.FindEditorEntry(name)
+	}
+	return own, found && own.Kind == string(kind)
 }
 
 func ofSkill(name, dir string) Charge {
