@@ -47,6 +47,17 @@ func TestRealOutputShrinksAndKeepsItsWarnings(t *testing.T) {
 		{"cargo-build", "cargo build", "let unused = 1;", 80},
 		{"node-test", "npm test", "too slow", 80},
 		{"pytest", "python -m pytest -v", "81 passed", 80},
+		{"pnpm-install", "pnpm install", "Ignored build scripts: esbuild", 40},
+		{"yarn-add", "yarn add mocha", "Saved 358 new dependencies", 80},
+		{"vitest", "pnpm exec vitest run", "totals a cart of 2 items\nprice is rounded", 80},
+		{"jest", "npx jest", "PASS jt/cart-checkout-7.test.js\n  ● Console", 60},
+		{"tsc-build", "npx tsc -b --verbose", "project steps (", 80},
+		{"uv-sync", "uv sync", "Installed 110 packages", 80},
+		{"mvn-package", "./mvnw package", "Recompile with -Xlint:deprecation", 50},
+		{"mvn-first", "mvn process-resources", "BUILD SUCCESS", 80},
+		{"gradle-build", "./gradlew build", "> Task :part1:compileJava\nNote: ", 60},
+		{"make", "make -j2", "int part7(void) { int unused;", 70},
+		{"go-test", "make test", "=== RUN   TestCleanMallocs\n    path_test.go", 80},
 	} {
 		home, output := t.TempDir(), captured(t, c.name)
 		short := distil(home, output, scriptNoise(c.script))
@@ -56,7 +67,7 @@ func TestRealOutputShrinksAndKeepsItsWarnings(t *testing.T) {
 		if !strings.Contains(short, c.kept) || size*100 > len(output)*(100-c.percent) {
 			t.Fatalf("%s:\n%s", c.name, short)
 		}
-		for _, line := range regexp.MustCompile(`(?im)^.*warn.*$`).FindAllString(output, -1) {
+		for _, line := range regexp.MustCompile(`(?im)^.*(warn|deprecat|skipped$).*$`).FindAllString(output, -1) {
 			if !strings.Contains(short, line) {
 				t.Errorf("%s lost %q", c.name, line)
 			}
@@ -76,6 +87,7 @@ func TestOtherScriptsAreLeftAlone(t *testing.T) {
 	for _, script := range []string{
 		"go test -v | tail", "go test -v > log", "go test -json", `go test "-json"`, "go test || true", "go test &", "! go test",
 		"go test; cat log", "go run .", "echo go test", "go test $(go list)", "if true; then go test; fi", "cd src", "go test '", "",
+		"make -n", "make serve", "mvn dependency:tree", "./gradlew bootRun", "tsc --watch", "yarn dev", "uv run app.py",
 	} {
 		if got := rewrite(script, "R"); got != "" || scriptNoise(script) != nil {
 			t.Errorf("%q becomes %q", script, got)

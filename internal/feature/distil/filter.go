@@ -25,6 +25,8 @@ type filter struct {
 	Commands []string `toml:"commands"`
 	// Unless are globs of the arguments that make the output structured or interactive.
 	Unless []string `toml:"unless"`
+	// Also names other filters, whose commands this one's may run.
+	Also []string `toml:"also"`
 	Noise  []noise  `toml:"noise"`
 }
 
@@ -44,6 +46,11 @@ var filters = sync.OnceValue(func() []filter {
 		text, _ := filterFiles.ReadFile(name) // it was just listed
 		if err := toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(&all[i]); err != nil {
 			panic(fmt.Sprintf("the built-in %s: %v", name, err))
+		}
+	}
+	for i := range all {
+		for _, other := range all[i].Also {
+			all[i].Noise = append(all[i].Noise, all[slices.Index(names, "filters/"+other+".toml")].Noise...)
 		}
 	}
 	return all
