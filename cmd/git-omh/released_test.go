@@ -72,6 +72,17 @@ func TestWhatVersion1LeftStillWorks(t *testing.T) {
 	wantText(t, u.Run("status"), "host: a.example")
 	wantText(t, u.Run("auth"), "old")
 
+	// A pod that a shell keeps from being replaced takes no agent whose budget it would ignore.
+	shell := ptytest.Open(t, u.Omh("s", "exec", "idle", "--", "sh", "-c", "echo HOLDING; read line"))
+	shell.Expect("HOLDING")
+	refused := u.Try("claude", "-s", "idle", "--account", "none", "--budget", "1", "--", "--version")
+	wantText(t, refused.Stderr, "can't enforce a budget")
+	if refused.Exit != 1 {
+		t.Errorf("the launch ended with %d", refused.Exit)
+	}
+	shell.Press("\r")
+	shell.ExpectExit(0)
+
 	// An idle pod is used as it is, and replaced by the next launch.
 	wantText(t, u.Run("s", "exec", "idle", "--", "cat", "idle"), "work")
 	u.Run("claude", "-s", "idle", "--account", "none", "--", "--version")

@@ -26,8 +26,8 @@ type filter struct {
 	// Unless are globs of the arguments that make the output structured or interactive.
 	Unless []string `toml:"unless"`
 	// Also names other filters, whose commands this one's may run.
-	Also []string `toml:"also"`
-	Noise  []noise  `toml:"noise"`
+	Also  []string `toml:"also"`
+	Noise []noise  `toml:"noise"`
 }
 
 // A noise is a kind of line to drop.

@@ -31,7 +31,7 @@ func (g *gateway) withinLimits(w http.ResponseWriter, r *http.Request, x *relay,
 	}
 	g.log.Add(traffic.Entry{Route: x.route.Name, Refused: true, Limit: stop.Limit, Reason: stop.Text()})
 	g.tellSupervisor(*stop)
-	// 400 is the one status that no harness answers by trying again, or with a login.
+	// A harness would answer 401 or 403 with a login of its own, and 429 by waiting to try again.
 	writeError(w, http.StatusBadRequest, x.route.Protocol, stop.Text())
 	return false
 }

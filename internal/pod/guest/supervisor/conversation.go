@@ -50,7 +50,9 @@ type agentState struct {
 	// escaped says that a key which interrupts has been pressed in this turn.
 	escaped  bool
 	stopping bool
-	ending   ending
+	// limit says why the agent is being stopped, if it has met one.
+	limit  string
+	ending ending
 	// said is the last turn's last message.
 	said  string
 	queue []string
@@ -168,12 +170,16 @@ func (c *conversation) agentStarted(command wire.Command) {
 
 func (c *conversation) agentStopping() { c.update(func(a *agentState) { a.stopping = true }) }
 
+func (c *conversation) agentAtLimit(why string) { c.update(func(a *agentState) { a.limit = why }) }
+
 func (c *conversation) agentExited(status int) {
 	c.update(func(a *agentState) {
 		c.agent = nil
 		const interruptedStatus = 130
 		asked := a.stopping || status == interruptedStatus
 		switch {
+		case a.limit != "":
+			c.become(wire.Failing, a.limit, true)
 		case len(a.queue) > 0:
 			left := notice.Count(len(a.queue), "message")
 			c.become(wire.Failing, "the agent ended before it had taken "+left+", starting with: "+a.queue[0], !asked)

@@ -33,7 +33,7 @@ type task struct {
 
 var (
 	errInterrupted = errors.New("interrupted")
-	errTimedOut    = errors.New("timed out")
+	errTimedOut    = errors.New("the agent was stopped at its time limit")
 )
 
 type limitError struct{ traffic.Stop }
@@ -148,6 +148,7 @@ func (s *supervisor) runAgent(ctx context.Context, t *task) (int, error) {
 		defer cancel()
 	}
 	t.agentBegan()
+	go t.keepTime(t.done)
 	exit, err := s.runUnattended(ctx, t.Agent, nil, t.output(&t.out), t.output(&t.err))
 	t.update(func(r *wire.TaskReport) { r.Exit = &exit })
 	return exit, err
@@ -200,8 +201,10 @@ func (s *supervisor) runUnattended(
 	}
 	defer close(j.reported)
 	defer context.AfterFunc(ctx, func() {
-		if errors.Is(context.Cause(ctx), errInterrupted) {
+		if cause := context.Cause(ctx); errors.Is(cause, errInterrupted) {
 			s.talk.agentStopping()
+		} else {
+			s.talk.agentAtLimit(cause.Error())
 		}
 		j.stop(syscall.SIGTERM)
 	})()

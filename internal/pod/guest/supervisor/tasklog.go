@@ -10,8 +10,11 @@ import (
 	"github.com/git-omh/git-omh/internal/pod/wire"
 )
 
-// storeDelay is how far the stored report may trail the agent's output.
-const storeDelay = time.Second
+// How far the stored report may trail the agent's output, and the time that it has taken.
+const (
+	storeDelay = time.Second
+	timeDelay  = 10 * time.Second
+)
 
 // A taskLog holds a task's report, keeps its file up to date, and tells followers of each step.
 type taskLog struct {
@@ -77,6 +80,17 @@ func (l *taskLog) output(tail *wire.Tail) func([]byte) {
 		if !l.unstored {
 			l.unstored = true
 			time.AfterFunc(storeDelay, l.catchUp)
+		}
+	}
+}
+
+// keepTime stores the report now and then, so that a pod which is killed leaves about how long it ran.
+func (l *taskLog) keepTime(done <-chan struct{}) {
+	for tick := time.Tick(timeDelay); ; l.update(func(*wire.TaskReport) {}) {
+		select {
+		case <-done:
+			return
+		case <-tick:
 		}
 	}
 }
