@@ -60,7 +60,11 @@ func connectTo(ctx context.Context, address string) (_ *Client, err error) {
 	if err != nil {
 		return nil, err
 	}
-	return greet(ctx, conn, tunnel.socket, tunnel.dial)
+	client, err := greet(ctx, conn, tunnel.socket, tunnel.dial)
+	if err == nil {
+		client.tunnel = tunnel
+	}
+	return client, err
 }
 
 // askPodman runs the podman command for a report in JSON.

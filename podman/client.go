@@ -31,8 +31,9 @@ type Client struct {
 	conn       *bindings.Connection
 	dial       func(context.Context) (net.Conn, error)
 	// find and user are set for the Podman of another machine, which has its own socket and its own ids.
-	find func(context.Context) (*Client, error)
-	user string
+	find   func(context.Context) (*Client, error)
+	user   string
+	tunnel *tunnel
 }
 
 var _ pod.Engine = (*Client)(nil)

@@ -35,6 +35,7 @@ func (c *Client) Check(ctx context.Context) error {
 		return err
 	}
 	c.socket, c.conn, c.dial = connected.socket, connected.conn, connected.dial
+	c.tunnel = connected.tunnel
 	return nil
 }
 

@@ -31,6 +31,7 @@ func (c *Client) Info(ctx context.Context) (pod.Info, error) {
 	return pod.Info{
 		Version:       reply.Version.Version,
 		Arch:          reply.Host.Arch,
+		EndsAtLogout:  c.tunnel != nil && c.tunnel.endsPodsAtLogout(ctx),
 		Runtime:       reply.Host.OCIRuntime.Name,
 		StorageDriver: reply.Store.GraphDriverName,
 		Enforces:      pod.Enforced{Memory: delegated("memory"), CPUs: delegated("cpu"), Pids: delegated("pids")},

@@ -158,13 +158,13 @@ func (r *Remote) Reach(socket pod.Socket) (copied.Place, string) {
 	return copied.Place{}, path.Join(copied.VolumeInKeeper, socket.Source)
 }
 
-// StartKeeper copies omh into a new container, and starts that. It removes itself when it ends.
+// StartKeeper copies omh into a new container, and starts that. The container stays when it
+// ends, since `podman volume prune` deletes a volume that no container names.
 func (r *Remote) StartKeeper(ctx context.Context, keeper copied.Keeper) error {
 	if state, err := r.stateOf(ctx, keeper.Name); err != nil || state == pod.Up {
 		return err
 	}
-	volume, err := r.learn(ctx, true)
-	if err != nil {
+	if _, err := r.learn(ctx, true); err != nil {
 		return err
 	}
 	archive, err := archiveOf(keeper.Binary, path.Base(copied.BinaryInKeeper))
@@ -175,11 +175,10 @@ func (r *Remote) StartKeeper(ctx context.Context, keeper copied.Keeper) error {
 		Image:   keeper.Image,
 		Command: []string{copied.BinaryInKeeper, "guest", "keeper", "hold"},
 		Env:     map[string]string{"HOME": "/tmp"},
-		Mounts:  []pod.Mount{{Source: volume, Target: copied.VolumeInKeeper}},
 	}, keeper.Name, "", map[string]string{copied.OwnerLabel: string(r.owner)})
-	spec.Remove = true
+	spec.Volumes = []namedVolume{{r.owner.Volume(), copied.VolumeInKeeper, []string{"nocopy", "exec"}}}
 
-	r.discard(ctx, keeper.Name) // an earlier start may have been cut short
+	r.discard(ctx, keeper.Name) // it has gone idle, or its start was cut short
 	if err := r.create(ctx, spec); err != nil {
 		return err
 	}
@@ -190,7 +189,23 @@ func (r *Remote) StartKeeper(ctx context.Context, keeper copied.Keeper) error {
 	if err := r.call(ctx, copyIn, nil); err != nil {
 		return err
 	}
-	return r.start(ctx, keeper.Name)
+	if err := r.start(ctx, keeper.Name); err != nil {
+		return err
+	}
+	r.discardOldKeepers(ctx)
+	return nil
+}
+
+// discardOldKeepers removes those that other builds of omh have left, and that have ended.
+func (r *Remote) discardOldKeepers(ctx context.Context) {
+	filters := map[string][]string{"volume": {r.owner.Volume()}, "status": {"exited"}}
+	list := request{doing: "list containers", method: http.MethodGet, path: "/containers/json"}
+	list.query = url.Values{"all": {"true"}, "filters": {asJSON(filters)}}
+	var ended []struct{ ID string }
+	_ = r.call(ctx, list, &ended) // the next keeper's start tries again
+	for _, container := range ended {
+		r.discard(ctx, container.ID)
+	}
 }
 
 func archiveOf(program, name string) ([]byte, error) {

@@ -26,6 +26,7 @@ type containerSpec struct {
 	HTTPProxy       bool              `json:"httpproxy"`
 	WorkDir         string            `json:"work_dir,omitempty"`
 	Mounts          []mountSpec       `json:"mounts,omitempty"`
+	Volumes         []namedVolume     `json:"volumes,omitempty"`
 	ImageVolumes    string            `json:"image_volume_mode"`
 	User            string            `json:"user"`
 	PasswdEntry     string            `json:"passwd_entry,omitempty"`
@@ -37,7 +38,6 @@ type containerSpec struct {
 	NoNewPrivileges bool              `json:"no_new_privileges"`
 	SELinux         []string          `json:"selinux_opts"`
 	Systemd         string            `json:"systemd"`
-	Remove          bool              `json:"remove,omitempty"`
 	Volatile        bool              `json:"volatile"`
 	StopTimeout     uint              `json:"stop_timeout"`
 	Log             logSpec           `json:"log_configuration"`
@@ -54,6 +54,11 @@ type mountSpec struct {
 	Source      string   `json:"source"`
 	Destination string   `json:"destination"`
 	Options     []string `json:"options"`
+}
+
+type namedVolume struct {
+	Name, Dest string
+	Options    []string
 }
 
 type logSpec struct {

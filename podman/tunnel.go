@@ -39,7 +39,8 @@ mkdir -p -m 700 "$dir" && [ -O "$dir" ] && [ ! -L "$dir" ] || { echo "$dir is no
 exec 9>>"$dir/podman.lock" && flock 9
 answers "$dir/podman.sock" && exit
 rm -f "$dir/podman.sock"
-cd / && setsid podman system service --time=120 "unix://$dir/podman.sock" </dev/null >"$dir/podman.log" 2>&1 9>&- &
+cd /
+setsid podman system service --time=120 "unix://$dir/podman.sock" </dev/null >"$dir/podman.log" 2>&1 9>&- &
 for attempt in $(seq 300); do answers "$dir/podman.sock" && exit; sleep 0.1; done
 cat "$dir/podman.log" >&2
 exit 1
@@ -134,6 +135,13 @@ func (t *tunnel) open(ctx context.Context) error {
 			Hinting("allow it in the sshd_config there, with AllowStreamLocalForwarding and AllowTcpForwarding")
 	}
 	return err
+}
+
+// endsPodsAtLogout reports whether systemd there stops the user's processes when their last connection ends.
+func (t *tunnel) endsPodsAtLogout(ctx context.Context) bool {
+	const script = `[ -d /run/systemd/system ] && [ ! -e "/var/lib/systemd/linger/$(id -un)" ] && echo omh-ends; true`
+	output, _ := t.ssh(ctx, script, slices.Concat(t.options, []string{"-T", "-o", "RemoteCommand=none", "--", t.host, "sh"}))
+	return strings.Contains(output, "omh-ends")
 }
 
 func (t *tunnel) ssh(ctx context.Context, input string, args []string) (string, error) {

@@ -87,9 +87,7 @@ func TestTheUserIsToldAndAnswersFromAnywhere(t *testing.T) {
 	if late := u.Try("s", "wait", "--timeout=10ms"); late.Exit != 1 || !strings.Contains(late.Stderr, "still working") {
 		t.Errorf("s wait: %+v", late)
 	}
-	homes, err := filepath.Glob(filepath.Join(u.Home, ".omh/state/repos/*/sessions/s01/home"))
-	check(t, err)
-	check(t, os.WriteFile(filepath.Join(homes[0], "go"), nil, 0o644))
+	u.Run("s", "exec", "--", "touch", "/home/agent/go")
 	if event := notified(t, u, 2); event.Message != "SECOND-REPLY $(touch run)" || event.Attached {
 		t.Errorf("got %+v", event)
 	}

@@ -27,6 +27,10 @@ func withNotes(env *Env, do func(*memory.Store) (report, error)) error {
 	if err := env.Home.Prepare(); err != nil {
 		return err
 	}
+	sessions, _ := place.Sessions.All() // a listing names what can't be read
+	for _, s := range sessions {
+		s.PullRecords(env.Ctx)
+	}
 	store, err := memory.Open(place.Notes())
 	if err != nil {
 		return err

@@ -119,7 +119,12 @@ func (d Doctor) checkContainer(ctx context.Context, info pod.Info) []Check {
 			err = notice.Errorf("a container runs as root").Hinting("connect to the engine as an ordinary user")
 		}
 		volume := check("volume", "omh's keeper serves it", nil)
-		return []Check{check("runtime", info.Runtime, nil), check("ids", "a container runs as "+uid, err), volume}
+		checks := []Check{check("runtime", info.Runtime, nil), check("ids", "a container runs as "+uid, err), volume}
+		if info.EndsAtLogout {
+			row := Row{"lingering", Warning, "off there, so your agents stop when your connection ends"}
+			checks = append(checks, Check{row, "run loginctl enable-linger on that machine"})
+		}
+		return checks
 	}
 	if uid != strconv.Itoa(os.Getuid()) {
 		err = notice.Errorf("a container runs as %q, and you are %d", uid, os.Getuid()).

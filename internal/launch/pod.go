@@ -274,5 +274,5 @@ func Down(ctx context.Context, s *session.Session) error {
 	if err := s.Engine().RemovePod(ctx, s.PodName()); err != nil {
 		return err
 	}
-	return agentdir.Dir(s.SocketPath()).RemoveAll()
+	return errors.Join(s.GiveUpLostVolume(ctx), agentdir.Dir(s.SocketPath()).RemoveAll())
 }

@@ -38,7 +38,9 @@ func (p podSpec) sendCopies(ctx context.Context, spec pod.Spec) error {
 			// The graph's base changes with each sync, and names files that the shared layer has parsed.
 			isGraph := mount.Target == indexer.OverlayInPod || mount.Target == indexer.SharedInPod
 			if mount.Mirror || isGraph {
-				shared = append(shared, session.SharedFolder{Path: mount.Source, OneWay: isGraph, Omit: mount.Omit})
+				shared = append(shared, session.SharedFolder{
+					Path: mount.Source, OneWay: isGraph, Omit: mount.Omit, Secret: mount.Secret != "",
+				})
 			}
 		}
 	}

@@ -39,6 +39,8 @@ type Site struct {
 	Arch string
 	// Cache is the folder that stands for omh's cache in all that differs by engine: images, tools and dependencies.
 	Cache string
+	// Volume changes if the engine's volume is made anew, or the engine's name leads somewhere else.
+	Volume string
 	// Nearby says that the engine's disk is this computer's own.
 	Nearby bool
 }

@@ -82,6 +82,9 @@ type Socket struct {
 	Path, Source string
 }
 
+// ProxyFile is the one of a build's Files that exports the user's proxy variables.
+const ProxyFile = "proxy.sh"
+
 // A Build makes an image on the host's network. Its base is pulled if it is absent.
 type Build struct {
 	Tag           string

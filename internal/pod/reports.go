@@ -44,6 +44,8 @@ type Info struct {
 	StorageDriver string
 	Enforces      Enforced
 	IsCluster     bool
+	// EndsAtLogout says that another machine ends the user's pods when their last connection to it does.
+	EndsAtLogout bool
 }
 
 // Enforced says which of a container's Limits this machine can apply.

@@ -59,3 +59,33 @@ func (s *Session) dropCopies(ctx context.Context) error {
 	s.Mirror.Delivered, s.Mirror.Folders = "", nil
 	return s.Save()
 }
+
+var errOtherVolume = errors.New("the engine no longer has the volume that its pod ran on")
+
+// refuseOtherVolume keeps an empty volume from passing for a session in which nothing has changed.
+func (s *Session) refuseOtherVolume(ctx context.Context) error {
+	site, err := s.Engine().Copies().Site(ctx)
+	if err != nil || !s.IsAway() || site.Volume == s.Mirror.Volume {
+		return err
+	}
+	return notice.Errorf("%w", errOtherVolume).Hinting(
+		"point the engine back at that machine; if the volume is lost, git omh s down %s goes on from what is here", s.Name)
+}
+
+// GiveUpLostVolume lets a session whose volume is no longer there go on from its mirror.
+func (s *Session) GiveUpLostVolume(ctx context.Context) error {
+	if !s.IsAway() || !errors.Is(s.refuseOtherVolume(ctx), errOtherVolume) {
+		return nil
+	}
+	s.notify(notice.New("volume-lost", "%v, so it goes on from what was last pulled", errOtherVolume))
+	return os.Remove(s.awayFile())
+}
+
+// dropEndedLogins deletes the copy of a login that the user has ended, which a pull would bring back.
+func (s *Session) dropEndedLogins(ctx context.Context) {
+	for _, folder := range s.Mirror.Folders {
+		if folder.Secret && !exists(folder.Path) {
+			_ = s.Engine().Copies().Delete(ctx, folder.Path) // the next pull tries again
+		}
+	}
+}

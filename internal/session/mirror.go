@@ -22,6 +22,8 @@ import (
 type Mirror struct {
 	// Delivered is the last HostTip that the copy was given. It is empty while there is no copy.
 	Delivered gitops.ObjectID `json:"delivered,omitempty"`
+	// Volume names the one that holds it.
+	Volume string `json:"volume,omitempty"`
 	// Staged are the blobs that the pod's index names, and no commit may hold.
 	Staged []gitops.ObjectID `json:"staged,omitempty"`
 	// Folders are all that the latest pod keeps in step with the host.
@@ -34,6 +36,8 @@ type SharedFolder struct {
 	// OneWay says that only the host's changes count. Omit lists the names at its top that are not copied.
 	OneWay bool     `json:"one_way,omitempty"`
 	Omit   []string `json:"omit,omitempty"`
+	// Secret says that it holds a login.
+	Secret bool `json:"secret,omitempty"`
 }
 
 // IsCopied reports whether the session's engine has copies of its files, and not the files themselves.
@@ -57,6 +61,9 @@ func homeCaches() []string {
 func (s *Session) trees() []mirror.Tree {
 	var trees []mirror.Tree
 	for _, folder := range s.Mirror.Folders {
+		if folder.Secret && !exists(folder.Path) {
+			continue
+		}
 		tree := mirror.Tree{Path: folder.Path, OneWay: folder.OneWay, Omit: folder.Omit, Conflicts: s.StatePath("conflicts")}
 		switch folder.Path {
 		case s.Dir():
@@ -80,6 +87,9 @@ func (s *Session) treesAt(dirs ...string) []mirror.Tree {
 
 // Depart sends the session's files for a pod that is about to start on them. The caller holds the lock.
 func (s *Session) Depart(ctx context.Context, folders []SharedFolder) error {
+	if s.IsAway() && s.behind != nil {
+		return s.behind
+	}
 	hadCopies, stale := s.HasCopies(), []string{s.SocketPath()}
 	if !hadCopies {
 		stale = s.copiedDirs() // an earlier session may have had this name
@@ -89,6 +99,11 @@ func (s *Session) Depart(ctx context.Context, folders []SharedFolder) error {
 	if err := s.Engine().Copies().Delete(ctx, stale...); err != nil {
 		return err
 	}
+	site, err := s.Engine().Copies().Site(ctx)
+	if err != nil {
+		return err
+	}
+	s.Mirror.Volume = site.Volume
 	s.Mirror.Folders, s.Mirror.Delivered = folders, cmp.Or(s.Mirror.Delivered, s.HostTip)
 	if err := errors.Join(s.Save(), atomicfile.Write(s.awayFile(), nil, 0o600)); err != nil {
 		return err
@@ -112,8 +127,9 @@ func (s *Session) pull(ctx context.Context) error {
 	if !s.IsAway() {
 		return nil
 	}
-	s.pulledAt, s.uncopied = s.Probe(ctx), nil
+	s.pulledAt, s.uncopied, s.incomplete = s.Probe(ctx), nil, false
 	hadFiles := s.HasFiles()
+	s.dropEndedLogins(ctx)
 	if err := s.pullTrees(ctx, s.treesAt()...); err != nil && ctx.Err() == nil && !s.toldOutOfReach {
 		s.toldOutOfReach = true
 		s.notify(notice.New("out-of-reach", "this is how it was last seen, since the engine %s is out of reach",
@@ -134,7 +150,11 @@ func (s *Session) pull(ctx context.Context) error {
 
 // pullTrees also keeps its error, as the reason why the mirror is behind.
 func (s *Session) pullTrees(ctx context.Context, trees ...mirror.Tree) error {
-	report, err := s.Engine().Copies().Pull(ctx, trees...)
+	var report mirror.Report
+	err := s.refuseOtherVolume(ctx)
+	if err == nil {
+		report, err = s.Engine().Copies().Pull(ctx, trees...)
+	}
 	s.behind = nil
 	if err = errors.Join(err, s.heed(ctx, report)); err != nil {
 		s.behind = s.outOfReach(err)
@@ -150,11 +170,11 @@ func (s *Session) pullIndex(ctx context.Context) {
 	}
 }
 
-// PullRecords brings the gateway's log and the agent's home, for a reader that holds no lock.
+// PullRecords brings the gateway's log, the agent's home and the memory's notes, for a reader that holds no lock.
 // What it can't bring is as it was last seen, and opening the session says so.
 func (s *Session) PullRecords(ctx context.Context) {
 	if s.IsAway() {
-		_, _ = s.Engine().Copies().Pull(ctx, s.treesAt(s.StatePath("log"), string(s.AgentHome()))...)
+		_, _ = s.Engine().Copies().Pull(ctx, s.treesAt(s.StatePath("log"), string(s.AgentHome()), s.Store.NotesDir())...)
 	}
 }
 
@@ -162,6 +182,11 @@ func (s *Session) PullRecords(ctx context.Context) {
 func (s *Session) refuseStaleMirror(now Probe) error {
 	if s.behind != nil {
 		return s.behind
+	}
+	if s.incomplete {
+		// A commit of the mirror would put those files back as they were.
+		return notice.Errorf("%s has files that can't be copied from its engine, so nothing was changed: %s",
+			s.Name, notice.Some(s.uncopied, 5)).Hinting("mend or rename them in git omh s shell %s", s.Name)
 	}
 	then := s.pulledAt
 	movedOn := then.Pod == pod.Up && now.Pod == pod.Up && then.Attention.Turns != now.Attention.Turns
@@ -174,6 +199,9 @@ func (s *Session) refuseStaleMirror(now Probe) error {
 
 // push sends the history first, so that the pod never has a ref without its commit.
 func (s *Session) push(ctx context.Context) error {
+	if err := s.refuseOtherVolume(ctx); err != nil {
+		return err
+	}
 	if err := s.sendHistory(ctx); err != nil {
 		return err
 	}
@@ -198,10 +226,11 @@ func (s *Session) owesPush() bool {
 func (s *Session) pushingFirst(ctx context.Context, unlock func()) func() {
 	return func() {
 		defer unlock()
-		if !s.owesPush() || ctx.Err() != nil {
+		if !s.owesPush() {
 			return
 		}
-		if err := s.push(ctx); err != nil {
+		// ctx may have bounded only the wait for the lock.
+		if err := s.push(context.WithoutCancel(ctx)); err != nil {
 			s.notify(notice.New("not-sent", "the changes are safe here, but the pod doesn't have them yet: %v", err).
 				Hinting("the next command that reaches the engine %s sends them", s.EngineName()))
 		}

@@ -27,8 +27,14 @@ func (s *Session) heed(ctx context.Context, report mirror.Report) error {
 			Hinting("%s", notice.Command("git", "diff", "--no-index", conflict.Kept, conflict.Path)))
 	}
 
+	if slices.Contains(report.Gone, s.Dir()) {
+		s.notify(notice.New("copy-gone", "its files were deleted on the engine %s, so it goes on from what was last pulled",
+			s.EngineName()))
+	}
 	var stuck []string
 	for _, file := range report.Stuck {
+		isWork := func(dir string) bool { return strings.HasPrefix(file.Path+"/", dir+"/") }
+		s.incomplete = s.incomplete || isWork(s.Dir()) || isWork(string(s.PodGit()))
 		if name := s.label(file.Path); !slices.Contains(s.uncopied, name) {
 			s.uncopied = append(s.uncopied, name)
 			stuck = append(stuck, name+" ("+file.Reason+")")

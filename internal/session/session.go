@@ -30,7 +30,9 @@ type Session struct {
 	behind   error
 	pulledAt Probe
 	// uncopied lists the files that the last exchange left only on one side.
+	// incomplete says that one of them is in the worktree, or the pod's git directory.
 	uncopied       []string
+	incomplete     bool
 	toldOutOfReach bool
 	// syncingPushed is set during SyncPushed.
 	syncingPushed bool

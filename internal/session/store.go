@@ -52,6 +52,9 @@ func (st *Store) CachePath(elem ...string) string {
 	return filepath.Join(append([]string{st.Home.Cache, "repos", st.ID}, elem...)...)
 }
 
+// NotesDir holds the memory's notes, which the repository's sessions share.
+func (st *Store) NotesDir() string { return st.StatePath("memory") }
+
 // CacheAt is the folder of the repository's caches on an engine.
 func (st *Store) CacheAt(site pod.Site) string { return filepath.Join(site.Cache, "repos", st.ID) }
 

@@ -8,7 +8,8 @@ import (
 
 // Untouched reports whether the session's commits and files are still those that it was made with.
 func (s *Session) Untouched(ctx context.Context) bool {
-	if len(s.Turns) > 1 || s.podAhead(podRefs(s.PodGit())) {
+	s.pullAll(ctx)
+	if s.behind != nil || s.uncopied != nil || len(s.Turns) > 1 || s.podAhead(podRefs(s.PodGit())) {
 		return false
 	}
 	files, err := s.glance(ctx)

@@ -10,7 +10,7 @@ import (
 // Notes says where the host has the repository's memory. It is apart from every session, and so outlives them.
 func (p *Place) Notes() memory.Options {
 	return memory.Options{
-		Dir: p.Sessions.StatePath("memory"), Project: p.Repo.Root,
+		Dir: p.Sessions.NotesDir(), Project: p.Repo.Root,
 		Team:   filepath.Join(p.Repo.Root, compose.TeamNotesDir),
 		Config: filepath.Join(p.Repo.Root, compose.NoteKeysFile),
 	}

@@ -3,6 +3,7 @@ package mirror
 import (
 	"crypto/sha256"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -21,6 +22,8 @@ type folder struct {
 	// only is the name of that single file.
 	only string
 	omit []string
+	// largest, if set, is the size beyond which a file isn't read.
+	largest int64
 
 	// open holds the folders on the way to the last file, since files are taken in order.
 	open map[string]*openDir
@@ -204,6 +207,9 @@ func (f *folder) look(name string) (entry, error) {
 	now := stamp{stat.Ino, stat.Size, stat.Mtim.Nano(), stat.Ctim.Nano()}
 	if seen, found := f.Seen[name]; found && seen.Stamp == now {
 		return seen.Entry, nil
+	}
+	if f.largest > 0 && stat.Size > f.largest {
+		return entry{}, fmt.Errorf("it is larger than %d GB", f.largest>>30)
 	}
 	e, err := dir.read(path.Base(name), stat)
 	if err == nil && e.Kind == regular && time.Since(time.Unix(0, now.Changed)) > settleTime {

@@ -5,11 +5,17 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"net"
 	"os"
 	"path/filepath"
+	"slices"
+	"time"
 
 	"github.com/git-omh/git-omh/internal/file/agentdir"
 )
+
+// largestPulled keeps one file, which may be all holes, from filling the host's disk.
+const largestPulled = 2 << 30
 
 // A Keeper serves the copies.
 type Keeper struct {
@@ -18,11 +24,14 @@ type Keeper struct {
 }
 
 // Serve answers one call of a Host.
-func (k Keeper) Serve(ctx context.Context, conn io.ReadWriter) error {
+func (k Keeper) Serve(ctx context.Context, conn net.Conn) error {
 	c := newChannel(conn)
 	var asked request
 	if err := c.Decode(&asked); err != nil {
 		return err
+	}
+	if asked.Operation == fetch {
+		go stopWritingAtEnd(conn)
 	}
 	answer, err := k.answer(ctx, c, asked)
 	if err != nil && asked.Operation == fetch {
@@ -39,7 +48,13 @@ func (k Keeper) Serve(ctx context.Context, conn io.ReadWriter) error {
 	return nil
 }
 
-func (k Keeper) copyOf(hostPath string) string {
+// stopWritingAtEnd frees the trees when the host gives up a fetch. A stream would only stop taking more.
+func stopWritingAtEnd(conn net.Conn) {
+	_, _ = io.Copy(io.Discard, conn)
+	_ = conn.SetWriteDeadline(time.Now())
+}
+
+func (k Keeper) pathOf(hostPath string) string {
 	return filepath.Join(k.Files, filepath.Join("/", hostPath))
 }
 
@@ -55,21 +70,14 @@ func (k Keeper) answer(ctx context.Context, c channel, asked request) (answer re
 		}
 		return answer, nil
 	case list:
-		entries, err := os.ReadDir(k.copyOf(asked.Paths[0]))
+		entries, err := os.ReadDir(k.pathOf(asked.Paths[0]))
 		for _, entry := range entries {
 			answer.Names = append(answer.Names, entry.Name())
 		}
 		return answer, unlessAbsent(err)
 	}
 
-	for _, tree := range asked.Trees {
-		result, err := k.answerTree(ctx, c, asked.Operation, tree)
-		if err != nil {
-			return answer, err
-		}
-		answer.Trees = append(answer.Trees, result)
-	}
-	return answer, nil
+	return k.exchange(ctx, c, asked)
 }
 
 func unlessAbsent(err error) error {
@@ -84,49 +92,61 @@ func (k Keeper) remove(dir string) error {
 	if err := forget(k.State, dir); err != nil {
 		return err
 	}
-	return agentdir.Dir(k.copyOf(dir)).RemoveAll()
+	return agentdir.Dir(k.pathOf(dir)).RemoveAll()
 }
 
 func (k Keeper) move(from, to string) error {
-	if info, err := os.Lstat(k.copyOf(from)); err != nil || !info.IsDir() {
+	if info, err := os.Lstat(k.pathOf(from)); err != nil || !info.IsDir() {
 		return unlessAbsent(err)
 	}
-	if err := errors.Join(k.remove(to), os.MkdirAll(filepath.Dir(k.copyOf(to)), 0o755)); err != nil {
+	if err := errors.Join(k.remove(to), os.MkdirAll(filepath.Dir(k.pathOf(to)), 0o755)); err != nil {
 		return err
 	}
-	return os.Rename(k.copyOf(from), k.copyOf(to))
+	return os.Rename(k.pathOf(from), k.pathOf(to))
 }
 
-func (k Keeper) answerTree(ctx context.Context, c channel, op operation, tree treeRequest) (r treeReply, err error) {
-	m, unlock, err := recall(ctx, k.State, tree.Path)
-	if err != nil {
-		return r, err
-	}
-	defer unlock()
-	f := newFolder(m, k.copyOf(tree.Path), tree.IsFile, tree.Omit)
-	defer f.close()
+// A keptTree is a copy that is locked for one call.
+type keptTree struct {
+	treeRequest
+	*folder
+	result treeReply
+}
 
-	// Files that are missing from a copy which the keeper has never seen were not deleted by anyone.
-	isNew := !f.exists() || len(m.Agreed) == 0
-	if isNew {
-		m.adopt(nil)
-	}
-	r.Gone = isNew && tree.Continues && op != fetch
-
-	switch op {
-	case survey:
-		if !r.Gone && f.exists() {
-			r = k.survey(ctx, f, tree)
+func (k Keeper) exchange(ctx context.Context, c channel, asked request) (answer reply, err error) {
+	var copies []*keptTree
+	for _, tree := range asked.Trees {
+		m, unlock, err := recall(ctx, k.State, tree.Path)
+		if err != nil {
+			return answer, err
 		}
-	case fetch:
-		err = serveFetch(c, f, tree)
-	case store:
-		err = serveStore(c, f, tree, &r)
+		defer unlock()
+		one := &keptTree{treeRequest: tree, folder: newFolder(m, k.pathOf(tree.Path), tree.IsFile, tree.Omit)}
+		defer one.close()
+
+		// Files that are missing from a copy which the keeper has never seen were not deleted by anyone.
+		if !one.exists() || len(m.Agreed) == 0 {
+			m.adopt(nil)
+			one.result.Gone = tree.Continues && asked.Operation != fetch
+		}
+		copies = append(copies, one)
 	}
-	if r.Gone || len(m.Agreed) == 0 && isNew {
-		return r, errors.Join(err, unlessAbsent(os.Remove(m.file)))
+
+	for _, one := range copies {
+		switch {
+		case asked.Operation == survey && !one.result.Gone && one.exists():
+			one.result = k.survey(ctx, one.folder, one.treeRequest)
+		case asked.Operation == fetch && err == nil:
+			err = serveFetch(c, one.folder, one.treeRequest)
+		}
 	}
-	return r, errors.Join(err, m.save())
+	if asked.Operation == store {
+		err = serveStore(c, copies)
+	}
+	for _, one := range copies {
+		err = errors.Join(err, one.save())
+		answer.Trees = append(answer.Trees, one.result)
+	}
+	return answer, err
 }
 
 func (k Keeper) survey(ctx context.Context, f *folder, tree treeRequest) (r treeReply) {
@@ -135,9 +155,10 @@ func (k Keeper) survey(ctx context.Context, f *folder, tree treeRequest) (r tree
 	} else if f.Agreed.digest() != tree.Digest {
 		return treeReply{Lost: true}
 	}
+	f.largest = largestPulled
 	skip := tree.Leave
 	if tree.GitDir != "" {
-		skip = append(skip, ignoredByAgent(ctx, f.root, agentdir.Dir(k.copyOf(tree.GitDir)))...)
+		skip = append(skip, ignoredByAgent(ctx, f.root, agentdir.Dir(k.pathOf(tree.GitDir)))...)
 	}
 	r.Changes, r.Stuck = f.changes(skip)
 	return r
@@ -154,13 +175,26 @@ func serveFetch(c channel, f *folder, tree treeRequest) error {
 	return err
 }
 
-func serveStore(c channel, f *folder, tree treeRequest, r *treeReply) error {
-	d := f.expect()
-	defer d.discard()
-	if err := d.receive(c); err != nil || r.Gone {
-		return err
+// serveStore places nothing until every tree has come, and a git directory only after its worktree.
+// An agent that had the new commit and the old files would revert the one by committing the others.
+func serveStore(c channel, copies []*keptTree) error {
+	var gitDirs []string
+	deliveries := make([]*delivery, len(copies))
+	for i, one := range copies {
+		deliveries[i] = one.expect()
+		defer deliveries[i].discard()
+		if err := deliveries[i].receive(c); err != nil {
+			return err
+		}
+		gitDirs = append(gitDirs, one.GitDir)
 	}
-	r.Refused = d.place(rule{overwrite: tree.OneWay}).refused
-	r.Stuck = d.stuck
+	for _, isGitDir := range []bool{false, true} {
+		for i, one := range copies {
+			if !one.result.Gone && slices.Contains(gitDirs, one.Path) == isGitDir {
+				one.result.Refused = deliveries[i].place(rule{overwrite: one.OneWay}).refused
+				one.result.Stuck = deliveries[i].stuck
+			}
+		}
+	}
 	return nil
 }

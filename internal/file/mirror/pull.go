@@ -59,6 +59,7 @@ func (h Host) survey(ctx context.Context, sides []side, report *Report) ([]listi
 	for i, s := range sides {
 		if answer.Trees[i].Gone {
 			s.adopt(nil)
+			report.Gone = append(report.Gone, s.Path)
 		}
 		changes[i] = answer.Trees[i].Changes
 		maps.DeleteFunc(changes[i], func(name string, _ entry) bool {

@@ -1,6 +1,7 @@
 package mirror
 
 import (
+	"errors"
 	"path"
 	"slices"
 )
@@ -18,7 +19,13 @@ func (f *folder) changes(skip []string) (listing, []Stuck) {
 		s.walk(".")
 	}
 	for _, name := range f.Agreed.names() {
-		if _, visited := s.found[name]; !visited {
+		if _, visited := s.found[name]; visited {
+			continue
+		}
+		// A name that is now spelt another way has been renamed, and the walk has found the new one.
+		if !f.holds(name) {
+			s.found[name] = f.Agreed[name]
+		} else if _, err := f.look(name); !errors.Is(err, errRespelt) {
 			s.visit(name)
 		}
 	}

@@ -34,6 +34,8 @@ type Tree struct {
 type Report struct {
 	// Conflicts were changed on both sides.
 	Conflicts []Conflict
+	// Gone are the trees whose copies have been deleted. The next push sends them whole.
+	Gone []string
 	// Stuck stay as they are on each side.
 	Stuck []Stuck
 }

@@ -31,7 +31,7 @@ func (e *Engine) Site(ctx context.Context) (pod.Site, error) {
 		return pod.Site{}, err
 	}
 	arch, err := e.arch(ctx)
-	return pod.Site{Arch: arch, Cache: filepath.Join(e.cacheDir(), volume), Nearby: e.Nearby}, err
+	return pod.Site{Arch: arch, Cache: filepath.Join(e.cacheDir(), volume), Volume: volume, Nearby: e.Nearby}, err
 }
 
 func (e *Engine) volumeName(ctx context.Context) (string, error) {

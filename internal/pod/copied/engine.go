@@ -108,6 +108,11 @@ func (e *Engine) giveSecrets(ctx context.Context, place Place, secrets streams.S
 
 // RunOnce sends what the container mounts, runs it, and brings back the mounts that are mirrored.
 func (e *Engine) RunOnce(ctx context.Context, container pod.Container) (pod.Result, error) {
+	for name, value := range container.Env {
+		if err := e.refuseCredential(name, name+"="+value); err != nil {
+			return pod.Result{}, err
+		}
+	}
 	if err := e.send(ctx, container.Mounts); err != nil {
 		return pod.Result{}, err
 	}

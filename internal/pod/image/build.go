@@ -106,7 +106,7 @@ func hostFiles() (map[string][]byte, error) {
 	if path := CABundle(); path != "" {
 		bundle, err = os.ReadFile(path)
 	}
-	return map[string][]byte{"proxy.sh": proxy, "ca.crt": bundle}, err
+	return map[string][]byte{pod.ProxyFile: proxy, "ca.crt": bundle}, err
 }
 
 func tell(listener func(string), line string) {

@@ -127,13 +127,17 @@ func (x Indexer) runOn(ctx context.Context, project string, mounts []pod.Mount, 
 	}
 	places := InPod()
 	places.Project = project
+	files := pod.Mount{Source: project, Target: project, ReadOnly: true, SkipIgnored: true}
+	if project != x.Sessions.Repo.Root {
+		files.SkipIgnored, files.Omit = false, []string{".git"} // as a session's worktree is copied for its pod
+	}
 	container := pod.Container{
 		Name:    "indexer",
 		Image:   images.Own.ID,
 		Env:     map[string]string{"HOME": OverlayInPod},
 		Command: append([]string{"nice", paths.Omh, "guest", "graph"}, args...),
 		Mounts: append(mounts,
-			pod.Mount{Source: places.Project, Target: places.Project, ReadOnly: true, SkipIgnored: true},
+			files,
 			pod.Mount{Source: binary, Target: paths.Omh, ReadOnly: true},
 			pod.Mount{Source: filepath.Dir(parser), Target: ParserInPod, ReadOnly: true}),
 	}

@@ -133,8 +133,13 @@ func Prepare(ctx context.Context, s *session.Session) (behind bool, err error) {
 	// A sync halfway through would pass for the session's edits, and git's status may lock the index.
 	waiting, cancel := context.WithTimeout(ctx, lockPatience)
 	defer cancel()
-	unlock, err := s.Lock(waiting)
-	if errors.Is(err, context.DeadlineExceeded) {
+	var unlock func()
+	if s.IsAway() {
+		unlock, err = s.OpenToRead(ctx, lockPatience)
+	} else {
+		unlock, err = s.Lock(waiting)
+	}
+	if errors.Is(err, context.DeadlineExceeded) || errors.Is(err, session.ErrInUse) {
 		return false, notice.Errorf("%w", session.ErrInUse).Hinting("try again when it is done")
 	}
 	if err != nil {
