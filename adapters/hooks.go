@@ -57,7 +57,7 @@ func (r *renderer) hooks() error {
 	if r.target.Ejected {
 		handlers = append(target.TurnMarks(), handlers...)
 	} else {
-		handlers = target.Attending(handlers)
+		handlers = target.Attending(target.Gather(handlers))
 	}
 	for _, handler := range r.combined(handlers) {
 		where, err := r.bind(handler, config, events)
@@ -90,8 +90,10 @@ func (r *renderer) stageHandler(handler hooks.Handler) string {
 
 // stagedHook lists a handler's hook once, under the first file that holds a part of it.
 func (r *renderer) stagedHook(handler hooks.Handler, where string) {
-	if where != "" && handler.Hook != "" && !r.isStaged(compose.Hooks, handler.Hook) {
-		r.staged(compose.Hooks, handler.Hook, where)
+	for _, name := range append([]string{handler.Hook}, handler.Gathered...) {
+		if where != "" && name != "" && !r.isStaged(compose.Hooks, name) {
+			r.staged(compose.Hooks, name, where)
+		}
 	}
 }
 

@@ -30,9 +30,17 @@ func (t Target) script(h Hook) string {
 	if h.Action == Script {
 		return t.relay(h)
 	}
-	w, d := &scriptWriter{hook: h, Target: t}, t.Dialect
+	w := &scriptWriter{hook: h, Target: t}
 	w.header(fmt.Sprintf("%s: %s", Quote(h.Name), h.Wants()))
 	w.readPayload()
+	w.act()
+	w.line(`exit 0`)
+	return w.String()
+}
+
+// act runs the hook, once its facts have been read. If it has nothing to say, it exits.
+func (w *scriptWriter) act() {
+	h, t, d := w.hook, w.Target, w.Dialect
 	if h.Action == Check || d.holds(h) {
 		w.findState()
 	}
@@ -62,8 +70,6 @@ func (t Target) script(h Hook) string {
 	case h.Action != Run:
 		w.reply(d.On[h.On].reply(h.Action))
 	}
-	w.line(`exit 0`)
-	return w.String()
 }
 
 func (w *scriptWriter) line(format string, args ...any) { fmt.Fprintf(w, format+"\n", args...) }

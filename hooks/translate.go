@@ -22,6 +22,8 @@ type Target struct {
 // A Handler is one script, or one raw hook, bound to a harness's event.
 type Handler struct {
 	Hook string
+	// Gathered names the hooks of a handler that runs several.
+	Gathered []string
 	// Event is the harness's name for the moment On.
 	On    Moment
 	Event string
@@ -38,6 +40,9 @@ type Handler struct {
 	Through string
 	// Template takes the place of the adapter's JSON for a handler.
 	Template string
+
+	// own is the hook, if it is one of omh's that Gather can take.
+	own *Hook
 }
 
 // A Loss is a hook, or a part of one, that a harness can't express.
@@ -162,6 +167,9 @@ func (t Target) handlers(h Hook, earlier []Handler) []Handler {
 		handler.File = fmt.Sprintf("%s/%d/%s.sh", h.On, n, h.Name)
 	}
 	if !t.Dialect.holds(h) {
+		if h.Own && h.Action != Script && h.Action != Check && slices.Contains(h.Tools, Shell) {
+			handler.own = &h
+		}
 		return []Handler{handler}
 	}
 	delivery := handler

@@ -59,7 +59,8 @@ func (c *graphQueryCmd) askSession(env *Env, place *workspace.Place, arg string)
 		return "", err
 	}
 	_, down := s.Supervisor().Status(env.Ctx)
-	if down != nil {
+	// A pod that has a copy of the graph keeps its own updates, and the pages read the host's.
+	if down != nil || c.Tool == "detect_changes" && s.IsCopied() {
 		err = catchUp(env, place, s)
 	} else if c.Tool == "detect_changes" {
 		_, err = indexer.Prepare(env.Ctx, s)

@@ -26,7 +26,7 @@ func Allow(ctx context.Context, s *session.Session, hosts []string) error {
 		return notice.Errorf("the pod of %s was started with no network to add to", s.Name).
 			Hinting("git omh s down %s, then launch again", s.Name)
 	}
-	if err := s.Gateway().Allow(ctx, hosts); err != nil {
+	if err := errors.Join(s.Gateway().Allow(ctx, hosts), relayToo(ctx, s, hosts)); err != nil {
 		return err
 	}
 	for _, host := range hosts {

@@ -2,6 +2,7 @@ package launch
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/git-omh/git-omh/internal/launch/login"
@@ -45,7 +46,7 @@ func (l *Launcher) rejoinPolicy(ctx context.Context, s *session.Session, m machi
 		return err
 	}
 	if applied {
-		return next.keep(s)
+		return errors.Join(next.keep(s), relayToo(ctx, s, l.Settings.AllowHosts))
 	}
 	if next.Network != live.Network || !slices.Equal(next.Reaches, live.Reaches) {
 		l.User.Notify(notice.New("pod-outdated",

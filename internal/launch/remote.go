@@ -91,7 +91,7 @@ func (l *Launcher) relay(ctx context.Context, s *session.Session, next policy.Po
 	if !next.Relayed {
 		return nil
 	}
-	var targets []string
+	targets := onLoopback(next.AllowHosts)
 	for _, forward := range l.bridges(m) {
 		if target, err := policy.ParseTarget(forward.Target); err == nil {
 			targets = append(targets, target.String())
@@ -125,4 +125,23 @@ func (l *Launcher) relay(ctx context.Context, s *session.Session, next policy.Po
 			notice.Some(named, 5)))
 	}
 	return l.engine().Copies().Relay(ctx, relay)
+}
+
+// onLoopback picks the allowed hosts that name a port of this computer's.
+func onLoopback(patterns []string) (targets []string) {
+	for _, pattern := range patterns {
+		if target, err := policy.ParseTarget(pattern); err == nil && target.IsLoopback() {
+			targets = append(targets, target.String())
+		}
+	}
+	return targets
+}
+
+// relayToo is relay for hosts that are allowed while the pod runs.
+func relayToo(ctx context.Context, s *session.Session, patterns []string) error {
+	targets := onLoopback(patterns)
+	if !s.IsCopied() || targets == nil {
+		return nil
+	}
+	return s.Engine().Copies().Relay(ctx, pod.Relay{Control: s.ControlSocket(), Targets: targets, Adds: true})
 }

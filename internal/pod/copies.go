@@ -31,6 +31,8 @@ type Relay struct {
 	Targets []string `json:"targets"`
 	// Logins maps a route's Login to the folder on the host from which it gets access tokens.
 	Logins map[string]string `json:"logins"`
+	// Adds keeps what the gateway may ask for already, and adds the Targets.
+	Adds bool `json:"-"`
 }
 
 // A Site is what the host must know of an engine to prepare a pod for it.

@@ -36,6 +36,7 @@ func main() {
 func run(ctx context.Context, names []string) error {
 	suites := map[string]func(ctx context.Context, binary string) ([]measure.Row, error){
 		"attention": attentionbench.Run,
+		"task":      launchbench.Task,
 		"first":     launchbench.First,
 		"hooks":     hooksbench.Run,
 		"launch":    launchbench.Run,

@@ -40,6 +40,9 @@ func (e *Engine) Relay(ctx context.Context, relay pod.Relay) error {
 		return e.endRelay(relay.Control.Pod)
 	}
 	file := filepath.Join(e.relaysDir(), relay.Control.Pod)
+	if earlier, _ := readRelay(file); relay.Adds {
+		relay.Targets, relay.Logins = append(earlier.Targets, relay.Targets...), earlier.Logins
+	}
 	if err := atomicfile.WriteJSON(file, storedRelay{1, relay}, 0o600); err != nil {
 		return err
 	}

@@ -1,0 +1,111 @@
+package launchbench
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/git-omh/git-omh/adapters"
+	"github.com/git-omh/git-omh/internal/dev/bench/measure"
+	"github.com/git-omh/git-omh/internal/dev/tryout"
+	"github.com/git-omh/git-omh/internal/doctor/scripted"
+	"github.com/git-omh/git-omh/internal/pod/npm"
+	"github.com/git-omh/git-omh/internal/workspace/home"
+	"github.com/git-omh/git-omh/internal/workspace/settings"
+	"github.com/git-omh/git-omh/testrepos"
+)
+
+const (
+	taskRounds = 15
+	shellCalls = 20
+	alone      = "Claude Code alone"
+)
+
+// Task times whole tasks, from the command to its exit, beside the same Claude Code with no omh.
+// Both have the same scripted model, repository, rules and skills, and omh has every feature on.
+func Task(ctx context.Context, binary string) (rows []measure.Row, err error) {
+	user, err := tryout.NewUser(ctx, binary)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, user.Close()) }()
+	b := bench{user, binary, filepath.Join(user.Home, "repo")}
+	catalogue := testrepos.Catalogue(20, 20)
+	err = errors.Join(catalogue.Write(filepath.Join(b.Home, ".omh")), catalogue.Write(filepath.Join(b.Home, ".claude")),
+		testrepos.Init(b.repo, testrepos.Tree(200)))
+	if err != nil {
+		return nil, err
+	}
+	bare, err := bareClaude(b.Home)
+	if err != nil {
+		return nil, err
+	}
+	// Each task is a conversation of its own, on both sides.
+	withOmh := []string{binary, "claude", "--fresh", "--", "-p", "Go."}
+
+	// The first launch installs the harness, and the index is there as on any day but the first.
+	if _, err := b.task(ctx, withOmh, 0)(); err != nil {
+		return nil, err
+	}
+	if _, err := b.Run(ctx, b.repo, binary, "graph", "index"); err != nil {
+		return nil, err
+	}
+	cold, base, err := measure.Compare(taskRounds, func() (time.Duration, error) {
+		if _, err := b.Run(ctx, b.repo, binary, "s", "rm"); err != nil {
+			return 0, err
+		}
+		return b.task(ctx, withOmh, 0)()
+	}, b.task(ctx, bare, 0))
+	if err != nil {
+		return nil, err
+	}
+	rows = append(rows, measure.Ratio("a one-reply task in a new session", alone, cold, base, 2.2))
+
+	warm, base, err := measure.Compare(taskRounds, b.task(ctx, withOmh, 0), b.task(ctx, bare, 0))
+	if err != nil {
+		return rows, err
+	}
+	rows = append(rows, measure.Ratio("the same in a running pod", alone, warm, base, 1.5))
+
+	long, longBase, err := measure.Compare(taskRounds/2, b.task(ctx, withOmh, shellCalls), b.task(ctx, bare, shellCalls))
+	each, eachBase := (long-warm)/shellCalls, (longBase-base)/shellCalls
+	return append(rows, measure.Ratio("each shell call of a 20-call task", alone, each, eachBase, 1.25)), err
+}
+
+// bareClaude is the command for the very program that omh mounts.
+func bareClaude(userHome string) ([]string, error) {
+	adapter, err := adapters.Load(home.Home{Dir: filepath.Join(userHome, ".omh")}, "claude")
+	if err != nil {
+		return nil, err
+	}
+	cache, err := tryout.CacheHome()
+	dir := npm.Installer{Cache: filepath.Join(cache, "omh")}.Dir(adapter.Package(settings.Harness{}))
+	// Without this it would try the network, and be the slower for it.
+	const offline = "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1"
+	return []string{"env", offline, "SHELL=/bin/bash", dir + "/claude", "--dangerously-skip-permissions", "-p", "Go."}, err
+}
+
+// task runs a command against a model that makes that many shell calls, and then replies.
+func (b bench) task(ctx context.Context, argv []string, calls int) measure.Trial {
+	return func() (time.Duration, error) {
+		steps := slices.Repeat([]scripted.Step{scripted.Run("ls")}, calls)
+		server, err := scripted.Start(scripted.Script(append(steps, scripted.Say("Finished."))).Reply)
+		if err != nil {
+			return 0, err
+		}
+		defer server.Close()
+		cmd := b.Command(ctx, b.repo, argv...)
+		cmd.Env = append(cmd.Env, tryout.ModelEnv(server)...)
+
+		start := time.Now()
+		output, err := cmd.CombinedOutput()
+		took := time.Since(start)
+		if replies := len(server.Conversation()); err != nil || replies != calls+1 {
+			return 0, fmt.Errorf("%s got %d replies of %d: %v: %s", argv[0], replies, calls+1, err, output)
+		}
+		return took, nil
+	}
+}
