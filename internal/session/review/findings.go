@@ -2,7 +2,9 @@ package review
 
 import (
 	"context"
-	"regexp"
+	"crypto/sha1"
+	"crypto/sha256"
+	"encoding/hex"
 	"slices"
 	"time"
 
@@ -39,12 +41,15 @@ func Checklist(ctx context.Context, s *session.Session, checks []hooks.Hook) (wi
 	return list, named, err
 }
 
-var objectID = regexp.MustCompile(`^([0-9a-f]{40}|[0-9a-f]{64})$`)
+func isObjectID(text string) bool {
+	_, err := hex.DecodeString(text)
+	return err == nil && (len(text) == 2*sha1.Size || len(text) == 2*sha256.Size)
+}
 
 // KeepFindings stores what the pod found as the session's verdict. named is from Checklist. The
 // verdict is about the files as they stand only if those are the ones that the pod checked.
 func KeepFindings(ctx context.Context, s *session.Session, named []Checked, found wire.Findings) error {
-	if len(found.Checked) != len(named) || !objectID.MatchString(found.Tree) {
+	if len(found.Checked) != len(named) || !isObjectID(found.Tree) {
 		return notice.Errorf("the checks didn't finish").Hinting("git omh s verify %s", s.Name)
 	}
 	now, err := changesOf(ctx, s)
