@@ -17,7 +17,36 @@ func (t Target) Gather(handlers []Handler) []Handler {
 			handlers = t.gather(handlers, members)
 		}
 	}
-	return handlers
+	return t.gatherChores(handlers)
+}
+
+// gatherChores does the same for what omh only runs at the end of a turn, and runs those side by side.
+func (t Target) gatherChores(handlers []Handler) []Handler {
+	isChore := func(handler Handler) bool {
+		return handler.own != nil && handler.On == TurnEnd && handler.own.Action == Run &&
+			t.Dialect.variables(*handler.own) == nil
+	}
+	gathered := Handler{On: TurnEnd, Event: t.Dialect.On[TurnEnd].Name, File: string(TurnEnd) + ".chores.sh"}
+	w := &scriptWriter{hook: Hook{Own: true, On: TurnEnd}, Target: t}
+	w.header("omh's hooks at the end of a turn")
+	w.readPayload()
+	for _, handler := range handlers {
+		if !isChore(handler) {
+			continue
+		}
+		gathered.Gathered = append(gathered.Gathered, handler.Hook)
+		gathered.Timeout = max(gathered.Timeout, handler.Timeout)
+		w.hook = *handler.own
+		w.line("\n# %s\n(", Quote(handler.Hook))
+		w.act()
+		w.line(`) &`)
+	}
+	if len(gathered.Gathered) < 2 {
+		return handlers
+	}
+	w.line("wait\nexit 0")
+	gathered.Script = w.String()
+	return append(slices.DeleteFunc(handlers, isChore), gathered)
 }
 
 // gatherable lists the hooks that can share one reply. Any refusal ends the call, so the first will
@@ -26,7 +55,7 @@ func gatherable(handlers []Handler, moment Moment) []*Hook {
 	var silent, refusing, speaking []*Hook
 	for _, handler := range handlers {
 		switch h := handler.own; {
-		case h == nil || h.On != moment || h.AboutFiles():
+		case h == nil || h.On != moment || h.AboutFiles() || !slices.Contains(h.Tools, Shell):
 		case h.Action == Run:
 			silent = append(silent, h)
 		case h.Action == Refuse:

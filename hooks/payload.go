@@ -36,7 +36,12 @@ func (w *scriptWriter) readPayload() {
 		}
 	}
 	if facts.Len() == 0 && !w.needsPayloadAgain() {
-		w.line(`cat`)
+		// The payload is only drained. That of a session's start is too short to be worth a process.
+		drain := "cat"
+		if w.hook.On == SessionStart {
+			drain = "while read -r omh_line; do :; done"
+		}
+		w.line(`%s`, drain)
 		return
 	}
 	if w.hook.On == BeforeTool && w.hook.Tools != nil && !slices.Contains(w.hook.Tools, Edit) {

@@ -229,7 +229,7 @@ func (w *scriptWriter) mark(moment Moment) {
 	w.findState()
 	if moment == TurnStart {
 		w.line(`echo >"$omh_state/turn"; : >"$omh_state/%s"`, BusyFile)
-		w.line(`rm -f "$omh_state"/%s.failures.*`, AfterTool)
+		w.line(`for omh_file in "$omh_state"/%s.failures.*; do [ ! -e "$omh_file" ] || rm -f "$omh_file"; done`, AfterTool)
 	} else {
 		w.line(`rm -f "$omh_state/%s"`, BusyFile)
 	}

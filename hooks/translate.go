@@ -167,7 +167,7 @@ func (t Target) handlers(h Hook, earlier []Handler) []Handler {
 		handler.File = fmt.Sprintf("%s/%d/%s.sh", h.On, n, h.Name)
 	}
 	if !t.Dialect.holds(h) {
-		if h.Own && h.Action != Script && h.Action != Check && slices.Contains(h.Tools, Shell) {
+		if h.Own && h.Action != Script && h.Action != Check {
 			handler.own = &h
 		}
 		return []Handler{handler}

@@ -144,11 +144,15 @@ func checkBinary(arch string) Check {
 		return check(name, "", notice.Errorf("%w", err).At(path, 0).Hinting("install omh again"))
 	}
 	defer file.Close()
-	if slices.ContainsFunc(file.Progs, func(p *elf.Prog) bool { return p.Type == elf.PT_INTERP }) {
-		err = notice.Errorf("%s needs this machine's C library, which a pod may lack", path).
-			Hinting("build it with CGO_ENABLED=0, as make does")
+	if !slices.ContainsFunc(file.Progs, func(p *elf.Prog) bool { return p.Type == elf.PT_INTERP }) {
+		return check(name, path, nil)
 	}
-	return check(name, path, err)
+	// A plain go install links it to the C library, and omh's own image has a recent glibc.
+	const fix = "build it with CGO_ENABLED=0, as make does"
+	if libraries, _ := file.ImportedLibraries(); !slices.Contains(libraries, "libc.so.6") {
+		return check(name, "", notice.Errorf("%s needs this machine's C library, which pods lack", path).Hinting(fix))
+	}
+	return Check{Row{name, Warning, path + " needs glibc, so a base image without it won't start"}, fix}
 }
 
 func (d Doctor) checkDisk() Check {

@@ -31,6 +31,12 @@ func (s *Session) importCheckpoints(ctx context.Context) error {
 		return nil
 	}
 	defer trace.Step(ctx, "import the pod's checkpoints")()
+	// Many a turn only reads, and then there is nothing to fetch.
+	latest, _ := s.Store.Repo.TreeOf(ctx, s.Turns[len(s.Turns)-1].Commit) // the import meets the same fault
+	if !slices.ContainsFunc(trees, func(tree gitops.ObjectID) bool { return tree != latest }) {
+		s.LastCheckpoint, s.CheckpointsSince = names[len(names)-1], ""
+		return s.Save()
+	}
 	tip, err := s.Tip(ctx)
 	if err != nil {
 		return err
