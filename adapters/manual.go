@@ -8,6 +8,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/pelletier/go-toml/v2"
+
 	"github.com/git-omh/git-omh/internal/file/textfile"
 )
 
@@ -22,9 +24,13 @@ type Manual struct {
 // manualMarks are those of every shipped harness, since a skill may have been written for any of them.
 var manualMarks = sync.OnceValue(func() (marks []Manual) {
 	for _, name := range builtInNames() {
-		// Few adapters have a mark, and decoding the others would slow each launch.
-		if text, _ := builtIn.ReadFile("harnesses/" + name + ".toml"); strings.Contains(string(text), "\nmanual =") {
-			marks = append(marks, mustLoad(name).Skills.Manual)
+		// Only that line is decoded, since whole adapters would slow each launch.
+		text, _ := builtIn.ReadFile("harnesses/" + name + ".toml")
+		_, rest, found := strings.Cut(string(text), "\nmanual =")
+		value, _, _ := strings.Cut(rest, "\n")
+		var line struct{ Manual Manual }
+		if found && toml.Unmarshal([]byte("manual ="+value), &line) == nil && !slices.Contains(marks, line.Manual) {
+			marks = append(marks, line.Manual)
 		}
 	}
 	return marks

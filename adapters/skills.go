@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -35,10 +36,17 @@ func (r *renderer) skills() error {
 	if err != nil {
 		return r.adapterFault("skills.names", err)
 	}
+	// The catalogue's own harness needs nothing of a skill's text changed, so that isn't even read.
+	takesAsWritten := reflect.DeepEqual(binding, CatalogueAdapter().Skills)
 	var asCommands []string
 	for _, selected := range r.profile.Skills {
-		s := readSkill(selected)
-		manual := slices.ContainsFunc(manualMarks(), func(m Manual) bool { return m.isOn(s.Dir, s.fields) })
+		s := skill{Skill: selected}
+		isManual := func(m Manual) bool { return m.isOn(s.Dir, s.fields) }
+		manual := slices.ContainsFunc(manualMarks(), isManual)
+		if manual || s.Plugin != "" || !takesAsWritten {
+			s = readSkill(selected)
+			manual = manual || slices.ContainsFunc(manualMarks(), func(m Manual) bool { return m.File == "" && isManual(m) })
+		}
 		if manual && binding.Manual == (Manual{}) {
 			if r.skillAsCommand(s) {
 				asCommands = append(asCommands, s.Name)

@@ -53,7 +53,7 @@ func Run(ctx context.Context, binary string) (rows []measure.Row, err error) {
 		limit          float64
 	}{
 		{"eject claude, 200 rules and 200 skills", "ruler apply", b.eject(ctx, small, entries), ruler, 1.0 / 10},
-		{"claude --dry-run, the same", "ruler apply", b.omh(ctx, small, "claude", "--dry-run"), ruler, 1.0 / 20},
+		{"claude --dry-run, the same", "ruler apply", b.omh(ctx, small, "claude", "--dry-run"), ruler, 1.0 / 25},
 		{"eject claude, ten times as many", "the 200 of each", b.eject(ctx, large, 10*entries), b.eject(ctx, small, entries), 10},
 	} {
 		var got, base time.Duration
