@@ -16,6 +16,7 @@ import (
 	"fmt"
 	"net/url"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/git-omh/git-omh/internal/pod"
@@ -38,6 +39,8 @@ type Backend struct {
 	Progress func(line string)
 	// Patience is how long a pod may take to start. Zero means ten minutes, which lets a cluster add a node.
 	Patience time.Duration
+
+	seen atomic.Pointer[sighting]
 }
 
 var _ copied.Backend = (*Backend)(nil)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/git-omh/git-omh/internal/notice"
 	"github.com/git-omh/git-omh/internal/pod"
@@ -12,13 +13,24 @@ import (
 
 const claimSize = "20Gi"
 
+// A sighting is the claim as it was last read. One launch asks for it several times, at a kubectl each.
+type sighting struct {
+	claim *claimObject
+	at    time.Time
+}
+
 // findClaim returns the owner's volume claim, or nil if there is none.
 func (b *Backend) findClaim(ctx context.Context) (*claimObject, error) {
+	const remembered = 15 * time.Second
+	if seen := b.seen.Load(); seen != nil && time.Since(seen.at) < remembered {
+		return seen.claim, nil
+	}
 	claims, err := list[claimObject](ctx, b, "look for the volume claim",
-		"persistentvolumeclaims", "--field-selector=metadata.name="+b.Owner.Volume())
+		"persistentvolumeclaims", named(b.Owner.Volume()))
 	if err != nil || len(claims) == 0 {
 		return nil, err
 	}
+	b.seen.Store(&sighting{&claims[0], time.Now()})
 	return &claims[0], nil
 }
 

@@ -43,42 +43,41 @@ func (b *Backend) StartKeeper(ctx context.Context, keeper copied.Keeper) error {
 	}, helperShare)
 	b.place(p, claim)
 
-	// A keeper that was found running may be just ending, for want of work.
+	name := p.Metadata.Name
 	for attempt := 1; ; attempt++ {
-		found, err := b.startKeeper(ctx, p, keeper.Binary)
-		if err == nil || !found || attempt == 3 || ctx.Err() != nil {
+		runs, err := b.sweep(ctx, name)
+		if err != nil {
+			return err
+		}
+		if !runs {
+			return b.makeKeeper(ctx, p, keeper.Binary)
+		}
+		probe := execArgs(name, keeperContainer, []string{"test", "-x", copied.BinaryInKeeper})
+		if _, err := b.run(ctx, "look for omh in the keeper", nil, probe...); err == nil {
+			return nil
+		}
+		// Either the omh that made it was cut off, or it has just ended for want of work.
+		if err := b.sendBinary(ctx, name, keeper.Binary); err == nil || attempt == 3 || ctx.Err() != nil {
 			return err
 		}
 		time.Sleep(time.Second)
 	}
 }
 
-func (b *Backend) startKeeper(ctx context.Context, p *podObject, binary string) (found bool, err error) {
+func (b *Backend) makeKeeper(ctx context.Context, p *podObject, binary string) error {
 	name := p.Metadata.Name
-	found, err = b.sweep(ctx, name)
-	if err != nil {
-		return false, err
-	}
-	if !found {
-		if err := unlessTaken(b.create(ctx, "make the keeper's pod", b.standingPolicy(), p)); err != nil {
-			return false, err
-		}
+	if err := unlessTaken(b.create(ctx, "make the keeper's pod", b.standingPolicy(), p)); err != nil {
+		return err
 	}
 	if _, err := b.await(ctx, named(name), map[string]string{name: keeperContainer}); err != nil {
-		b.discard(ctx, name)
-		return found, err
+		b.discard(ctx, name) // the next try may have other settings
+		return err
 	}
-	if found {
-		probe := execArgs(name, keeperContainer, []string{"test", "-x", copied.BinaryInKeeper})
-		if _, err := b.run(ctx, "look for omh in the keeper", nil, probe...); err == nil {
-			return true, nil
-		}
-	}
-	return found, b.sendBinary(ctx, name, binary)
+	return b.sendBinary(ctx, name, binary)
 }
 
-// sweep removes the owner's keepers and one-off pods that have ended, and reports whether the named one lives.
-func (b *Backend) sweep(ctx context.Context, name string) (lives bool, err error) {
+// sweep removes the owner's keepers and one-off pods that have ended, and reports whether the named one runs.
+func (b *Backend) sweep(ctx context.Context, name string) (runs bool, err error) {
 	pods, err := list[podObject](ctx, b, "look for the keeper", "pods", b.selecting("!"+groupLabel))
 	if err != nil {
 		return false, err
@@ -90,14 +89,14 @@ func (b *Backend) sweep(ctx context.Context, name string) (lives bool, err error
 		case p.ended(), isKeeper && (!p.Metadata.Deleted.IsZero() || p.Status.stateOf(keeperContainer) == exited):
 			ended = append(ended, p.Metadata.Name)
 		case isKeeper:
-			lives = true
+			runs = p.runs(keeperContainer)
 		}
 	}
 	if ended != nil {
 		_, err = b.runFor(ctx, removalTimeout, "remove the pods that have ended", nil,
 			slices.Concat([]string{"delete", "pods", "--ignore-not-found"}, ended)...)
 	}
-	return lives, err
+	return runs, err
 }
 
 func (b *Backend) sendBinary(ctx context.Context, name, binary string) error {

@@ -96,8 +96,11 @@ func newRig(t *testing.T) rig {
 
 // with returns a copy for a subtest to change.
 func (r rig) with(t *testing.T) rig {
-	own := *r.Backend
-	return rig{&own, t, r.image}
+	own := &Backend{
+		Context: r.Context, Namespace: r.Namespace, Registry: r.Registry, Owner: r.Owner, Builder: r.Builder,
+		Cache: r.Cache, Patience: r.Patience,
+	}
+	return rig{own, t, r.image}
 }
 
 func (r rig) keeper() copied.Keeper {

@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -19,7 +18,9 @@ import (
 	"github.com/git-omh/git-omh/internal/dev/ptytest"
 	"github.com/git-omh/git-omh/internal/dev/tryout"
 	"github.com/git-omh/git-omh/internal/doctor/scripted"
+	"github.com/git-omh/git-omh/internal/pod/copied"
 	"github.com/git-omh/git-omh/internal/pod/unixsock"
+	"github.com/git-omh/git-omh/internal/pod/wire"
 	"github.com/git-omh/git-omh/testrepos"
 )
 
@@ -107,7 +108,8 @@ func TestClaudeCodeOnTheCluster(t *testing.T) {
 	owned := func(terms ...string) string { return cluster.Owned(u.User, terms...) }
 	reaches := func(state string) {
 		t.Helper()
-		eventually(t, "the session is "+state, func() bool { return strings.Contains(u.Try("s", "ls").Stdout, " "+state+" ") })
+		listed := func() bool { return strings.Contains(u.Try("s", "ls").Stdout, " "+state+" ") }
+		eventually(t, "the session is "+state, listed)
 	}
 
 	t.Log("doctor, and a launch")
@@ -124,10 +126,17 @@ func TestClaudeCodeOnTheCluster(t *testing.T) {
 	wantIn(t, last().Header.Get("X-Api-Key"), tryout.DummyKey)
 	stored := admin(t, "", "get", "pods,networkpolicies,secrets,configmaps", "--output=json")
 	stored += u.Run("s", "exec", "s01", "--", "sh", "-c", "cat /proc/*/environ 2>/dev/null; true")
-	stored += admin(t, "", "exec", admin(t, "", "get", "pods", owned("!"+groupLabel), "--output=jsonpath={.items[?(@.spec.containers[0].name=='keeper')].metadata.name}"),
-		"--", "sh", "-c", `grep -rIhoF -e "$0" -e "$1" /omh/volume; true`, tryout.DummyKey, vaultToken)
+	keeper := admin(t, "", "get", "pods", owned(networkLabel+"="+noNetwork), "--output=name")
+	keeper = regexp.MustCompile(`omh-keeper-\S+`).FindString(keeper)
+	search := `grep -rIhoF -e "$0" -e "$1" -e FIRST-PROMPT ` + copied.VolumeInKeeper
+	stored += admin(t, "", "exec", keeper, "--", "sh", "-c", search, tryout.DummyKey, vaultToken)
+	wantIn(t, stored, "omh.container", "OMH_SESSION=s01", "FIRST-PROMPT") // all three places were read
 	if strings.Contains(stored, tryout.DummyKey) || strings.Contains(stored, vaultToken) {
 		t.Error("a key is in an object of the cluster, in the agent's environment or in the volume")
+	}
+
+	if ports := u.Run("s", "port", "s01"); strings.Contains(ports, fmt.Sprint(wire.FerryPort)) {
+		t.Errorf("omh's own ports are listed as the agent's:\n%s", ports)
 	}
 
 	t.Log("a cluster that can't be reached")
@@ -153,7 +162,8 @@ func TestClaudeCodeOnTheCluster(t *testing.T) {
 	eventually(t, "the second turn has ended", func() bool { return last().Turn == 4 })
 	wantIn(t, last().Prompt, "FIRST-PROMPT", "SECOND-PROMPT")
 
-	t.Log("a merge")
+	t.Log("a killed keeper, and a merge")
+	admin(t, "", "delete", "pod", keeper)
 	u.Run("s", "down", "s01")
 	u.Run("s", "commit", "s01", "-m", "Add a line")
 	u.Run("s", "merge", "s01")
@@ -184,6 +194,6 @@ func TestClaudeCodeOnTheCluster(t *testing.T) {
 	}
 	left := strings.Fields(admin(t, "", "get", "pods,networkpolicies", owned(groupLabel), "--output=name"))
 	if len(left) > 0 {
-		t.Errorf("left in the cluster: %s", slices.Sorted(slices.Values(left)))
+		t.Errorf("left in the cluster: %s", left)
 	}
 }

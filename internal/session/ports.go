@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,6 +12,8 @@ import (
 
 	"github.com/git-omh/git-omh/internal/pod"
 	"github.com/git-omh/git-omh/internal/pod/client"
+	"github.com/git-omh/git-omh/internal/pod/paths"
+	"github.com/git-omh/git-omh/internal/pod/wire"
 )
 
 // A Port is a TCP port of a session's pod.
@@ -48,8 +51,13 @@ func (s *Session) Ports(ctx context.Context) ([]Port, error) {
 		const supervisor = "1"
 		fields := strings.SplitN(line, " ", 3)
 		number, err := strconv.ParseUint(fields[0], 16, 16)
-		if err == nil && len(fields) == 3 && fields[1] != supervisor {
-			ports = withListener(ports, int(number), strings.TrimSpace(fields[2]))
+		if err != nil || len(fields) != 3 || fields[1] == supervisor {
+			continue
+		}
+		program := strings.TrimSpace(fields[2])
+		isFerry := program == path.Base(paths.Omh) && wire.FerryPort <= number && number <= wire.IngressCanaryPort
+		if !isFerry {
+			ports = withListener(ports, int(number), program)
 		}
 	}
 	slices.SortStableFunc(ports, func(a, b Port) int { return a.Port - b.Port })

@@ -37,6 +37,7 @@ func run(ctx context.Context, names []string) error {
 	suites := map[string]func(ctx context.Context, binary string) ([]measure.Row, error){
 		"attention": attentionbench.Run,
 		"task":      launchbench.Task,
+		"cluster":   launchbench.Cluster,
 		"first":     launchbench.First,
 		"hooks":     hooksbench.Run,
 		"launch":    launchbench.Run,
@@ -50,9 +51,9 @@ func run(ctx context.Context, names []string) error {
 	}
 	known := slices.Sorted(maps.Keys(suites))
 	if len(names) == 0 {
-		names = slices.DeleteFunc(slices.Clone(known), func(name string) bool { return name == "remote" }) // it needs root
+		needsRoot := func(name string) bool { return name == "remote" || name == "cluster" }
+		names = slices.DeleteFunc(slices.Clone(known), needsRoot)
 	}
-	suites["cluster"] = launchbench.Cluster // only by name, since an idle cluster would weigh on the rest
 	var rows []measure.Row
 	var faults error
 	for _, name := range names {
