@@ -66,7 +66,8 @@ func (b *Backend) Exec(ctx context.Context, place copied.Place, command []string
 // hasEnded recognises the node's word that a container has ended, which the pod's status shows a moment later.
 func hasEnded(failure error) bool {
 	return slices.ContainsFunc([]string{
-		"container not found", "container is not running", "CONTAINER_EXITED", "in a stopped state", "in a stopped container",
+		"container not found", "container is not running", "CONTAINER_EXITED",
+		"in a stopped state", "in a stopped container",
 	}, func(words string) bool { return strings.Contains(failure.Error(), words) })
 }
 

@@ -64,7 +64,7 @@ func newGroup(spec pod.Spec) (*group, error) {
 			return nil, fmt.Errorf("the container %s needs a command, and omh at %s", m.leader.Name, paths.Omh)
 		}
 		if !m.leader.HostNetwork && len(g.calledBy(m)) == 0 {
-			return nil, fmt.Errorf("the container %s calls no other, so no canary can prove its isolation", m.leader.Name)
+			return nil, fmt.Errorf("the container %s calls no other, so no canary can test it", m.leader.Name)
 		}
 	}
 	return g, nil
@@ -108,8 +108,8 @@ func (g *group) orders(m *member, pods map[string]podObject) wire.FerryOrders {
 			orders.Exports = append(orders.Exports, wire.Export{Folder: l.serverFolder, Token: l.token})
 		}
 		if l.caller == m {
-			address := pods[l.server.name].Status.IP
-			orders.Imports = append(orders.Imports, wire.Import{Folder: l.callerFolder, Address: address, Token: l.token})
+			imported := wire.Import{Folder: l.callerFolder, Address: pods[l.server.name].Status.IP, Token: l.token}
+			orders.Imports = append(orders.Imports, imported)
 		}
 	}
 	for _, server := range g.calledBy(m) {

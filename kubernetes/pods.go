@@ -62,7 +62,8 @@ func (b *Backend) ListPods(ctx context.Context, wanted string) ([]pod.Listing, e
 		notes := object.Metadata.Annotations
 		listing := groups[notes[nameAnnotation]]
 		listing.Name = notes[nameAnnotation]
-		if json.Unmarshal([]byte(notes[labelsAnnotation]), &listing.Labels) != nil || !hasLabel(listing.Labels, wanted) {
+		err := json.Unmarshal([]byte(notes[labelsAnnotation]), &listing.Labels)
+		if err != nil || !hasLabel(listing.Labels, wanted) {
 			continue
 		}
 		if listing.Created.IsZero() || object.Metadata.Created.Before(listing.Created) {
@@ -77,7 +78,8 @@ func (b *Backend) ListPods(ctx context.Context, wanted string) ([]pod.Listing, e
 		}
 		groups[listing.Name] = listing
 	}
-	return slices.SortedFunc(maps.Values(groups), func(a, b pod.Listing) int { return cmp.Compare(a.Name, b.Name) }), nil
+	byName := func(a, b pod.Listing) int { return cmp.Compare(a.Name, b.Name) }
+	return slices.SortedFunc(maps.Values(groups), byName), nil
 }
 
 func hasLabel(labels map[string]string, wanted string) bool {

@@ -59,7 +59,7 @@ func (b *Backend) checkUnopened(p *podObject, foreign []policyObject) error {
 		if (opensOut || opensIn) && policy.Spec.Pods.matches(p.Metadata.Labels) {
 			return notice.Errorf("the cluster %s: the network policy %s would open the pod %s, which must be isolated",
 				b.Context, notice.EscapeLine(policy.Metadata.Name), p.Metadata.Name).
-				Hinting("use a namespace without it, or have its podSelector leave out pods with the label %s", networkLabel)
+				Hinting("use another namespace, or have its podSelector leave out the label %s", networkLabel)
 		}
 	}
 	return nil

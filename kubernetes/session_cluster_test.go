@@ -172,8 +172,10 @@ func TestClaudeCodeOnTheCluster(t *testing.T) {
 	t.Log("ten tasks")
 	must(t, os.Remove(filepath.Join(u.Home, ".omh", "mcp.json")))
 	must(t, testrepos.Files{"tasks": tasks}.Write(u.Home))
-	report := u.Run("run", "claude", "--tasks", filepath.Join(u.Home, "tasks"), "--jobs", "5", "--verify", "ls task-*.txt")
-	passed := regexp.MustCompile(`(?m)^(s\d+) +claude +succeeded +passed .*TASK-(\d)$`).FindAllStringSubmatch(report, -1)
+	list := filepath.Join(u.Home, "tasks")
+	report := u.Run("run", "claude", "--tasks", list, "--jobs", "5", "--verify", "ls task-*.txt")
+	passing := regexp.MustCompile(`(?m)^(s\d+) +claude +succeeded +passed .*TASK-(\d)$`)
+	passed := passing.FindAllStringSubmatch(report, -1)
 	if len(passed) != 10 {
 		t.Errorf("%d tasks passed:\n%s", len(passed), report)
 	}

@@ -33,7 +33,8 @@ func (b *Backend) StartPod(ctx context.Context, spec pod.Spec) error {
 		err = b.join(ctx, g)
 	}
 	if err != nil {
-		_ = b.remove(context.WithoutCancel(ctx), spec.Name, startLabel+"="+g.start) // the first fault is the one to report
+		// The first fault is the one to report.
+		_ = b.remove(context.WithoutCancel(ctx), spec.Name, startLabel+"="+g.start)
 	}
 	return err
 }
@@ -130,7 +131,7 @@ func (b *Backend) sendOrders(ctx context.Context, m *member, container string, o
 	case wire.IngressOpen:
 		return notice.Errorf(unenforced, b.Context, m.leader.Name, "an ingress").Hinting(hint)
 	case wire.NoContact:
-		return notice.Errorf("the cluster %s: the %s's pod can't reach the rest of its session, so no agent was started",
+		return notice.Errorf("the cluster %s: the %s's pod can't reach its other pods, so no agent was started",
 			b.Context, m.leader.Name).
 			Hinting("ask whether a firewall or a cluster-wide policy closes TCP port %d between pods", wire.FerryPort)
 	default:

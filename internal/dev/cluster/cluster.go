@@ -31,7 +31,7 @@ type Cluster struct {
 func Find() (Cluster, error) {
 	dir := os.Getenv(Variable)
 	if dir == "" {
-		return Cluster{}, errors.New("there is no cluster: run this under scripts/with-cluster, as make test-cluster does")
+		return Cluster{}, errors.New("there is no cluster: use make test-cluster or make bench-cluster")
 	}
 	address, err := os.ReadFile(filepath.Join(dir, "registry"))
 	return Cluster{filepath.Join(dir, "kubeconfig"), strings.TrimSpace(string(address)) + "/me"}, err

@@ -58,7 +58,8 @@ func (c canary) try(ctx context.Context, peer string) wire.Verdict {
 	if !c.greets(ctx, peer) {
 		return wire.NoContact
 	}
-	defer time.AfterFunc(max(leastSilence, 4*time.Since(start)), stop).Stop()
+	silence := max(leastSilence, 4*time.Since(start))
+	defer time.AfterFunc(silence, stop).Stop()
 	worst := wire.Enforced
 	for range 2 * knocks {
 		if verdict := <-verdicts; verdict != wire.Enforced && worst != wire.EgressOpen {
@@ -79,7 +80,8 @@ func (c canary) knock(ctx context.Context, address string, ifOpen wire.Verdict) 
 		return ifOpen
 	}
 	for _, blocked := range []error{
-		context.Canceled, syscall.ECONNREFUSED, syscall.EHOSTUNREACH, syscall.ENETUNREACH, syscall.EPERM, syscall.EACCES,
+		context.Canceled, syscall.ECONNREFUSED, syscall.EHOSTUNREACH, syscall.ENETUNREACH,
+		syscall.EPERM, syscall.EACCES,
 	} {
 		if errors.Is(err, blocked) {
 			return wire.Enforced
