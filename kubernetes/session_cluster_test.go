@@ -186,7 +186,7 @@ func TestClaudeCodeOnTheCluster(t *testing.T) {
 	t.Log("a network that ignores policies")
 	asked := len(model.Requests())
 	u.Run("config", "set", "engines."+engine+".runtime_class", "unpoliced")
-	refusal := u.Try("run", "claude", "TASK-0")
+	refusal := u.Try("claude", "--new", "--", "-p", "TASK-0")
 	wantIn(t, refusal.Stdout+refusal.Stderr, "doesn't enforce network policies", "Calico")
 	if refusal.Exit == 0 || len(model.Requests()) != asked {
 		t.Errorf("an agent ran: %+v", refusal)
