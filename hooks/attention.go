@@ -14,16 +14,21 @@ import (
 type AttentionDialect struct {
 	// Message is a jq expression for the agent's last words, in the payload at the end of a turn.
 	Message string `toml:"message"`
-	// Transcript is a jq expression for a file of JSON lines, for a harness whose payload lacks those words.
-	// Message is then applied to each of its last lines, and the last answer counts.
-	Transcript string `toml:"transcript"`
-	// Written is a jq condition for the line which shows that the file has caught up with $payload.
-	Written string `toml:"written"`
+	Transcript
 	// NoReply is the Message of a turn that has failed, for a harness that ends one as it does any other.
 	NoReply string `toml:"no_reply"`
 	// Prolongs lists texts that mark a reply which sends the agent back to work then. * is any text.
 	Prolongs []string `toml:"prolongs"`
 	Signals  []Signal `toml:"signal"`
+}
+
+// A Transcript is a file of JSON lines that has the words which a payload lacks. The expression
+// for those words is then applied to each of its last lines, and the last answer counts.
+type Transcript struct {
+	// File is a jq expression for its path.
+	File string `toml:"transcript"`
+	// Written is a jq condition for the line which shows that the file has caught up with $payload.
+	Written string `toml:"written"`
 }
 
 // A Signal is one of the harness's events, and what it means.
@@ -33,6 +38,7 @@ type Signal struct {
 	Matcher Matcher        `toml:"matcher"`
 	// Text is a jq expression for the question, or for the cause of a failure.
 	Text string `toml:"text"`
+	Transcript
 	// Handler takes the place of the adapter's own, for this event.
 	Handler string `toml:"handler"`
 }
@@ -130,11 +136,7 @@ func (t Target) turnStartScript() string {
 
 // turnEndScript also hands a headless agent the messages that were sent to it.
 func (t Target) turnEndScript(holds int) string {
-	attention := t.Dialect.Attention
-	w := t.reporter(wire.TurnEnded, cmp.Or(attention.Transcript, attention.Message))
-	if attention.Transcript != "" {
-		w.readTranscript(attention)
-	}
+	w := t.transcriptReporter(wire.TurnEnded, t.Dialect.Attention.Message, t.Dialect.Attention.Transcript)
 	w.mark(TurnEnd)
 	report := fmt.Sprintf("%s %s --holds %d", reportCommand, wire.TurnEnded, holds)
 	if noReply := t.Dialect.Attention.NoReply; noReply != "" {
@@ -148,20 +150,25 @@ func (t Target) turnEndScript(holds int) string {
 	return w.String()
 }
 
-// readTranscript turns the transcript's path in omh_said into the agent's last words. It waits up to
+// transcriptReporter is reporter for words that may be in a transcript. It waits up to
 // two seconds for a harness that writes the file in the background.
-func (w *scriptWriter) readTranscript(attention AttentionDialect) {
+func (t Target) transcriptReporter(what wire.Happening, expression string, from Transcript) *scriptWriter {
+	w := t.reporter(what, cmp.Or(from.File, expression))
+	if from.File == "" {
+		return w
+	}
 	program := fmt.Sprintf(`[inputs | fromjson?] | select(any(.[]; (%s)?)) | [.[] | (%s)? | strings][-1] // ""`,
-		cmp.Or(attention.Written, "true"), attention.Message)
+		cmp.Or(from.Written, "true"), expression)
 	w.line(`omh_file=$omh_said omh_tries=20`)
 	w.line(`until omh_said=$(tail -n 200 "$omh_file" | jq -nreR --argjson payload "$omh_payload" %s); do`, Quote(program))
 	w.line(`	[ $((omh_tries -= 1)) -gt 0 ] || break`)
 	w.line(`	sleep 0.1`)
 	w.line(`done`)
+	return w
 }
 
 func (t Target) signalScript(signal Signal) string {
-	w := t.reporter(signal.Means, signal.Text)
+	w := t.transcriptReporter(signal.Means, signal.Text, signal.Transcript)
 	w.line(`printf '%%s' "$omh_said" | %s %s`, reportCommand, signal.Means)
 	w.line(`exit 0`)
 	return w.String()

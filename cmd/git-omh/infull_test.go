@@ -30,7 +30,8 @@ func TestInFullARunIsResumedOnATerminal(t *testing.T) {
 			files[".omh/settings.toml"] = "[omh]\ncodegraph = false\n"
 			u := userWithRepo(t, files)
 			u.Dir = filepath.Join(u.Dir, "sub")
-			model := u.Model(scripted.Say("FIRST-REPLY"), scripted.Run(`echo "$PATH"`), scripted.Say("SECOND-REPLY"))
+			// On a busy machine, Qwen Code can lose what a command prints as it exits.
+			model := u.Model(scripted.Say("FIRST-REPLY"), scripted.Run(`echo "$PATH"; sleep 1`), scripted.Say("SECOND-REPLY"))
 			u.Run(harness, "--yes", "FIRST-PROMPT")
 			// A spinner may be drawn in the middle of the reply, so the test goes by the notification.
 			last := converse(t, u, model, "has finished: SECOND-REPLY", harness, "SECOND-PROMPT")
