@@ -107,6 +107,9 @@ func TestAnEditorWorksInThePod(t *testing.T) {
 	inCheckout.expect("handoff", "{}", false, "Nothing has been done")
 	inCheckout.expect("search_graph", `{"query": "greet"}`, false, "main.go")
 	inCheckout.expect("remember", `{"key": "gotcha/tests", "text": "The tests are noisy."}`, false, "Saved")
+	named := openEditor(t, u, []string{"git", "omh", "mcp", "-s", "later"})
+	named.expect("search_graph", `{"query": "greet"}`, false, "main.go")
+	named.expect("detect_changes", `{"path": "."}`, false)
 	if listed := u.Run("s", "ls", "--json"); strings.Contains(listed, "s01") {
 		t.Errorf("a session was made before any command: %s", listed)
 	}

@@ -5,6 +5,7 @@ package editor
 import (
 	"cmp"
 	"context"
+	"errors"
 	"net/url"
 	"strings"
 	"sync"
@@ -17,6 +18,7 @@ import (
 	"github.com/git-omh/git-omh/internal/feature/memory"
 	"github.com/git-omh/git-omh/internal/launch"
 	"github.com/git-omh/git-omh/internal/notice"
+	"github.com/git-omh/git-omh/internal/session"
 	"github.com/git-omh/git-omh/internal/workspace"
 )
 
@@ -90,7 +92,11 @@ func (s *Server) equip(ctx context.Context, server *mcp.Server, client *mcp.Serv
 		return nil
 	}
 	return graph.Relay(ctx, server, func(tool, arg string) (string, error) {
-		return s.Ask(place, s.chosen(), tool, arg)
+		text, err := s.Ask(place, s.chosen(), tool, arg)
+		if errors.Is(err, session.ErrNoSession) {
+			return s.Ask(place, "", tool, arg) // the first command makes it, from the checkout
+		}
+		return text, err
 	})
 }
 
