@@ -83,8 +83,9 @@ test-latest: build
 
 # As root: sessions on a second user's Podman, over an sshd on loopback.
 test-remote: build
-	scripts/with-engine go test -tags remote $(AS_USER) -timeout 15m ./cmd/git-omh ./internal/session \
+	scripts/with-engine go test -tags remote $(AS_USER) -timeout 15m ./cmd/git-omh \
 		-run '^(TestRemote.*|TestSessions|TestSessionsShareAServersLogin|TestClaudeOnATerminal)$$' $(ARGS)
+	scripts/with-engine go test -tags remote $(AS_USER) ./internal/session -run TestRemote -sequences 4 $(ARGS)
 
 # As root: sessions on a real Kubernetes cluster, which is started for them.
 test-cluster: build

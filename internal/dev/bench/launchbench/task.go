@@ -103,8 +103,11 @@ func (b bench) task(ctx context.Context, argv []string, calls int) measure.Trial
 		start := time.Now()
 		output, err := cmd.CombinedOutput()
 		took := time.Since(start)
-		if replies := len(server.Conversation()); err != nil || replies != calls+1 {
-			return 0, fmt.Errorf("%s got %d replies of %d: %v: %s", argv[0], replies, calls+1, err, output)
+		if replies := len(server.Conversation()); err == nil && replies != calls+1 {
+			err = fmt.Errorf("it got %d replies of %d", replies, calls+1)
+		}
+		if err != nil {
+			return 0, fmt.Errorf("%s: %w: %s", argv[0], err, output)
 		}
 		return took, nil
 	}

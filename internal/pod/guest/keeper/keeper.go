@@ -25,14 +25,14 @@ import (
 // Main runs one of: hold, serve, give-secrets, and with-secrets.
 func Main(args []string) int {
 	var err error
-	switch verb := strings.Join(args[:min(len(args), 1)], ""); {
-	case verb == "hold":
+	switch strings.Join(args, " ") {
+	case "hold":
 		hold()
-	case verb == "serve":
+	case "serve":
 		err = serve()
-	case verb == "give-secrets":
+	case "give-secrets":
 		err = giveSecrets()
-	case verb == "with-secrets":
+	case "with-secrets":
 		err = withSecrets()
 	default:
 		fmt.Fprintln(os.Stderr, "usage: omh guest keeper hold | serve | give-secrets | with-secrets")
