@@ -123,6 +123,7 @@ func TestThereIsOneAgentAndItsEndEndsTheTurn(t *testing.T) {
 		Attached: true,
 		Busy:     true,
 		Clients:  1,
+		Tasks:    true,
 	})
 	want.Attention = wire.Attention{Need: wire.Working, Since: got.Attention.Since}
 	if got != want {
