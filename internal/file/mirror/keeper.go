@@ -54,11 +54,12 @@ func stopWritingAtEnd(conn net.Conn) {
 	_ = conn.SetWriteDeadline(time.Now())
 }
 
-func (k Keeper) pathOf(hostPath string) string {
-	return filepath.Join(k.Files, filepath.Join("/", hostPath))
-}
+func (k Keeper) pathOf(hostPath string) string { return below(k.Files, hostPath) }
 
 func (k Keeper) answer(ctx context.Context, c channel, asked request) (answer reply, err error) {
+	if asked.Operation == move && len(asked.Paths) != 2 || asked.Operation == list && len(asked.Paths) != 1 {
+		return answer, errors.New("invalid request")
+	}
 	switch asked.Operation {
 	case move:
 		return answer, k.move(asked.Paths[0], asked.Paths[1])

@@ -28,8 +28,11 @@ type memory struct {
 	changed bool
 }
 
-// memoryFile lies in a folder that mirrors the tree's path, so that Forget can drop all below a path.
-func memoryFile(state, tree string) string { return filepath.Join(state, tree, ".agreed") }
+// memoryFile lies in a folder that mirrors the tree's path, so that forget can drop all below a path.
+func memoryFile(state, tree string) string { return filepath.Join(below(state, tree), ".agreed") }
+
+// below gives a host's path its place in root, which no ".." can leave.
+func below(root, hostPath string) string { return filepath.Join(root, filepath.Join("/", hostPath)) }
 
 // recall locks a tree's memory and reads it. One that can't be read is empty, which loses nothing:
 // both sides' files then count as new.
@@ -88,7 +91,7 @@ func forget(state, dir string) error {
 	if strings.Trim(filepath.Clean(dir), "/.") == "" {
 		return errors.New("there is no folder to forget")
 	}
-	if err := os.RemoveAll(filepath.Join(state, dir)); !errors.Is(err, fs.ErrNotExist) {
+	if err := os.RemoveAll(below(state, dir)); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	return nil

@@ -60,6 +60,10 @@ func (d *delivery) receive(c channel) error {
 				return fmt.Errorf("receive %q: %w", p.Name, err)
 			}
 		}
+		// The next exchange would take whatever the link leads to for the tree.
+		if d.only != "" && p.Entry.Kind == symlink {
+			p.Failure = "it has become a link"
+		}
 		if p.Failure != "" {
 			d.stuck = append(d.stuck, Stuck{p.Name, p.Failure})
 		} else {
