@@ -109,7 +109,7 @@ func parseAddress(address string) (*url.URL, error) {
 	parsed, err := url.Parse(address)
 	scheme, rest, _ := strings.Cut(address, "://")
 	at := strings.LastIndex(rest, "@")
-	if err == nil || at < 0 {
+	if at < 0 || err == nil && !cutsPassword(rest[:at], rest[at+1:]) {
 		return parsed, err
 	}
 	parsed, err = url.Parse(scheme + "://" + rest[at+1:])
@@ -118,6 +118,13 @@ func parseAddress(address string) (*url.URL, error) {
 		parsed.User = url.UserPassword(user, password)
 	}
 	return parsed, err
+}
+
+// cutsPassword reports whether an address's last @ ends a password that a URL's parser cuts short, as it does
+// me:12/ab. A path can have an @ too, but no host's name follows that one: /@scope, or /feed@Release.
+func cutsPassword(before, after string) bool {
+	host, _, _ := strings.Cut(after, "/")
+	return strings.Contains(before, ":") && strings.ContainsAny(before, "/?#") && strings.ContainsAny(host, ".:")
 }
 
 func basic(user, password string) string {

@@ -20,7 +20,7 @@ func forIndex(t *testing.T, index string) registry.Set {
 }
 
 func TestAPasswordGoesToTheGatewayHoweverItIsSpelt(t *testing.T) {
-	for _, password := range []string{"SECRET", "SEC^RET", "SEC%RET", "SEC RET", "SEC/RET", "SEC@RET"} {
+	for _, password := range []string{"SECRET", "SEC^RET", "SEC%RET", "SEC RET", "SEC/RET", "SEC@RET", "1/A", "#A"} {
 		set := forIndex(t, "https://me:"+password+"@index.test/simple")
 		want := "Basic " + base64.StdEncoding.EncodeToString([]byte("me:"+password))
 		if set.Env["PIP_INDEX_URL"] != "https://index.test/simple" || set.Read[0].Authorization != want {
@@ -30,6 +30,14 @@ func TestAPasswordGoesToTheGatewayHoweverItIsSpelt(t *testing.T) {
 	for _, index := range []string{"me:SECRET@index.test", "ftp://me:SECRET@index.test", "https://me:SECRET@in dex"} {
 		set := forIndex(t, index)
 		if strings.Contains(fmt.Sprint(set), "SECRET") || len(set.Notices) != 1 {
+			t.Errorf("%s gives %+v", index, set)
+		}
+	}
+}
+
+func TestAnAtSignInAPathIsNoPassword(t *testing.T) {
+	for _, index := range []string{"https://index.test:8080/feed@Release/simple", "https://index.test:8080/@scope/"} {
+		if set := forIndex(t, index); set.Env["PIP_INDEX_URL"] != index {
 			t.Errorf("%s gives %+v", index, set)
 		}
 	}
