@@ -68,7 +68,11 @@ func (o *featureOptions) UnmarshalJSON(text []byte) error {
 	if json.Unmarshal(text, &options) == nil {
 		text = options.Version
 	}
-	if version := strings.Trim(string(text), `"`); version != "true" && version != "os-provided" {
+	switch version := strings.Trim(string(text), `"`); version {
+	case "true", "null", "os-provided":
+	case "false":
+		o.version = "none"
+	default:
 		o.version = version
 	}
 	return nil

@@ -3,9 +3,11 @@ package stack
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/pelletier/go-toml/v2"
 
@@ -31,9 +33,18 @@ func Pins(files compose.OnDisk) ([]tool.Request, []notice.Notice) {
 			pins = append(pins, request)
 		}
 	}
-	for _, file := range []string{"mise.toml", ".mise.toml", ".config/mise.toml", ".config/mise/config.toml"} {
+	read := func(file string) string {
 		text, err := files.Read(file)
-		if err != nil {
+		// A project may have a file named .config.
+		if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
+			notices = append(notices, notice.New("tool-unread", "%v; the file is ignored", err).
+				Hinting("name its tools in the tools setting"))
+		}
+		return text
+	}
+	for _, file := range []string{"mise.toml", ".mise.toml", ".config/mise.toml", ".config/mise/config.toml"} {
+		text := read(file)
+		if text == "" {
 			continue
 		}
 		// A tool's value is a version, a list of them, or a table that has one.
@@ -42,13 +53,19 @@ func Pins(files compose.OnDisk) ([]tool.Request, []notice.Notice) {
 			skip(file, errors.New("it is not valid TOML"))
 		}
 		for _, name := range slices.Sorted(maps.Keys(config.Tools)) {
-			add(file, name, versionIn(config.Tools[name]))
+			switch version := versionIn(config.Tools[name]).(type) {
+			case float64: // 3.10 has become 3.1
+				skip(file, fmt.Errorf("the version of %.80q needs quotes", name))
+			default:
+				add(file, name, fmt.Sprint(version))
+			}
 		}
 	}
-	text, _ := files.Read(".tool-versions")
-	for line := range strings.Lines(text) {
+	for line := range strings.Lines(read(".tool-versions")) {
 		if words := strings.Fields(firstLine(line)); len(words) >= 2 {
 			add(".tool-versions", words[0], words[1])
+		} else if len(words) == 1 {
+			skip(".tool-versions", fmt.Errorf("%.80q is not a name, a space and a version", words[0]))
 		}
 	}
 	const limit = 50
@@ -58,7 +75,7 @@ func Pins(files compose.OnDisk) ([]tool.Request, []notice.Notice) {
 	return pins[:min(len(pins), limit)], notices
 }
 
-func versionIn(value any) string {
+func versionIn(value any) any {
 	switch value := value.(type) {
 	case []any:
 		if len(value) == 0 {
@@ -70,6 +87,6 @@ func versionIn(value any) string {
 	case nil:
 		return ""
 	default:
-		return fmt.Sprint(value)
+		return value
 	}
 }
