@@ -90,16 +90,9 @@ func (l *link) work(do func()) {
 }
 
 func (l *link) accept(ctx context.Context, listener net.Listener) {
-	for {
-		conn, err := listener.Accept()
-		if errors.Is(err, net.ErrClosed) {
-			return
-		} else if err != nil {
-			time.Sleep(time.Second) // out of descriptors, for now
-			continue
-		}
+	unixsock.AcceptEach(listener, func(conn net.Conn) {
 		l.work(func() { l.answer(ctx, conn) })
-	}
+	})
 }
 
 func (l *link) answer(ctx context.Context, conn net.Conn) {

@@ -82,20 +82,13 @@ func (w *watcher) serve(ctx context.Context) error {
 }
 
 func relayWakes(listener net.Listener, woken chan<- struct{}) {
-	for {
-		conn, err := listener.Accept()
-		if errors.Is(err, net.ErrClosed) {
-			return
-		} else if err != nil {
-			time.Sleep(time.Second) // out of descriptors, for now
-			continue
-		}
+	unixsock.AcceptEach(listener, func(conn net.Conn) {
 		_ = conn.Close()
 		select {
 		case woken <- struct{}{}:
 		default:
 		}
-	}
+	})
 }
 
 // mayRun also holds for a pod on an engine that is out of reach, as when the laptop has just woken.

@@ -35,17 +35,3 @@ func readLine(from io.Reader) (string, error) {
 func isSocketName(name string) bool {
 	return name != "" && name != "." && name != ".." && !strings.ContainsAny(name, "/\n\x00")
 }
-
-func accept(listener net.Listener, serve func(net.Conn)) {
-	for {
-		conn, err := listener.Accept()
-		if errors.Is(err, net.ErrClosed) {
-			return
-		}
-		if err != nil {
-			time.Sleep(50 * time.Millisecond) // out of descriptors, for now
-			continue
-		}
-		go serve(conn)
-	}
-}

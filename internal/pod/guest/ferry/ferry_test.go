@@ -29,7 +29,7 @@ func shout(t *testing.T, path string) {
 	listener, err := unixsock.Listen(path)
 	must(t, err)
 	t.Cleanup(func() { listener.Close() })
-	go accept(listener, func(conn net.Conn) {
+	go unixsock.Serve(listener, func(conn net.Conn) {
 		defer conn.Close()
 		text, _ := io.ReadAll(conn)
 		_, _ = io.WriteString(conn, strings.ToUpper(string(text)))
@@ -44,7 +44,7 @@ func export(t *testing.T, folder, token string) (far string, end func()) {
 	context.AfterFunc(ctx, func() { listener.Close() })
 	exporter := newExporter()
 	exporter.open([]wire.Export{{Folder: folder, Token: token}})
-	go accept(listener, func(conn net.Conn) {
+	go unixsock.Serve(listener, func(conn net.Conn) {
 		context.AfterFunc(ctx, func() { conn.Close() })
 		exporter.serve(conn)
 	})

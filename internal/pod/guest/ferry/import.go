@@ -43,7 +43,7 @@ func importFolder(imported wire.Import, far string) error {
 			return err
 		}
 		defer listener.Close()
-		go accept(listener, func(client net.Conn) { cross(client, far, imported.Token+" "+name) })
+		go unixsock.Serve(listener, func(client net.Conn) { cross(client, far, imported.Token+" "+name) })
 	}
 	return fmt.Errorf("it has %d sockets, which is too many", maxSockets)
 }

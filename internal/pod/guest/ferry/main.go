@@ -98,9 +98,9 @@ func carry(release io.WriteCloser) error {
 			return err
 		}
 		if port == wire.FerryPort {
-			go accept(listener, exporter.serve)
+			go unixsock.Serve(listener, exporter.serve)
 		} else {
-			go accept(listener, func(conn net.Conn) { conn.Close() })
+			go unixsock.Serve(listener, func(conn net.Conn) { conn.Close() })
 		}
 	}
 	orders, err := awaitOrders()

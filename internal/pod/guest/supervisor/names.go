@@ -14,6 +14,7 @@ import (
 	"golang.org/x/net/dns/dnsmessage"
 
 	"github.com/git-omh/git-omh/internal/pod/policy"
+	"github.com/git-omh/git-omh/internal/pod/unixsock"
 	"github.com/git-omh/git-omh/internal/pod/wire"
 )
 
@@ -93,7 +94,7 @@ func (n *nameServer) addressOf(ctx context.Context, name string) ([4]byte, bool)
 			continue // a server of the agent's has that port on every address
 		}
 		bridge := wire.Bridge{Socket: n.config.Socket, Connect: policy.Target{Host: name, Port: port}.String()}
-		go accept(listener, func(client net.Conn) { carry(ctx, bridge, client, n.noteRefusal) })
+		go unixsock.Serve(listener, func(client net.Conn) { carry(ctx, bridge, client, n.noteRefusal) })
 	}
 	return address, true
 }

@@ -65,7 +65,7 @@ func supervise(config wire.Config) error {
 		if err != nil {
 			return err
 		}
-		go accept(listener, func(conn net.Conn) { carry(ctx, bridge, conn, report) })
+		go unixsock.Serve(listener, func(conn net.Conn) { carry(ctx, bridge, conn, report) })
 	}
 	if config.Names.Socket != "" {
 		if err := serveNames(ctx, config.Names); err != nil {
@@ -76,7 +76,7 @@ func supervise(config wire.Config) error {
 	if err != nil {
 		return err
 	}
-	go accept(listener, s.serve)
+	go unixsock.Serve(listener, s.serve)
 	if config.Lifeline != "" {
 		go s.holdLifeline(ctx)
 	}
@@ -88,20 +88,6 @@ func supervise(config wire.Config) error {
 	_ = listener.Close()
 	s.stopWork()
 	return nil
-}
-
-func accept(listener net.Listener, serve func(net.Conn)) {
-	for {
-		conn, err := listener.Accept()
-		switch {
-		case err == nil:
-			go serve(conn)
-		case errors.Is(err, net.ErrClosed):
-			return
-		default:
-			time.Sleep(50 * time.Millisecond) // out of descriptors, for now
-		}
-	}
 }
 
 func (s *supervisor) status() wire.Status {
