@@ -51,7 +51,7 @@ func run(env *Env, args []string) (err error) {
 		args, env.Rest = args[:at], args[at+1:]
 	}
 	if len(args) == 0 {
-		args = []string{"--help"}
+		args = []string{"-h"}
 	} else if args[0] == "help" {
 		args = append(slices.Clone(args[1:]), "--help")
 	}

@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/alecthomas/kong"
@@ -9,7 +11,9 @@ import (
 
 const (
 	launchGroup = "Launch"
-	launchHelp  = "Arguments after -- go to it."
+	// dailyGroup is the last that -h describes.
+	dailyGroup = "Sessions"
+	launchHelp = "Arguments after -- go to it."
 )
 
 // printHelp is kong's help, with one entry for all the harnesses, since their lines differ only by name.
@@ -33,7 +37,29 @@ func printHelp(options kong.HelpOptions, ctx *kong.Context) error {
 		_, after, _ := strings.Cut(group, "\n\n")
 		help = before + "\n" + launchGroup + "\n  " + strings.Join(names, ", ") +
 			"\n      Launch that harness. " + launchHelp + "\n\n" + after
+		if slices.Contains(ctx.Args, "-h") {
+			help = shortened(help)
+		}
 	}
 	_, err = io.WriteString(out, help)
 	return err
+}
+
+// shortened fits the help on one screen, by giving only the names of the commands that aren't needed daily.
+func shortened(help string) string {
+	before, daily, _ := strings.Cut(help, "\n"+dailyGroup+"\n")
+	daily, _, _ = strings.Cut(daily, "\n\n")
+	rest, group := "", ""
+	for _, c := range ownCommands() {
+		switch c.group {
+		case "", dailyGroup:
+		case group:
+			rest += ", " + c.name
+		default:
+			group = c.group
+			rest += fmt.Sprintf("\n%-9s%s", group, c.name)
+		}
+	}
+	return before + "\n" + dailyGroup + "\n" + daily + "\n" + rest +
+		"\n\ngit omh help describes them all, and git omh help COMMAND gives one in full.\n"
 }
