@@ -100,6 +100,8 @@ func (p *page) environment() {
 		{"CONTAINER_HOST", "A Podman service's unix socket, in place of the one that omh finds or starts."},
 		{"HTTPS_PROXY, HTTP_PROXY, NO_PROXY", "A company proxy, for builds, installs and the gateway."},
 		{"SSL_CERT_FILE", "The CA bundle that builds and pods trust. The default is the host's."},
+		{"OMH_ACCOUNT", "The login that launches use, as --account gives it."},
+		{"OMH_DEBUG", "Prints each git call, engine request and step, with its duration."},
 		{"NO_COLOR", "Turns colour off."},
 	} {
 		fmt.Fprintf(p, p.item, variable[0], variable[1])
