@@ -138,6 +138,9 @@ func (a *attendance) answer(ctx context.Context) error {
 	if err := a.session.Note("CANARY-NOTE"); err != nil {
 		return err
 	}
+	if err := a.session.PushIfAway(ctx); err != nil {
+		return err
+	}
 	if _, err := a.session.Send(ctx, "CANARY-ANSWER, in\ntwo lines"); err != nil {
 		return err
 	}

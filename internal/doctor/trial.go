@@ -182,6 +182,9 @@ func (t *trial) launch(ctx context.Context, place *scratch.Place, args []string,
 		if err := t.worktree.Write(mark, nil, 0o644); err != nil {
 			return err
 		}
+		if err := started.Session.PushIfAway(ctx); err != nil {
+			return err
+		}
 	}
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
