@@ -110,7 +110,7 @@ func (c *doctorCmd) examine(
 			if r.Harnesses[i], err = d.Prove(ctx, harnesses[i]); err != nil {
 				return err
 			}
-			return doctor.Remember(env.Home, r.Harnesses[i])
+			return doctor.Remember(env.Home, d.Engine, r.Harnesses[i])
 		})
 	}
 	at := slices.IndexFunc(harnesses, func(a *adapters.Adapter) bool { return a.MCP != nil })

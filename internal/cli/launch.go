@@ -77,7 +77,7 @@ func (c *launchCmd) Run(env *Env) error {
 		return err
 	}
 	defer started.Close()
-	env.caution(launcher)
+	env.caution(launcher, started.Session.EngineName())
 	env.watch(started.Session)
 	verb := either(started.Resuming, "resumes its conversation", "runs")
 	if started.Rejoining {
@@ -112,9 +112,9 @@ func leaveFailed(env *Env, started *launch.Started, exit int) error {
 	return leave(env, s, exit, nil)
 }
 
-// caution says what doctor has, or hasn't, found of the launcher's harness.
-func (e *Env) caution(l *launch.Launcher) {
-	e.NotifyAll(doctor.Caution(e.Home, l.Adapter, l.Settings.Harness[l.Adapter.Name]))
+// caution says what doctor has, or hasn't, found of the launcher's harness on that engine.
+func (e *Env) caution(l *launch.Launcher, engine string) {
+	e.NotifyAll(doctor.Caution(e.Home, engine, l.Adapter, l.Settings.Harness[l.Adapter.Name]))
 }
 
 // leave says what became of the agent and its work.
