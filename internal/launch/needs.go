@@ -106,12 +106,7 @@ func (l *Launcher) hookTools() []tool.Request {
 	}
 	var requests []tool.Request
 	for _, program := range programs {
-		switch name := tool.Providing(program); name {
-		case "uv":
-			requests = append(requests, tool.Request{Name: name}, tool.Request{Name: "python"})
-		case "python", "ruby":
-			requests = append(requests, tool.Request{Name: name})
-		}
+		requests = append(requests, tool.Interpreting(program)...)
 	}
 	return requests
 }

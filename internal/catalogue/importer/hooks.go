@@ -80,7 +80,7 @@ func (r *reader) readHook(native nativeHook, label string, switchedOff error) {
 		note += ", but " + r.adapter.Title + " gets it as it was"
 	}
 	f.Name = r.freeName(f.Kind, f.Name)
-	f.Note = joinNotes(note, joinNotes(r.scriptNotes(carried, scripts)...))
+	f.Note = joinNotes(note, joinNotes(r.scriptNotes(carried, scripts, unfit == nil)...))
 
 	err = cmp.Or(switchedOff, command.obstacle, err)
 	if err == nil {

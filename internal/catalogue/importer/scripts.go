@@ -18,6 +18,7 @@ import (
 	"github.com/git-omh/git-omh/internal/file/redact"
 	"github.com/git-omh/git-omh/internal/file/textfile"
 	"github.com/git-omh/git-omh/internal/notice"
+	"github.com/git-omh/git-omh/internal/pod/tool"
 )
 
 // Scripts is the kind of a folder of scripts that a hook or a setting runs.
@@ -195,8 +196,9 @@ func putFolder(folder catalogue.Folder) putter {
 	}
 }
 
-// scriptNotes says what may keep the scripts from working in a pod.
-func (r *reader) scriptNotes(body string, scripts []script) (notes []string) {
+// scriptNotes says what may keep the scripts from working in a pod. A launch installs
+// an interpreter unasked only for a hook that the harnesses share.
+func (r *reader) scriptNotes(body string, scripts []script, shared bool) (notes []string) {
 	hook := hooks.Hook{Action: hooks.Script, Body: body}
 	for _, s := range scripts {
 		if program := compose.Interpreter(s.text); program != "" {
@@ -210,8 +212,12 @@ func (r *reader) scriptNotes(body string, scripts []script) (notes []string) {
 		}
 	}
 	for _, program := range hook.Programs() {
-		if tool := toolOf(program); tool != "" && !catalogue.InImage(program, r.Packages) {
-			notes = append(notes, fmt.Sprintf("it runs %s, so the tools setting needs %s", program, tool))
+		switch name := toolOf(program); {
+		case name == "" || catalogue.InImage(program, r.Packages):
+		case shared && slices.Contains(hook.Interpreters, program) && tool.Interpreting(program) != nil:
+			notes = append(notes, fmt.Sprintf("it runs %s, which the next launch installs", program))
+		default:
+			notes = append(notes, fmt.Sprintf("it runs %s, so the tools setting needs %s", program, name))
 		}
 	}
 	return notes

@@ -25,7 +25,7 @@ func TestAHooksScriptsAreCarriedAlong(t *testing.T) {
 	})
 	u.expect(u.imports("claude"),
 		`^imported scripts claude-hooks ~/.claude/hooks: without .env(,| and) key.txt`,
-		`^imported hooks before-tool-rm .*it runs python3, so the tools setting needs python`,
+		`^imported hooks before-tool-rm .*it runs python3, which the next launch installs`,
 		`^imported hooks claude-pre-compact-save .*for claude alone.*save.sh uses your home`)
 	u.expect(u.file(".omh/hooks/before-tool-rm.json"),
 		`"matcher": "mcp__\.\*"`, `"script": "\\"\$OMH_SCRIPTS/claude-hooks/guards/rm.py\\" -v"`)

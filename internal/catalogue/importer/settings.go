@@ -146,7 +146,7 @@ func (r *reader) adaptCommand(command *json.RawMessage, note *string) error {
 	if obstacle := r.parseCommand(carried).obstacle; obstacle != nil {
 		return obstacle
 	}
-	notes := r.scriptNotes(carried, scripts)
+	notes := r.scriptNotes(carried, scripts, false)
 	if scripts != nil {
 		*command = keyed.Encode(carried)
 		notes = append([]string{"it runs the catalogue's copy of " + filepath.Base(scripts[0].file)}, notes...)

@@ -131,3 +131,14 @@ func Providing(program string) string {
 	}
 	return ""
 }
+
+// Interpreting returns the tools that a launch adds, with no setting, for a script that is written for program.
+func Interpreting(program string) []Request {
+	switch name := Providing(program); name {
+	case "uv":
+		return []Request{{Name: name}, {Name: "python"}}
+	case "python", "ruby":
+		return []Request{{Name: name}}
+	}
+	return nil
+}
