@@ -66,7 +66,13 @@ func (l Limits) Judge(used Log, asked string) *Stop {
 	}
 	least := Usage{Input: Tokens{Sum: 1}, Output: Tokens{Sum: 1}}
 	if missing := l.Prices[asked].Of(least).Unpriced; asked != "" && missing != nil {
-		return noPrice(asked, missing)
+		stop := noPrice(asked, missing)
+		// Otherwise whoever follows the hint is stopped again, after the first reply.
+		cached := Usage{CacheRead: Tokens{Sum: 1}, CacheWrite: Tokens{Sum: 1}}
+		if later := l.Prices[asked].Of(cached).Unpriced; later != nil {
+			stop.Hint += "; and likewise " + strings.Join(later, " and ") + ", if it caches"
+		}
+		return stop
 	}
 	return nil
 }
