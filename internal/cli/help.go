@@ -18,6 +18,10 @@ const (
 
 // printHelp is kong's help, with one entry for all the harnesses, since their lines differ only by name.
 func printHelp(options kong.HelpOptions, ctx *kong.Context) error {
+	// Kong would spell an alias in every line of a command's help. The list of all commands has it.
+	for node := ctx.Selected(); node != nil; node = node.Parent {
+		node.Aliases = nil
+	}
 	var text strings.Builder
 	out := ctx.Stdout
 	ctx.Stdout = &text
@@ -49,6 +53,10 @@ func printHelp(options kong.HelpOptions, ctx *kong.Context) error {
 func shortened(help string) string {
 	before, daily, _ := strings.Cut(help, "\n"+dailyGroup+"\n")
 	daily, _, _ = strings.Cut(daily, "\n\n")
+	// A screen has 24 lines, and the shell's prompt takes one. Every command's own help has the flags.
+	usage, _, _ := strings.Cut(before, "\n")
+	_, launches, _ := strings.Cut(before, "\n"+launchGroup+"\n")
+	before = usage + "\n\n" + launchGroup + "\n" + launches
 	rest, group := "", ""
 	for _, c := range ownCommands() {
 		switch c.group {
