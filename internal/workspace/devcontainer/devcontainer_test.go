@@ -49,7 +49,7 @@ func FuzzAFileSetsOnlyWhatItMay(f *testing.F) {
 				t.Errorf("it asks for %s, which needs trust", request)
 			}
 		}
-		if build := config.Build; build != nil && !(filepath.IsLocal(build.File) && filepath.IsLocal(build.Context)) {
+		if build := config.Build; build != nil && (!filepath.IsLocal(build.File) || !filepath.IsLocal(build.Context)) {
 			t.Errorf("it builds %s in %s", build.File, build.Context)
 		}
 	})
