@@ -33,7 +33,8 @@ func TestTheBoardTakesASessionFromStartToRemoval(t *testing.T) {
 	window.ExpectOnScreen("no sessions", keys)
 	press("n", "Task for claude")
 	press("\t", "Task for codex")
-	press("\t\t\t--make it\r", "press Enter")
+	press("\t\t\t\t\t\t", "Task for claude")
+	press("--make it\r", "press Enter")
 	press("\r", "FIRST-REPLY", "omh/s01")
 	press("\x1d", "1 finished", "--make it", "+1 -0", "FLAGS", "Says      FIRST-REPLY", "docs.example.invalid", keys)
 

@@ -31,7 +31,7 @@ type command struct {
 func ownCommands() []command {
 	return []command{
 		{"Sessions", "status", &statusCmd{}, "Show this worktree's session, rules, disclosures and notices.", ""},
-		{"Sessions", "s", &sessionCmd{}, "Review, merge and clean up sessions.", `aliases:"session"`},
+		{"Sessions", "s", &sessionCmd{}, "Work with sessions: s ls, s review, s send, s merge and more.", `aliases:"session"`},
 		{"Sessions", "board", &boardCmd{}, "Watch and steer all your sessions on one screen.", ""},
 		{"Sessions", "run", &runCmd{}, "Give tasks to harnesses, each headless in a new session. Arguments after -- go to them.", `rest:""`},
 		{"Sessions", "workflow", &workflowCmd{}, "List your workflows, or run one: prompts and checks, in one session.", ""},
