@@ -71,8 +71,10 @@ func (b bench) farLaunch(ctx context.Context, host string) ([]measure.Row, error
 }
 
 func (b bench) farEcho(ctx context.Context, host string) ([]measure.Row, error) {
+	// An sshd that isn't root can give no terminal, so the baseline's echo is cat's.
+	const plain = `stty raw -echo; exec ssh -T "$0" "echo running; exec cat"`
 	var trials [2]measure.Trial
-	for i, argv := range [][]string{{b.binary, "stopwatch"}, {"ssh", "-tt", host, "echo running; exec cat"}} {
+	for i, argv := range [][]string{{b.binary, "stopwatch"}, {"sh", "-c", plain, host}} {
 		cmd := b.Command(ctx, b.repo, argv...)
 		terminal, err := pty.StartWithSize(cmd, &pty.Winsize{Rows: 24, Cols: 80})
 		if err != nil {
