@@ -157,7 +157,7 @@ func (l *Launcher) catchUp(ctx context.Context, c *choice) error {
 
 // uncommittedEdits says what the agent won't see. Edits under .omh count already, since those are read
 // from the checkout.
-func (l *Launcher) uncommittedEdits(ctx context.Context, request Request) []notice.Notice {
+func (l *Launcher) uncommittedEdits(ctx context.Context, request Request, harness string) []notice.Notice {
 	if request.WithChanges || request.Source != nil || l.Inside != "" {
 		return nil
 	}
@@ -168,5 +168,5 @@ func (l *Launcher) uncommittedEdits(ctx context.Context, request Request) []noti
 	}
 	return []notice.Notice{notice.New("uncommitted", "the agent won't see your uncommitted edits to %s",
 		notice.Some(status.Changed, 3)).
-		Hinting("git omh %s --with-changes starts a session that has them", l.Adapter.Name)}
+		Hinting("git omh %s --with-changes starts a session that has them", harness)}
 }

@@ -98,7 +98,8 @@ func (l *Launcher) Start(ctx context.Context, request Request) (*Started, error)
 	defer l.awaitPreparation()
 	defer cancel()
 	edits := make(chan []notice.Notice, 1)
-	go func() { edits <- l.uncommittedEdits(ctx, request) }()
+	harness := l.Adapter.Name // choosing the engine replaces the adapter
+	go func() { edits <- l.uncommittedEdits(ctx, request, harness) }()
 
 	choice, err := l.choose(ctx, request)
 	if err != nil {

@@ -69,7 +69,7 @@ func (p *Preview) isAboutCredentials(n notice.Notice) bool {
 // DryRun is Preview for a request, with every notice that can be known without Podman.
 func (l *Launcher) DryRun(ctx context.Context, request Request) (*Preview, *session.Session, error) {
 	edits := make(chan []notice.Notice, 1)
-	go func() { edits <- l.uncommittedEdits(ctx, request) }()
+	go func() { edits <- l.uncommittedEdits(ctx, request, l.Adapter.Name) }()
 	s, err := l.Existing(ctx, request)
 	if err != nil {
 		return nil, nil, err
