@@ -55,17 +55,18 @@ manual:
 setup:
 	@scripts/setup
 
+# Pod tests often wait, so more run at once than a small machine has processors.
 # One test of one package: make test PKG=./podman ARGS='-run TestBuild -v'
 test: build bin/released/git-omh
 	@scripts/setup $$(scripts/needs $(PKG))
-	go test $(AS_USER) -timeout 25m $(PKG) $(ARGS)
+	go test $(AS_USER) -parallel 4 -timeout 25m $(PKG) $(ARGS)
 
 # All that needs no pod and no download. Go reruns only the packages that a change can affect.
 # Some tests are about permissions, so root gives up its privileges.
 test-quick: build
 	$(if $(filter 0,$(shell id -u)),unshare --map-user=65534 --map-group=65534) go test -short -vet=off $(PKG) $(ARGS)
 
-# What make test has no time for: doctor, resuming, eject and global on the harnesses that it gives only a canary.
+# What make test has no time for: doctor on every harness, and resuming, eject and global on the harnesses that it gives only a canary.
 test-harnesses: build
 	@scripts/setup $$(scripts/needs ./cmd/git-omh)
 	go test $(AS_USER) -tags harnesses -timeout 15m ./cmd/git-omh -run TestInFull $(ARGS)

@@ -82,20 +82,6 @@ func TestACanaryReachesTheModel(t *testing.T) {
 	}
 }
 
-func TestDoctorProvesWhatTheDocsClaim(t *testing.T) {
-	u := userWithRepo(t, nil)
-	expectSupportTable(t, u, provedHarnesses())
-
-	// What doctor has proved, a launch doesn't question.
-	launch := u.Try("codex", "--", "--version")
-	if launch.Exit != 0 || strings.Contains(launch.Stderr, "git omh doctor") {
-		t.Errorf("a launch after doctor: %+v", launch)
-	}
-	if left, _ := filepath.Glob(filepath.Join(u.Home, ".omh", "worktrees", "*", "*")); len(left) != 1 {
-		t.Errorf("doctor left sessions of its own: %v", left)
-	}
-}
-
 // Each gets from its start to a reply with no key pressed but the message's. On the
 // way, it meets what doctor's headless run doesn't: a subfolder, and a repository's own settings.
 func TestEachHarnessOnATerminal(t *testing.T) {

@@ -16,6 +16,20 @@ func TestInFullDoctorProvesWhatTheDocsClaim(t *testing.T) {
 	expectSupportTable(t, userWithRepo(t, nil), canariedHarnesses())
 }
 
+func TestInFullDoctorProvesTheFirstFourHarnesses(t *testing.T) {
+	u := userWithRepo(t, nil)
+	expectSupportTable(t, u, provedHarnesses())
+
+	// What doctor has proved, a launch doesn't question.
+	launch := u.Try("codex", "--", "--version")
+	if launch.Exit != 0 || strings.Contains(launch.Stderr, "git omh doctor") {
+		t.Errorf("a launch after doctor: %+v", launch)
+	}
+	if left, _ := filepath.Glob(filepath.Join(u.Home, ".omh", "worktrees", "*", "*")); len(left) != 1 {
+		t.Errorf("doctor left sessions of its own: %v", left)
+	}
+}
+
 // On the way it meets what doctor doesn't: a subfolder, and a repository that tries to turn the hooks off.
 func TestInFullARunIsResumedOnATerminal(t *testing.T) {
 	t.Parallel()
