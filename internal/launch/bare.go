@@ -14,19 +14,17 @@ func (l *Launcher) Bare(ctx context.Context, request Request) (*session.Session,
 		return nil, err
 	}
 	defer l.awaitPreparation()
-	s, unlock, err := l.Sessions.Create(ctx, l.origin(request))
+	made, err := l.create(ctx, request)
 	if err != nil {
 		return nil, err
 	}
-	release, _ := s.Claim()
-	made := &choice{session: s, release: release, unlockNew: unlock}
-	preview, err := l.Preview(ctx, s)
+	preview, err := l.Preview(ctx, made.session)
 	if err == nil {
 		err = l.ensurePod(ctx, made, preview, "")
 	}
 	if err != nil {
 		return nil, errors.Join(err, made.abandon(context.WithoutCancel(ctx)))
 	}
-	release()
-	return s, nil
+	made.release()
+	return made.session, nil
 }

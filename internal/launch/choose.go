@@ -88,6 +88,11 @@ func (l *Launcher) choose(ctx context.Context, request Request) (*choice, error)
 		return nil, err
 	}
 	l.prepareEarly(ctx)
+	return l.create(ctx, request)
+}
+
+// create makes the request's session, and claims it. It stays locked until its pod is up.
+func (l *Launcher) create(ctx context.Context, request Request) (*choice, error) {
 	s, unlock, err := l.Sessions.Create(ctx, l.origin(request))
 	if err != nil {
 		return nil, err

@@ -30,14 +30,8 @@ func Remote(ctx context.Context, binary string) (rows []measure.Row, err error) 
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, user.Close()) }()
-	b := bench{user, binary, filepath.Join(user.Home, "repo")}
-	catalogue := testrepos.Catalogue(20, 20)
-	catalogue["adapters/stopwatch.toml"] = stopwatch
-	err = errors.Join(catalogue.Write(filepath.Join(b.Home, ".omh")), testrepos.Init(b.repo, testrepos.Tree(200)))
+	b, err := warmUp(ctx, user, binary)
 	if err != nil {
-		return nil, err
-	}
-	if _, err := b.launch(ctx, nil); err != nil {
 		return nil, err
 	}
 
@@ -61,12 +55,7 @@ func (b bench) farLaunch(ctx context.Context, host string) ([]measure.Row, error
 	baseline := measure.Whole(func() error {
 		return exec.CommandContext(ctx, "podman", "--url", far.Address(), "run", "--rm", "--network=none", image, "true").Run()
 	})
-	got, base, err := measure.Compare(11, func() (time.Duration, error) {
-		if _, err := b.Run(ctx, b.repo, b.binary, "s", "rm"); err != nil {
-			return 0, err
-		}
-		return b.launch(ctx, nil)
-	}, baseline)
+	got, base, err := measure.Compare(11, func() (time.Duration, error) { return b.launchAnew(ctx) }, baseline)
 	return []measure.Row{measure.Ratio("a new session over ssh", "podman run", got, base, 4)}, err
 }
 
