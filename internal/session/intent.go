@@ -224,6 +224,11 @@ func (s *Session) reverse(
 		return err
 	}
 	stays := gitops.PathsOf(committed)
+	if intent.Sync != nil {
+		// The agent's commits are not imported yet. Putting back a file that they hold would
+		// look like the agent's own revert of the base, and a later merge would land it.
+		stays = append(stays, s.takenInPod(ctx, intent.Sync.Checkpoint)...)
+	}
 	if err := replacement.Reverse(ctx, func(path string) bool { return slices.Contains(stays, path) }); err != nil {
 		return err
 	}

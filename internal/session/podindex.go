@@ -46,11 +46,11 @@ func (s *Session) copyIndex(ctx context.Context, config gitops.Config) error {
 	return s.PodGit().WriteDated("index", content, 0o644, info.ModTime())
 }
 
-// stagedInPod compares the pod's index with its tip. git reads a copy of it, under the host's configuration.
-func (s *Session) stagedInPod(ctx context.Context) []gitops.Difference {
+// podIndexSince compares the pod's index with a commit. git reads a copy of it, under the host's configuration.
+func (s *Session) podIndexSince(ctx context.Context, commit gitops.ObjectID) []gitops.Difference {
 	const largestIndex = 256 << 20
 	content, err := s.PodGit().Read("index", largestIndex)
-	if err != nil || s.PodTip == "" {
+	if err != nil || commit == "" {
 		return nil
 	}
 	index := s.StatePath("pod-index")
@@ -58,8 +58,24 @@ func (s *Session) stagedInPod(ctx context.Context) []gitops.Difference {
 	if os.WriteFile(index, content, 0o600) != nil {
 		return nil
 	}
-	staged, _ := s.Store.Repo.Env("GIT_INDEX_FILE="+index).Config("core.fsmonitor=false").StagedSince(ctx, s.PodTip)
-	return slices.DeleteFunc(staged, func(d gitops.Difference) bool {
+	// The agent may have damaged it, and then it holds nothing to keep.
+	differences, _ := s.Store.Repo.Env("GIT_INDEX_FILE="+index).Config("core.fsmonitor=false").StagedSince(ctx, commit)
+	return differences
+}
+
+// takenInPod lists the paths that the agent has staged or committed just as commit has them.
+func (s *Session) takenInPod(ctx context.Context, commit gitops.ObjectID) []string {
+	changed := gitops.PathsOf(s.podIndexSince(ctx, s.PodTip))
+	if len(changed) == 0 {
+		return nil
+	}
+	unlike := gitops.PathsOf(s.podIndexSince(ctx, commit))
+	return slices.DeleteFunc(changed, func(path string) bool { return slices.Contains(unlike, path) })
+}
+
+// stagedInPod lists the files and the conflicts that the pod's index has, and its tip lacks.
+func (s *Session) stagedInPod(ctx context.Context) []gitops.Difference {
+	return slices.DeleteFunc(s.podIndexSince(ctx, s.PodTip), func(d gitops.Difference) bool {
 		return !d.Unmerged && (d.New.ID == "" || d.New.IsSubmodule() || s.isCarried(d.New.Path))
 	})
 }

@@ -66,6 +66,19 @@ func TestAKilledSyncNeverRevertsTheBase(t *testing.T) {
 	})
 }
 
+func TestWhatTheAgentTookOfAKilledSyncStays(t *testing.T) {
+	atEachStep(t, "sync", func(w *world, _ *session.Session) []string {
+		w.sh(w.repo, "echo colleague > c; git add c; git rm -q b; git commit -qm Colleague")
+		return nil
+	}, func(w *world, s *session.Session) {
+		w.agent(s, "echo agent > a; git add -- . ':!b'; git commit -qm Some; git add -A")
+		w.succeeds("ls")
+		w.agent(s, "git commit -q --allow-empty -m Rest; git merge -q --no-edit "+w.sh(w.repo, "git rev-parse main"))
+		w.succeeds("merge")
+		w.want(w.repo, "git ls-tree --name-only main | xargs", "a c")
+	})
+}
+
 func TestAKilledMergeLeavesTheCheckoutWhole(t *testing.T) {
 	atEachStep(t, "merge", func(w *world, s *session.Session) []string {
 		w.agent(s, "echo agent > a; rm b; mkdir b; echo new > b/c")
