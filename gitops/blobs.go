@@ -2,22 +2,18 @@ package gitops
 
 import (
 	"context"
-	"errors"
-	"io"
 	"io/fs"
-	"os"
-	"path/filepath"
+	"path"
 	"strconv"
 	"strings"
 
-	"github.com/go-git/go-billy/v5/osfs"
-	"github.com/go-git/go-git/v5/plumbing"
-	"github.com/go-git/go-git/v5/plumbing/cache"
-	"github.com/go-git/go-git/v5/plumbing/filemode"
-	"github.com/go-git/go-git/v5/plumbing/object"
-	"github.com/go-git/go-git/v5/storage/filesystem"
-
 	"github.com/git-omh/git-omh/internal/file/textfile"
+)
+
+// The modes of tree entries that are not plain files.
+const (
+	linkMode    = "120000"
+	gitlinkMode = "160000"
 )
 
 // A Blob is a file as a commit or the index holds it.
@@ -27,96 +23,59 @@ type Blob struct {
 	Link bool
 }
 
-// A blobReader reads path at a commit. It returns fs.ErrNotExist only when it
-// has read the tree and the path is not in it.
-type blobReader interface {
-	read(ctx context.Context, commit ObjectID, path string) (Blob, error)
+// A BlobReader reads the files of one commit. It lists each folder once, so asking
+// for a second file that is absent starts no git.
+type BlobReader struct {
+	git     Git
+	commit  ObjectID
+	folders map[string][]string
 }
 
-// ReadBlob returns path at commit, up to textfile.MaxSize. go-git reads where
-// it is right and quick, and the git program everywhere else.
-func (r *Repo) ReadBlob(ctx context.Context, commit ObjectID, path string) (Blob, error) {
-	if r.suitsGoGit() {
-		blob, err := goGitReader{r.CommonDir}.read(ctx, commit, path)
-		if err == nil || err == fs.ErrNotExist { //nolint:errorlint // a wrapped one is a missing object file
-			return blob, err
+// Blobs returns a reader of commit's files.
+func (g Git) Blobs(commit ObjectID) BlobReader {
+	return BlobReader{git: g, commit: commit, folders: map[string][]string{}}
+}
+
+// Read returns a file of up to textfile.MaxSize, or fs.ErrNotExist.
+func (r BlobReader) Read(ctx context.Context, file string) (Blob, error) {
+	entries, err := r.list(ctx, path.Dir(file))
+	if err != nil {
+		return Blob{}, err
+	}
+	for _, entry := range entries {
+		head, name, _ := strings.Cut(entry, "\t")
+		facts := strings.Fields(head) // mode, type, id
+		if name == file && facts[1] == "blob" {
+			content, err := r.content(ctx, facts[2], file)
+			return Blob{Content: content, Link: facts[0] == linkMode}, err
 		}
 	}
-	return programReader{r.Git}.read(ctx, commit, path)
+	return Blob{}, fs.ErrNotExist
 }
 
-// suitsGoGit rules out SHA-256, and large packs: go-git loads every pack index
-// whole, which past this size costs more than starting git.
-func (r *Repo) suitsGoGit() bool {
-	const indexBudget = 256 << 10
-	packs, _ := os.ReadDir(filepath.Join(r.CommonDir, "objects", "pack"))
-	var size int64
-	for _, pack := range packs {
-		if info, err := pack.Info(); err == nil && strings.HasSuffix(pack.Name(), ".idx") {
-			size += info.Size()
-		}
+// list leaves the sizes out, since a partial clone would fetch every file to tell them.
+func (r BlobReader) list(ctx context.Context, folder string) ([]string, error) {
+	if entries, listed := r.folders[folder]; listed {
+		return entries, nil
 	}
-	return r.ObjectFormat == "sha1" && size <= indexBudget
+	entries, err := r.git.Fields(ctx, "ls-tree", "-z", "--full-tree", r.commit.String(), "--", folder+"/")
+	if err == nil {
+		r.folders[folder] = entries
+	}
+	return entries, err
 }
 
-// goGitReader opens the object store alone, so the repository's extensions and ref format don't matter.
-type goGitReader struct{ commonDir string }
-
-func (g goGitReader) read(_ context.Context, commit ObjectID, path string) (Blob, error) {
-	store := filesystem.NewStorage(osfs.New(g.commonDir), cache.NewObjectLRUDefault())
-	defer store.Close()
-	found, err := object.GetCommit(store, plumbing.NewHash(commit.String()))
+func (r BlobReader) content(ctx context.Context, id, file string) ([]byte, error) {
+	answer, err := r.git.Text(ctx, "cat-file", "-s", id)
 	if err != nil {
-		return Blob{}, err
+		return nil, err
 	}
-	tree, err := found.Tree()
+	size, err := strconv.ParseInt(answer, 10, 64)
 	if err != nil {
-		return Blob{}, err
+		return nil, err
 	}
-	entry, err := tree.FindEntry(path)
-	if errors.Is(err, object.ErrEntryNotFound) || err == nil && !entry.Mode.IsFile() {
-		return Blob{}, fs.ErrNotExist
-	} else if err != nil {
-		return Blob{}, err
+	if err := textfile.CheckSize(size, file); err != nil {
+		return nil, err
 	}
-	size, err := store.EncodedObjectSize(entry.Hash)
-	if err = errors.Join(err, textfile.CheckSize(size, path)); err != nil {
-		return Blob{}, err
-	}
-	file, err := tree.TreeEntryFile(entry)
-	if err != nil {
-		return Blob{}, err
-	}
-	reader, err := file.Reader()
-	if err != nil {
-		return Blob{}, err
-	}
-	defer reader.Close()
-	content, err := io.ReadAll(reader)
-	return Blob{Content: content, Link: entry.Mode == filemode.Symlink}, err
+	return r.git.Bytes(ctx, "cat-file", "blob", id)
 }
-
-type programReader struct{ git Git }
-
-func (p programReader) read(ctx context.Context, commit ObjectID, path string) (Blob, error) {
-	listing, err := p.git.Text(ctx, "ls-tree", "-l", "--full-tree", commit.String(), "--", path)
-	if err != nil {
-		return Blob{}, err
-	}
-	fields := strings.Fields(listing) // mode, type, id, size, path
-	if len(fields) < 5 || fields[1] != "blob" {
-		return Blob{}, fs.ErrNotExist
-	}
-	size, _ := strconv.ParseInt(fields[3], 10, 64)
-	if err := textfile.CheckSize(size, path); err != nil {
-		return Blob{}, err
-	}
-	content, err := p.git.Bytes(ctx, "cat-file", "blob", fields[2])
-	return Blob{Content: content, Link: fields[0] == linkMode}, err
-}
-
-// The modes of tree entries that are not plain files.
-const (
-	linkMode    = "120000"
-	gitlinkMode = "160000"
-)

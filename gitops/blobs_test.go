@@ -44,41 +44,34 @@ func sampleRepo(t *testing.T, initFlags ...string) string {
 	return dir
 }
 
-func expectContract(t *testing.T, repo *Repo, read func(commit ObjectID, path string) (Blob, error)) {
+func expectBlobs(t *testing.T, repo *Repo) {
 	t.Helper()
 	head, err := repo.Head(t.Context())
 	must(t, err)
-	for path, want := range map[string]Blob{"AGENTS.md": {[]byte("rules\n"), false}, "sub/a b.md": {[]byte("nested"), false}, "link": {[]byte("AGENTS.md"), true}} {
-		got, err := read(head.Commit, path)
+	blobs := repo.Blobs(head.Commit)
+	for path, want := range map[string]Blob{
+		"AGENTS.md":  {Content: []byte("rules\n")},
+		"sub/a b.md": {Content: []byte("nested")},
+		"link":       {Content: []byte("AGENTS.md"), Link: true},
+	} {
+		got, err := blobs.Read(t.Context(), path)
 		if err != nil || string(got.Content) != string(want.Content) || got.Link != want.Link {
 			t.Errorf("%s: got %+v, %v", path, got, err)
 		}
 	}
-	for _, path := range []string{"absent", "sub", "sub/absent"} {
-		if _, err := read(head.Commit, path); !errors.Is(err, fs.ErrNotExist) {
+	for _, path := range []string{"absent", "sub", "sub/absent", "AGENTS.md/below"} {
+		if _, err := blobs.Read(t.Context(), path); !errors.Is(err, fs.ErrNotExist) {
 			t.Errorf("%s: got %v, want no such file", path, err)
 		}
 	}
-	if _, err := read(head.Commit, "large"); err == nil || !strings.Contains(err.Error(), "1 MiB") {
+	if _, err := blobs.Read(t.Context(), "large"); err == nil || !strings.Contains(err.Error(), "1 MiB") {
 		t.Errorf("large: got %v", err)
 	}
 }
 
-func TestBothReadersKeepOneContract(t *testing.T) {
-	repo := discover(t, sampleRepo(t))
-	for _, storage := range []string{"loose", "packed"} {
-		for name, reader := range map[string]blobReader{"go-git": goGitReader{repo.CommonDir}, "git": programReader{repo.Git}} {
-			t.Run(storage+"/"+name, func(t *testing.T) {
-				expectContract(t, repo,
-					func(commit ObjectID, path string) (Blob, error) { return reader.read(t.Context(), commit, path) })
-			})
-		}
-		must(t, repo.Run(t.Context(), "gc", "--quiet"))
-	}
-}
-
-func TestBlobsAreFoundWhereGoGitCannotServe(t *testing.T) {
+func TestBlobsAreFoundInEveryKindOfClone(t *testing.T) {
 	for name, commands := range map[string][]string{
+		"plain":       {"clone ORIGIN ."},
 		"alternates":  {"clone --shared ORIGIN ."},
 		"blobless":    {"-C ORIGIN config uploadpack.allowFilter true", "clone --no-checkout --filter=blob:none file://ORIGIN ."},
 		"maintenance": {"clone ORIGIN .", "maintenance run --task=loose-objects", "prune-packed"},
@@ -92,9 +85,7 @@ func TestBlobsAreFoundWhereGoGitCannotServe(t *testing.T) {
 				_, err := testrepos.Git(dir, strings.Fields(strings.ReplaceAll(command, "ORIGIN", origin))...)
 				must(t, err)
 			}
-			repo := discover(t, dir)
-			expectContract(t, repo,
-				func(commit ObjectID, path string) (Blob, error) { return repo.ReadBlob(t.Context(), commit, path) })
+			expectBlobs(t, discover(t, dir))
 		})
 	}
 }

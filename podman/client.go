@@ -1,8 +1,8 @@
 // Package podman drives the user's rootless Podman through its API: pods,
 // short-lived containers and images. It knows nothing of profiles or git.
 //
-// Only the core of Podman's bindings is imported. The packages with its request
-// types need build tags, and triple the binary's size and start-up time.
+// It speaks plain HTTP. Podman's own bindings would add to the start of every hook,
+// and they repeat a request that fails, which creates a container twice.
 package podman
 
 import (
@@ -14,9 +14,8 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"strings"
 	"sync"
-
-	"github.com/containers/podman/v5/pkg/bindings"
 
 	"github.com/git-omh/git-omh/internal/notice/trace"
 	"github.com/git-omh/git-omh/internal/pod"
@@ -28,7 +27,7 @@ import (
 type Client struct {
 	connecting sync.Mutex
 	socket     string
-	conn       *bindings.Connection
+	http       *http.Client
 	dial       func(context.Context) (net.Conn, error)
 	// find and user are set for the Podman of another machine, which has its own socket and its own ids.
 	find   func(context.Context) (*Client, error)
@@ -54,6 +53,17 @@ type request struct {
 	// body is sent as JSON, and archive as a tar file.
 	body    any
 	archive []byte
+}
+
+// libpod names the newest version of the API that omh is tested on. An older service answers it too.
+const libpod = "http://podman/v5.8.2/libpod"
+
+func (r request) address() string {
+	address := libpod + strings.Replace(r.path, "%s", url.PathEscape(r.name), 1)
+	if len(r.query) == 0 {
+		return address
+	}
+	return address + "?" + r.query.Encode()
 }
 
 // call makes a request, and decodes the answer into reply unless that is nil.
@@ -92,16 +102,14 @@ func (c *Client) open(ctx context.Context, r request) (io.ReadCloser, error) {
 			return nil, err
 		}
 	}
-	var names []string
-	if r.name != "" {
-		names = []string{r.name}
+	sent, err := http.NewRequestWithContext(ctx, r.method, r.address(), bytes.NewReader(content))
+	if err != nil {
+		return nil, err
 	}
-	response, err := c.conn.DoRequest(ctx, bytes.NewReader(content), r.method, r.path, r.query, header, names...)
+	sent.Header = header
+	response, err := c.http.Do(sent)
 	if err != nil {
 		return nil, lost(ctx, r.doing, err)
-	}
-	if failed, ok := response.Body.(failure); ok {
-		return nil, lost(ctx, r.doing, failed.err)
 	}
 	if response.StatusCode < http.StatusBadRequest {
 		return response.Body, nil
@@ -131,23 +139,6 @@ func unlessNotFound(err error) error {
 		return nil
 	}
 	return err
-}
-
-// singleAttempt passes a transport error off as an answer, because the bindings
-// repeat any request that fails, and creating a container twice is not safe.
-type singleAttempt struct{ http.RoundTripper }
-
-type failure struct {
-	io.ReadCloser
-	err error
-}
-
-func (t singleAttempt) RoundTrip(r *http.Request) (*http.Response, error) {
-	response, err := t.RoundTripper.RoundTrip(r)
-	if err != nil {
-		return &http.Response{StatusCode: http.StatusBadGateway, Body: failure{http.NoBody, err}}, nil
-	}
-	return response, nil
 }
 
 // withLabel filters a listing by "KEY" or "KEY=VALUE".

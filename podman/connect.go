@@ -1,7 +1,10 @@
 package podman
 
 import (
+	"bufio"
+	"cmp"
 	"context"
+	"fmt"
 	"io"
 	"net"
 	"net/http"
@@ -9,21 +12,21 @@ import (
 	"strings"
 	"time"
 
-	"github.com/containers/podman/v5/pkg/bindings"
+	"golang.org/x/mod/semver"
 
 	"github.com/git-omh/git-omh/internal/notice"
 )
 
 const (
-	oldestMajor, oldestMinor = 4, 3
-	greetingTimeout          = 30 * time.Second
+	oldestVersion   = "4.3"
+	greetingTimeout = 30 * time.Second
 )
 
 // Check connects, unless the client has already.
 func (c *Client) Check(ctx context.Context) error {
 	c.connecting.Lock()
 	defer c.connecting.Unlock()
-	if c.conn != nil {
+	if c.http != nil {
 		return nil
 	}
 	find := c.find
@@ -34,7 +37,7 @@ func (c *Client) Check(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	c.socket, c.conn, c.dial = connected.socket, connected.conn, connected.dial
+	c.socket, c.http, c.dial = connected.socket, connected.http, connected.dial
 	c.tunnel = connected.tunnel
 	return nil
 }
@@ -82,34 +85,41 @@ func connectNamed(ctx context.Context, uri string) (*Client, error) {
 func greet(
 	ctx context.Context, probe net.Conn, path string, dial func(context.Context) (net.Conn, error),
 ) (*Client, error) {
-	// Podman logs a warning for a connection that closes without a request.
-	_, _ = io.WriteString(probe, "HEAD /_ping HTTP/1.0\r\n\r\n")
-	defer probe.Close()
-
-	greeting, cancel := context.WithTimeout(ctx, greetingTimeout)
-	defer cancel()
-	bound, err := bindings.NewConnection(greeting, "unix://"+path)
-	if err != nil && strings.Contains(err.Error(), "too old") {
-		return nil, tooOld("older than 4.0")
-	}
+	version, err := askVersion(ctx, probe)
 	if err != nil {
 		return nil, lost(ctx, "report its version", err)
 	}
-	if v := bindings.ServiceVersion(bound); v.Major < oldestMajor || v.Major == oldestMajor && v.Minor < oldestMinor {
-		return nil, tooOld(v.String())
+	if semver.Compare("v"+version, "v"+oldestVersion) < 0 {
+		return nil, tooOld(version)
 	}
-	conn, err := bindings.GetClient(bound)
-	if err != nil {
-		return nil, err
-	}
-	conn.Client.CloseIdleConnections()
 	// A kept connection would hold the service open, or be found dead after it has exited.
-	conn.Client.Transport = singleAttempt{&http.Transport{
+	transport := &http.Transport{
 		DialContext:        func(ctx context.Context, _, _ string) (net.Conn, error) { return dial(ctx) },
 		DisableKeepAlives:  true,
 		DisableCompression: true,
-	}}
-	return &Client{socket: path, conn: conn, dial: dial}, nil
+	}
+	return &Client{socket: path, http: &http.Client{Transport: transport}, dial: dial}, nil
+}
+
+// askVersion pings the service, and closes the connection.
+func askVersion(ctx context.Context, conn net.Conn) (string, error) {
+	defer conn.Close()
+	greeting, cancel := context.WithTimeout(ctx, greetingTimeout)
+	defer cancel()
+	defer context.AfterFunc(greeting, func() { conn.Close() })()
+	if _, err := io.WriteString(conn, "GET /libpod/_ping HTTP/1.0\r\n\r\n"); err != nil {
+		return "", err
+	}
+	response, err := http.ReadResponse(bufio.NewReader(conn), nil)
+	if err != nil {
+		return "", cmp.Or(greeting.Err(), err)
+	}
+	defer response.Body.Close()
+	version := response.Header.Get("Libpod-API-Version")
+	if version == "" {
+		return "", fmt.Errorf("it answered %.80q, and named no version of Podman", response.Status)
+	}
+	return version, nil
 }
 
 // Address is what CONTAINER_HOST must be for another process to reach the same service.

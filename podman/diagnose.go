@@ -9,8 +9,7 @@ import (
 )
 
 func tooOld(version string) error {
-	return notice.Errorf("Podman is too old: it is %s, and omh needs %d.%d or newer",
-		version, oldestMajor, oldestMinor).
+	return notice.Errorf("Podman is too old: it is %s, and omh needs %s or newer", version, oldestVersion).
 		Hinting("upgrade Podman; Debian 12 and Ubuntu 24.04 have one that is new enough")
 }
 

@@ -46,7 +46,7 @@ func (r *Remote) Exec(ctx context.Context, place copied.Place, command []string)
 
 // attach starts an exec, after which the connection is no longer HTTP.
 func attach(conn net.Conn, id string) (*execStream, error) {
-	address := fmt.Sprintf("http://podman/v%d.%d.0/libpod/exec/%s/start", oldestMajor, oldestMinor, id)
+	address := request{path: "/exec/%s/start", name: id}.address()
 	start, err := http.NewRequest(http.MethodPost, address, strings.NewReader("{}"))
 	if err != nil {
 		return nil, err

@@ -40,14 +40,11 @@ func (c *Client) Push(ctx context.Context, image, destination string) (string, e
 	if login := loginFor(destination, authFiles()); login != "" {
 		request.Header.Set("X-Registry-Auth", login)
 	}
-	response, err := c.conn.Client.Do(request)
+	response, err := c.http.Do(request)
 	if err != nil {
 		return "", lost(ctx, doing, err)
 	}
 	defer response.Body.Close()
-	if failed, ok := response.Body.(failure); ok {
-		return "", lost(ctx, doing, failed.err)
-	}
 	digest, err := pushedDigest(response.Body)
 	if err != nil {
 		return "", notice.Errorf("Podman can't %s: %w", doing, err).

@@ -82,8 +82,7 @@ func (s service) start(ctx context.Context) (net.Conn, error) {
 	program, err := exec.LookPath("podman")
 	if err != nil {
 		return nil, notice.Errorf("Podman is not installed, and omh runs each agent in a rootless Podman pod").
-			Hinting("install Podman %d.%d or newer; on Debian or Ubuntu: sudo apt install podman uidmap",
-				oldestMajor, oldestMinor)
+			Hinting("install Podman %s or newer; on Debian or Ubuntu: sudo apt install podman uidmap", oldestVersion)
 	}
 	log, err := os.Create(filepath.Join(s.dir, "podman.log"))
 	if err != nil {

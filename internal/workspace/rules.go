@@ -37,9 +37,8 @@ func (w *Workspace) ProfileFor(ctx context.Context, s *session.Session) (*compos
 		},
 		DefaultBranch: func() (string, func(string) (gitops.Blob, error), error) {
 			branch, err := w.Repo.DefaultBranch(ctx, w.Config, w.Head)
-			return branch.Name, func(file string) (gitops.Blob, error) {
-				return w.Repo.ReadBlob(ctx, branch.Commit, file)
-			}, err
+			blobs := w.Repo.Blobs(branch.Commit)
+			return branch.Name, func(file string) (gitops.Blob, error) { return blobs.Read(ctx, file) }, err
 		},
 	})
 	w.addMounts(&profile)
