@@ -69,11 +69,14 @@ func (d Dialect) Reports(what wire.Happening) bool {
 const reportCommand = paths.Omh + " guest attention"
 
 // Attending returns a pod's handlers: those given, and those that report to the supervisor.
-// Each hook at the end of a turn is made to hold the turn open while it runs.
+// What omh only runs at a turn's start or end, its chores, is run beside the report. Each other
+// hook at the end of a turn is made to hold the turn open while it runs.
 func (t Target) Attending(handlers []Handler) []Handler {
 	if !t.Dialect.Reporting().Turns {
 		return append(t.TurnMarks(), handlers...)
 	}
+	startChores, handlers := takeOwn(handlers, TurnStart, Run)
+	endChores, handlers := takeOwn(handlers, TurnEnd, Run)
 	holds := 0
 	for i, handler := range handlers {
 		if handler.On == TurnEnd && handler.Raw == nil {
@@ -81,8 +84,10 @@ func (t Target) Attending(handlers []Handler) []Handler {
 			holds++
 		}
 	}
-	reports := t.TurnMarks()
-	reports[0].Script, reports[1].Script = t.turnStartScript(), t.turnEndScript(holds)
+	marks := t.TurnMarks()
+	start, end := marks[0].running(startChores), marks[1].running(endChores)
+	start.Script, end.Script = t.turnStartScript(startChores), t.turnEndScript(endChores, holds)
+	reports := []Handler{start, end}
 	for i, signal := range t.Dialect.Attention.Signals {
 		reports = append(reports, Handler{
 			Event: signal.Event, Matcher: signal.Matcher, Template: signal.Handler, Timeout: time.Minute,
@@ -119,11 +124,26 @@ func (t Target) reporter(what wire.Happening, expression string) *scriptWriter {
 	return w
 }
 
+// defineReport writes the input of the command that reports: omh_said, a NUL, and its end once the chores are done.
+func (w *scriptWriter) defineReport(chores []*Hook) {
+	w.line(`omh_report() {`)
+	w.line(`printf '%%s\000' "$omh_said" &`) // apart, so that a broken pipe stops no chore
+	for _, h := range chores {
+		w.hook = *h
+		w.line("\n# %s\n(", Quote(h.Name))
+		w.act()
+		w.line(`) >/dev/null &`)
+	}
+	w.line("wait\n}")
+}
+
 // turnStartScript also hands the agent the news that the host has left for it.
-func (t Target) turnStartScript() string {
+func (t Target) turnStartScript(chores []*Hook) string {
 	w := t.reporter(wire.TurnStarted, t.Dialect.Payload.Prompt)
 	w.mark(TurnStart)
-	w.line(`printf '%%s' "$omh_said" | %s %s`, reportCommand, wire.TurnStarted)
+	w.line(`%s=$omh_said`, promptVariable)
+	w.defineReport(chores)
+	w.line(`omh_report | %s %s`, reportCommand, wire.TurnStarted)
 	if inject := t.Dialect.On[TurnStart].Inject; inject != "" {
 		w.line(`omh_news="$omh_state/%s"`, path.Base(paths.News))
 		w.line(`[ -f "$omh_news" ] && mv "$omh_news" "$omh_news.$$" || exit 0`)
@@ -135,14 +155,15 @@ func (t Target) turnStartScript() string {
 }
 
 // turnEndScript also hands a headless agent the messages that were sent to it.
-func (t Target) turnEndScript(holds int) string {
+func (t Target) turnEndScript(chores []*Hook, holds int) string {
 	w := t.transcriptReporter(wire.TurnEnded, t.Dialect.Attention.Message, t.Dialect.Attention.Transcript)
 	w.mark(TurnEnd)
 	report := fmt.Sprintf("%s %s --holds %d", reportCommand, wire.TurnEnded, holds)
 	if noReply := t.Dialect.Attention.NoReply; noReply != "" {
 		report += " --no-reply " + Quote(noReply)
 	}
-	w.line(`omh_text=$(printf '%%s' "$omh_said" | %s)`, report)
+	w.defineReport(chores)
+	w.line(`omh_text=$(omh_report | %s)`, report)
 	if inject := t.Dialect.On[TurnEnd].Inject; inject != "" {
 		w.reply(inject)
 	}

@@ -70,7 +70,7 @@ func (d Dialect) variables(h Hook) []variable {
 	known := []variable{{commandVariable, d.Payload.Command}}
 	if h.Own {
 		known = append(known, variable{"OMH_TOOL_OUTPUT", d.Payload.Output},
-			variable{"OMH_TOOL_ERROR", d.Payload.Error}, variable{"OMH_PROMPT", d.Payload.Prompt})
+			variable{"OMH_TOOL_ERROR", d.Payload.Error}, variable{promptVariable, d.Payload.Prompt})
 	}
 	var mentioned []variable
 	for _, v := range known {

@@ -9,44 +9,60 @@ import (
 // replied is the status of a gathered hook that has given the harness its answer.
 const replied = 9
 
-// Gather runs omh's own hooks around a shell call from one script for each moment. A harness starts a
-// shell for each handler, and each reads the payload anew, which costs more than most hooks' work.
+// Gather runs omh's own hooks around a shell call, and at a session's start, from one script for each moment.
+// A harness starts a shell for each handler, and each reads the payload anew, which costs more than most hooks' work.
 func (t Target) Gather(handlers []Handler) []Handler {
 	for _, moment := range []Moment{BeforeTool, AfterTool} {
 		if members := gatherable(handlers, moment); len(members) > 1 {
 			handlers = t.gather(handlers, members)
 		}
 	}
-	return t.gatherChores(handlers)
-}
-
-// gatherChores does the same for what omh only runs at the end of a turn, and runs those side by side.
-func (t Target) gatherChores(handlers []Handler) []Handler {
-	isChore := func(handler Handler) bool {
-		return handler.own != nil && handler.On == TurnEnd && handler.own.Action == Run &&
-			t.Dialect.variables(*handler.own) == nil
-	}
-	gathered := Handler{On: TurnEnd, Event: t.Dialect.On[TurnEnd].Name, File: string(TurnEnd) + ".chores.sh"}
-	w := &scriptWriter{hook: Hook{Own: true, On: TurnEnd}, Target: t}
-	w.header("omh's hooks at the end of a turn")
-	w.readPayload()
-	for _, handler := range handlers {
-		if !isChore(handler) {
-			continue
-		}
-		gathered.Gathered = append(gathered.Gathered, handler.Hook)
-		gathered.Timeout = max(gathered.Timeout, handler.Timeout)
-		w.hook = *handler.own
-		w.line("\n# %s\n(", Quote(handler.Hook))
-		w.act()
-		w.line(`) &`)
-	}
-	if len(gathered.Gathered) < 2 {
+	members, rest := takeOwn(handlers, SessionStart, Inject)
+	if len(members) < 2 {
 		return handlers
 	}
-	w.line("wait\nexit 0")
-	gathered.Script = w.String()
-	return append(slices.DeleteFunc(handlers, isChore), gathered)
+	opening := Handler{On: SessionStart, Event: t.Dialect.On[SessionStart].Name, File: string(SessionStart) + ".sh"}
+	opening.Script = t.openingScript(members)
+	return append(rest, opening.running(members))
+}
+
+// takeOwn parts omh's own hooks with that moment and action from the other handlers.
+func takeOwn(handlers []Handler, moment Moment, action Action) (taken []*Hook, rest []Handler) {
+	for _, handler := range handlers {
+		if h := handler.own; h != nil && h.On == moment && h.Action == action {
+			taken = append(taken, h)
+		} else {
+			rest = append(rest, handler)
+		}
+	}
+	return taken, rest
+}
+
+// running returns the handler with the names of the hooks that its script runs, and time enough for each.
+func (h Handler) running(members []*Hook) Handler {
+	for _, member := range members {
+		h.Gathered = append(h.Gathered, member.Name)
+		h.Timeout = max(h.Timeout, member.Timeout)
+	}
+	return h
+}
+
+// openingScript gives one reply with the texts of all its hooks.
+func (t Target) openingScript(members []*Hook) string {
+	w := &scriptWriter{hook: Hook{Own: true, On: SessionStart}, Target: t}
+	w.header("omh's hooks at the start of a session")
+	w.readPayload()
+	w.enterProject()
+	w.defineSay()
+	for _, h := range members {
+		w.hook = *h
+		w.line("\n# %s", Quote(h.Name))
+		w.defineFire()
+		w.line(`fire`)
+	}
+	w.reply(t.Dialect.On[SessionStart].Inject)
+	w.line(`exit 0`)
+	return w.String()
 }
 
 // gatherable lists the hooks that can share one reply. Any refusal ends the call, so the first will
@@ -75,8 +91,6 @@ func (t Target) gather(handlers []Handler, members []*Hook) (rest []Handler) {
 	}
 	for _, handler := range handlers {
 		if slices.Contains(members, handler.own) {
-			gathered.Gathered = append(gathered.Gathered, handler.Hook)
-			gathered.Timeout = max(gathered.Timeout, handler.Timeout)
 			// It keeps a handler of its own for any other tools.
 			handler.Tools = slices.DeleteFunc(slices.Clone(handler.Tools), func(tool string) bool {
 				return slices.Contains(t.Tools[Shell], tool)
@@ -87,7 +101,7 @@ func (t Target) gather(handlers []Handler, members []*Hook) (rest []Handler) {
 		}
 		rest = append(rest, handler)
 	}
-	return append(rest, gathered)
+	return append(rest, gathered.running(members))
 }
 
 // gatheredScript reads the command once. A hook that has no business with it then costs no process.

@@ -49,3 +49,36 @@ func TestGatheredHooksGiveOneReply(t *testing.T) {
 		t.Errorf("the journal has %q, want %q", got, journal)
 	}
 }
+
+func TestTheHooksOfASessionsStartGiveOneReply(t *testing.T) {
+	own := func(name, capture string) hooks.Hook {
+		return hooks.Hook{
+			Name: name, Own: true, On: hooks.SessionStart, Action: hooks.Inject,
+			Capture: capture, When: `[ -n "$OMH_CAPTURE" ]`, Body: "$OMH_CAPTURE",
+		}
+	}
+	r := newRig(t, "claude")
+	handlers, _ := r.target.Translate([]hooks.Hook{own("a", "echo A; exit 1"), own("b", "true"), own("c", "echo C")})
+	handlers = r.target.Gather(handlers)
+	if len(handlers) != 1 {
+		t.Fatalf("got %d handlers", len(handlers))
+	}
+	want(t, r.said(handlers[0], object{}), "A\nC")
+	want(t, strings.Join(handlers[0].Gathered, " "), "a b c")
+}
+
+func TestChoresRunBesideTheReportOfATurn(t *testing.T) {
+	r := newRig(t, "claude")
+	handlers, _ := r.target.Translate([]hooks.Hook{
+		{Name: "task", Own: true, On: hooks.TurnStart, Action: hooks.Run, Body: `printf %s "$OMH_PROMPT" >task`},
+		{Name: "slow", Own: true, On: hooks.TurnEnd, Action: hooks.Run, Body: "sleep 0.1; echo done >slow; echo noise"},
+	})
+	handlers = r.target.Attending(handlers)
+	want(t, r.run(handlers[0], object{"prompt": `Say "$(hello)".`}), "")
+	want(t, r.file("task"), `Say "$(hello)".`)
+	want(t, r.run(handlers[1], object{}), "")
+	want(t, r.file("slow"), "done\n")
+	if slices.ContainsFunc(handlers, func(h hooks.Handler) bool { return h.Hook != "" }) {
+		t.Error("a chore still has a handler of its own")
+	}
+}

@@ -21,7 +21,8 @@ func podRefs(dir agentdir.Dir) gitops.Refs {
 		if target, symbolic := strings.CutPrefix(text, "ref: "); symbolic {
 			text = refs[gitops.RefName(target)].String()
 		}
-		if gitops.IsObjectID(text) && !strings.HasSuffix(name, ".lock") {
+		halfWritten := strings.HasSuffix(name, ".lock") || strings.Contains(name, "/.")
+		if gitops.IsObjectID(text) && !halfWritten {
 			refs[gitops.RefName(name)] = gitops.ObjectID(text)
 		}
 	}

@@ -2,11 +2,14 @@
 package attention
 
 import (
+	"bufio"
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"io"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/git-omh/git-omh/internal/pod/paths"
@@ -36,7 +39,7 @@ func Main(args []string) int {
 	if args[0] == "hold" {
 		return h.run(*socket, flags.Arg(0))
 	}
-	err := tell(*socket, wire.Event{What: wire.Happening(args[0]), Holds: *holds}, *noReply)
+	err := report(*socket, wire.Event{What: wire.Happening(args[0]), Holds: *holds}, *noReply)
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "attention:", err)
 		return 1
@@ -51,14 +54,34 @@ func collect(list *[]string) func(string) error {
 	}
 }
 
-// tell reads the event's text from standard input, and prints what the supervisor has for the agent.
-func tell(socket string, event wire.Event, noReply string) error {
-	text, err := io.ReadAll(os.Stdin)
+// report reads the event's text from standard input, up to a NUL. The input ends when
+// omh's own hooks have, and a turn is not over until then.
+func report(socket string, event wire.Event, noReply string) error {
+	input := bufio.NewReader(os.Stdin)
+	text, err := input.ReadString(0)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return err
+	}
+	event.Text = wire.Clip(strings.TrimSuffix(text, "\x00"))
+	event.NoReply = noReply != "" && event.Text == noReply
+	if event.What != wire.TurnEnded {
+		return tell(socket, event)
+	}
+	hold, err := open(socket, wire.Request{Op: wire.OpHold})
 	if err != nil {
 		return err
 	}
-	event.Text = wire.Clip(string(text))
-	event.NoReply = noReply != "" && event.Text == noReply
+	defer release(hold, false)
+	event.Holds++
+	if err := tell(socket, event); err != nil {
+		return err
+	}
+	_, err = io.Copy(io.Discard, input)
+	return err
+}
+
+// tell sends an event, and prints what the supervisor has for the agent.
+func tell(socket string, event wire.Event) error {
 	conn, err := open(socket, wire.Request{Op: wire.OpEvent, Event: event})
 	if err != nil {
 		return err

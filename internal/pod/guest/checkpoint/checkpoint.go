@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/git-omh/git-omh/gitops"
+	"github.com/git-omh/git-omh/internal/file/agentdir"
 	"github.com/git-omh/git-omh/internal/pod/paths"
 )
 
@@ -31,8 +32,9 @@ func Take(ctx context.Context, worktree gitops.Worktree) error {
 	if err != nil {
 		return err
 	}
-	ref := gitops.RefName(fmt.Sprint(paths.CheckpointRefs, time.Now().UnixNano()))
-	return worktree.SetRefs(ctx, gitops.Refs{ref: tree})
+	// The name is new and a pod's refs are plain files, so the harness needn't wait for one more git.
+	ref := fmt.Sprint(paths.CheckpointRefs, time.Now().UnixNano())
+	return agentdir.Dir(worktree.GitDir).Write(ref, []byte(tree+"\n"), 0o644)
 }
 
 // Snapshot stores a worktree's files as a tree.
