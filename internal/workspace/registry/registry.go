@@ -121,10 +121,18 @@ func parseAddress(address string) (*url.URL, error) {
 }
 
 // cutsPassword reports whether an address's last @ ends a password that a URL's parser cuts short, as it does
-// me:12/ab. A path can have an @ too, but no host's name follows that one: /@scope, or /feed@Release.
+// me:12/ab. A path can have an @ too, as in /@scope or /feed@Release. In doubt it is a password, which stays secret.
 func cutsPassword(before, after string) bool {
+	user, _, hasColon := strings.Cut(before, ":")
+	if !hasColon || !strings.ContainsAny(before, "/?#") {
+		return false
+	}
 	host, _, _ := strings.Cut(after, "/")
-	return strings.Contains(before, ":") && strings.ContainsAny(before, "/?#") && strings.ContainsAny(host, ".:")
+	if strings.ContainsAny(before, "?#") || strings.ContainsAny(host, ".:") {
+		return true
+	}
+	userIsHost := strings.ContainsAny(user, ".[") || user == "localhost"
+	return !userIsHost && !strings.HasSuffix(before, "/")
 }
 
 func basic(user, password string) string {

@@ -21,10 +21,12 @@ func forIndex(t *testing.T, index string) registry.Set {
 
 func TestAPasswordGoesToTheGatewayHoweverItIsSpelt(t *testing.T) {
 	for _, password := range []string{"SECRET", "SEC^RET", "SEC%RET", "SEC RET", "SEC/RET", "SEC@RET", "1/A", "#A"} {
-		set := forIndex(t, "https://me:"+password+"@index.test/simple")
-		want := "Basic " + base64.StdEncoding.EncodeToString([]byte("me:"+password))
-		if set.Env["PIP_INDEX_URL"] != "https://index.test/simple" || set.Read[0].Authorization != want {
-			t.Errorf("%s gives %+v", password, set)
+		for _, index := range []string{"index.test/simple", "nexus/simple"} {
+			set := forIndex(t, "https://me:"+password+"@"+index)
+			want := "Basic " + base64.StdEncoding.EncodeToString([]byte("me:"+password))
+			if set.Env["PIP_INDEX_URL"] != "https://"+index || set.Read[0].Authorization != want {
+				t.Errorf("%s gives %+v", password, set)
+			}
 		}
 	}
 	for _, index := range []string{"me:SECRET@index.test", "ftp://me:SECRET@index.test", "https://me:SECRET@in dex"} {
@@ -36,7 +38,7 @@ func TestAPasswordGoesToTheGatewayHoweverItIsSpelt(t *testing.T) {
 }
 
 func TestAnAtSignInAPathIsNoPassword(t *testing.T) {
-	for _, index := range []string{"https://index.test:8080/feed@Release/simple", "https://index.test:8080/@scope/"} {
+	for _, index := range []string{"https://index.test:8080/feed@Release/simple", "https://nexus:8080/@scope/"} {
 		if set := forIndex(t, index); set.Env["PIP_INDEX_URL"] != index {
 			t.Errorf("%s gives %+v", index, set)
 		}
