@@ -46,3 +46,23 @@ func TestPathsAsTerminalsSpellThem(t *testing.T) {
 		}
 	}
 }
+
+func FuzzOnlyFilesThatExistAreNamed(f *testing.F) {
+	f.Add(`'~/a.png' "file://~/a.png"`)
+	f.Add("~/../a.png\r~/a\\.png")
+	f.Fuzz(func(t *testing.T, text string) {
+		dir := t.TempDir()
+		t.Setenv("HOME", dir)
+		if err := os.WriteFile(filepath.Join(dir, "a.png"), nil, 0o600); err != nil {
+			t.Fatal(err)
+		}
+		for _, file := range pasted.Files(text) {
+			if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() || !filepath.IsAbs(file) {
+				t.Errorf("%q names %q, which is no file", text, file)
+			}
+			if !pasted.MayBecomeFiles(text) {
+				t.Errorf("%q names %q, and would not have been waited for", text, file)
+			}
+		}
+	})
+}

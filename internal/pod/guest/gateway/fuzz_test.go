@@ -1,7 +1,9 @@
 package gateway
 
 import (
+	"bufio"
 	"encoding/json"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -40,6 +42,23 @@ func FuzzFramesAreFoundWhereverReadsDivideThem(f *testing.F) {
 		}
 		if whole, divided := events(len(stream)+1), events(int(size)+1); !slices.Equal(whole, divided) {
 			t.Errorf("whole it has %q, and divided %q", whole, divided)
+		}
+	})
+}
+
+func FuzzAStreamIsReadOnlyUpToItsEndpoint(f *testing.F) {
+	f.Add(": hello\r\n\r\nevent: endpoint\r\ndata: /messages?id=1\r\n\r\ndata: {}\n\n")
+	f.Add("data: /other\n\nevent:endpoint\n\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		stream := bufio.NewReader(strings.NewReader(text))
+		named, err := readEndpoint(stream)
+		if err != nil {
+			return
+		}
+		rest, _ := io.ReadAll(stream)
+		read := strings.TrimSuffix(text, string(rest))
+		if !strings.Contains(read, named) || !strings.HasSuffix(strings.ReplaceAll(read, "\r", ""), "\n\n") {
+			t.Errorf("%q names %q, and leaves %q", text, named, rest)
 		}
 	})
 }
