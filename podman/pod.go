@@ -1,6 +1,7 @@
 package podman
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -55,15 +56,21 @@ func (c *Client) StartPod(ctx context.Context, spec pod.Spec) error {
 	return err
 }
 
+// launchAll makes the containers in their order, and starts each at once. The
+// agent's comes first, since its many mounts make it the slowest to start.
 func (c *Client) launchAll(ctx context.Context, spec pod.Spec, wanted func(pod.Container) bool) error {
-	var group errgroup.Group
+	var starts errgroup.Group
 	for _, container := range spec.Containers {
-		if wanted(container) {
-			name := ContainerName(spec.Name, container.Name)
-			group.Go(func() error { return c.launch(ctx, specOf(container, name, spec.Name, spec.Labels)) })
+		if !wanted(container) {
+			continue
 		}
+		name := ContainerName(spec.Name, container.Name)
+		if err := c.create(ctx, specOf(container, name, spec.Name, spec.Labels)); err != nil {
+			return cmp.Or(starts.Wait(), err)
+		}
+		starts.Go(func() error { return c.start(ctx, name) })
 	}
-	return group.Wait()
+	return starts.Wait()
 }
 
 // uninterrupted outlives ctx, within reason. Podman goes on with a request that
