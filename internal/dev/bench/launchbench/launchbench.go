@@ -55,12 +55,13 @@ func Run(ctx context.Context, binary string) (rows []measure.Row, err error) {
 		return nil, err
 	}
 	rows = append(rows, measure.Ratio("launch into a running pod", "podman run", warm, base, 0.5))
-	var memory measure.Row
+	var memory []measure.Row
 	if _, err := b.launch(ctx, func() (err error) { memory, err = weigh(binary); return err }); err != nil {
 		return rows, err
 	}
 	cold, base, err := measure.Compare(rounds, func() (time.Duration, error) { return b.launchAnew(ctx) }, baseline)
-	return append(rows, measure.Ratio("launch a new session", "podman run", cold, base, 1.5), memory), err
+	rows = append(rows, measure.Ratio("launch a new session", "podman run", cold, base, 1.5))
+	return append(rows, memory...), err
 }
 
 // warmUp gives the user the repository and the catalogue, and launches once.

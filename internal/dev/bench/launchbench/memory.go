@@ -11,14 +11,14 @@ import (
 
 // weigh adds up the proportional memory of every process that runs binary, on
 // the host or in a pod, so that the pages they share count once.
-func weigh(binary string) (measure.Row, error) {
+func weigh(binary string) ([]measure.Row, error) {
 	const limit = 40
 	self, err := os.Stat(binary)
 	if err != nil {
-		return measure.Row{}, err
+		return nil, err
 	}
 	processes, _ := filepath.Glob("/proc/[0-9]*")
-	var megabytes float64
+	var megabytes, heap float64
 	count := 0
 	for _, process := range processes {
 		if program, err := os.Stat(filepath.Join(process, "exe")); err != nil || !os.SameFile(program, self) {
@@ -34,14 +34,20 @@ func weigh(binary string) (measure.Row, error) {
 			own, _ := p.PrivateMegabytes()
 			megabytes += held - own
 		} else {
-			megabytes += held
+			own, _ := p.HeapMegabytes()
+			megabytes, heap = megabytes+held, heap+own
 			count++
 		}
 	}
 	if count < 3 {
-		return measure.Row{}, fmt.Errorf(
+		return nil, fmt.Errorf(
 			"found %d processes of omh, and a session has a launcher, a supervisor and a gateway", count)
 	}
-	return measure.Row{Work: fmt.Sprintf("an idle session's %d omh processes", count), Got: megabytes, Unit: "MB",
-		Target: fmt.Sprintf("under %d MB", limit), Met: megabytes < limit}, nil
+	return []measure.Row{
+		{
+			Work: fmt.Sprintf("an idle session's %d omh processes", count), Got: megabytes, Unit: "MB",
+			Target: fmt.Sprintf("under %d MB", limit), Met: megabytes < limit,
+		},
+		{Work: "their heaps, which a further session adds", Got: heap, Unit: "MB", Target: "under 10 MB", Met: heap < 10},
+	}, nil
 }

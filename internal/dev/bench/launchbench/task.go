@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"time"
@@ -13,7 +14,6 @@ import (
 	"github.com/git-omh/git-omh/internal/dev/tryout"
 	"github.com/git-omh/git-omh/internal/doctor/scripted"
 	"github.com/git-omh/git-omh/internal/pod/npm"
-	"github.com/git-omh/git-omh/internal/workspace/home"
 	"github.com/git-omh/git-omh/internal/workspace/settings"
 	"github.com/git-omh/git-omh/testrepos"
 )
@@ -34,15 +34,15 @@ func Task(ctx context.Context, binary string) (rows []measure.Row, err error) {
 	defer func() { err = errors.Join(err, user.Close()) }()
 	b := bench{user, binary, filepath.Join(user.Home, "repo")}
 	catalogue := testrepos.Catalogue(20, 20)
-	err = errors.Join(catalogue.Write(filepath.Join(b.Home, ".omh")), catalogue.Write(filepath.Join(b.Home, ".claude")),
-		testrepos.Init(b.repo, testrepos.Tree(200)))
+	err = errors.Join(catalogue.Write(filepath.Join(b.Home, ".omh")), testrepos.Init(b.repo, testrepos.Tree(200)))
 	if err != nil {
 		return nil, err
 	}
-	bare, err := bareClaude(b.Home)
+	bare, remove, err := bareClaude(catalogue)
 	if err != nil {
 		return nil, err
 	}
+	defer remove()
 	// Each task is a conversation of its own, on both sides.
 	withOmh := []string{binary, "claude", "--fresh", "--", "-p", "Go."}
 
@@ -70,22 +70,38 @@ func Task(ctx context.Context, binary string) (rows []measure.Row, err error) {
 	}
 	rows = append(rows, measure.Ratio("the same in a running pod", alone, warm, base, 1.5))
 
-	long, longBase, err := measure.Compare(taskRounds/2, b.task(ctx, withOmh, shellCalls), b.task(ctx, bare, shellCalls))
-	each, eachBase := (long-warm)/shellCalls, (longBase-base)/shellCalls
+	each, eachBase, err := measure.Compare(taskRounds, b.shellCall(ctx, withOmh), b.shellCall(ctx, bare))
 	return append(rows, measure.Ratio("each shell call of a 20-call task", alone, each, eachBase, 1.25)), err
 }
 
-// bareClaude is the command for the very program that omh mounts.
-func bareClaude(userHome string) ([]string, error) {
-	adapter, err := adapters.Load(home.Home{Dir: filepath.Join(userHome, ".omh")}, "claude")
-	if err != nil {
-		return nil, err
+// shellCall times a task with shell calls and one without, one after the other, since the machine's speed drifts.
+func (b bench) shellCall(ctx context.Context, argv []string) measure.Trial {
+	return func() (time.Duration, error) {
+		short, err := b.task(ctx, argv, 0)()
+		if err != nil {
+			return 0, err
+		}
+		long, err := b.task(ctx, argv, shellCalls)()
+		return (long - short) / shellCalls, err
 	}
+}
+
+// bareClaude is the command for the very program that omh mounts, in a home of its own that has the catalogue.
+// That is not among the temporary files, where Claude Code would leave out a check that it makes for every real user.
+func bareClaude(catalogue testrepos.Files) (argv []string, remove func(), err error) {
 	cache, err := tryout.CacheHome()
-	dir := npm.Installer{Cache: filepath.Join(cache, "omh")}.Dir(adapter.Package(settings.Harness{}))
+	if err != nil {
+		return nil, nil, err
+	}
+	own, err := os.MkdirTemp(cache, "claude-alone-")
+	if err != nil {
+		return nil, nil, err
+	}
+	dir := npm.Installer{Cache: filepath.Join(cache, "omh")}.Dir(adapters.CatalogueAdapter().Package(settings.Harness{}))
 	// Without this it would try the network, and be the slower for it.
 	const offline = "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1"
-	return []string{"env", offline, "SHELL=/bin/bash", dir + "/claude", "--dangerously-skip-permissions", "-p", "Go."}, err
+	argv = []string{"env", "HOME=" + own, offline, "SHELL=/bin/bash", dir + "/claude", "--dangerously-skip-permissions", "-p", "Go."}
+	return argv, func() { _ = os.RemoveAll(own) }, catalogue.Write(filepath.Join(own, ".claude"))
 }
 
 // task runs a command against a model that makes that many shell calls, and then replies.

@@ -20,6 +20,9 @@ func (p Process) PrivateMegabytes() (float64, error) {
 	return p.memory("Private_Clean", "Private_Dirty")
 }
 
+// HeapMegabytes is the part that no file backs, and that the kernel can't simply drop.
+func (p Process) HeapMegabytes() (float64, error) { return p.memory("Pss_Anon") }
+
 func (p Process) memory(fields ...string) (megabytes float64, err error) {
 	rollup, err := os.ReadFile(filepath.Join(string(p), "smaps_rollup"))
 	if err != nil {
