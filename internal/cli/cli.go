@@ -16,6 +16,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"github.com/git-omh/git-omh/adapters"
 	"github.com/git-omh/git-omh/gitops"
 	"github.com/git-omh/git-omh/internal/notice"
 	"github.com/git-omh/git-omh/internal/notice/trace"
@@ -50,10 +51,13 @@ func run(env *Env, args []string) (err error) {
 	if at := slices.Index(args, "--"); at >= 0 {
 		args, env.Rest = args[:at], args[at+1:]
 	}
-	if len(args) == 0 {
+	switch {
+	case len(args) == 0:
 		args = []string{"-h"}
-	} else if args[0] == "help" {
+	case args[0] == "help":
 		args = append(slices.Clone(args[1:]), "--help")
+	case args[0] == "version" && !adapters.IsHarness(env.Home, "version"): // as git has it
+		args = append([]string{"--version"}, args[1:]...)
 	}
 	var flags globalFlags
 	parser, err := newParser(&flags, only(args[0], env.Home))

@@ -13,7 +13,7 @@ import (
 func Drift(stacks []Stack, profile *compose.Profile) []notice.Notice {
 	var notices []notice.Notice
 	if unserved := unserved(stacks, profile); unserved != nil {
-		notices = append(notices, notice.New("stack-without-hook", "no hook checks this repository's %s",
+		notices = append(notices, notice.New("stack-without-hook", "no hook checks the agent's work on these stacks: %s",
 			notice.Some(unserved, 5)).
 			Hinting("git omh init --hooks"))
 	}
