@@ -10,7 +10,7 @@ import (
 // CheckBudget holds the rules that omh stages to the harness's own cap. The project's
 // don't count where the harness reads them by itself, which has a limit of its own.
 func (a *Adapter) CheckBudget(profile *compose.Profile) []notice.Notice {
-	if a.Global == nil || a.Rules == nil {
+	if a.Global == nil || a.Global.Budget == 0 || a.Rules == nil {
 		return nil
 	}
 	native := profile.Project.Branch == "" && slices.Contains(a.Rules.Reads, profile.Project.File)

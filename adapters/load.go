@@ -1,6 +1,7 @@
 package adapters
 
 import (
+	"bytes"
 	"cmp"
 	"crypto/sha256"
 	"embed"
@@ -29,6 +30,11 @@ func Names(h home.Home) []string {
 	return slices.DeleteFunc(allNames(h), func(name string) bool { return !isName(name) || !mayLaunch(h, name) })
 }
 
+// IsHarness reports whether Names has name, and looks at no other adapter.
+func IsHarness(h home.Home, name string) bool {
+	return isName(name) && slices.Contains(allNames(h), name) && mayLaunch(h, name)
+}
+
 // mayLaunch runs at the start of every command, so it loads an adapter only if a look at its text leaves doubt.
 func mayLaunch(h home.Home, name string) bool {
 	if builtInLaunches(name) {
@@ -40,7 +46,7 @@ func mayLaunch(h home.Home, name string) bool {
 	}
 	// Only an adapter with a [global] or an [editor] table can be valid without a command.
 	mayLackCommand := strings.Contains(text, "global") || strings.Contains(text, "editor")
-	if !mayLackCommand && !slices.Contains(builtInNames(), name) || hasLaunchTable(text) {
+	if !mayLackCommand && !slices.Contains(builtInNames(), name) || strings.Contains(text, launchTable) {
 		return true
 	}
 	adapter, err := load(h, name)
@@ -49,10 +55,10 @@ func mayLaunch(h home.Home, name string) bool {
 
 func builtInLaunches(name string) bool {
 	shipped, _ := builtIn.ReadFile("harnesses/" + name + ".toml")
-	return hasLaunchTable(string(shipped))
+	return bytes.Contains(shipped, []byte(launchTable))
 }
 
-func hasLaunchTable(text string) bool { return strings.Contains(text, "\n[launch]\n") }
+const launchTable = "\n[launch]\n"
 
 // allNames lists the built-in adapters and the user's.
 func allNames(h home.Home) []string {
@@ -118,9 +124,12 @@ func load(h home.Home, name string) (*Adapter, error) {
 			Hinting("rename the file, using small letters, digits and dashes")
 	}
 	text, err := textfile.Read(userFile(h, name), label)
-	if errors.Is(err, fs.ErrNotExist) && slices.Contains(builtInNames(), name) {
+	switch absent := errors.Is(err, fs.ErrNotExist); {
+	case absent && name == catalogueHarness: // every launch reads this one anyway
+		return new(*CatalogueAdapter()), nil
+	case absent && slices.Contains(builtInNames(), name):
 		return loadBuiltIn(name)
-	} else if err != nil {
+	case err != nil:
 		return nil, err
 	}
 	var own Adapter

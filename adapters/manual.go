@@ -1,6 +1,7 @@
 package adapters
 
 import (
+	"bytes"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -26,10 +27,10 @@ var manualMarks = sync.OnceValue(func() (marks []Manual) {
 	for _, name := range builtInNames() {
 		// Only that line is decoded, since whole adapters would slow each launch.
 		text, _ := builtIn.ReadFile("harnesses/" + name + ".toml")
-		_, rest, found := strings.Cut(string(text), "\nmanual =")
-		value, _, _ := strings.Cut(rest, "\n")
+		_, rest, found := bytes.Cut(text, []byte("\nmanual ="))
+		value, _, _ := bytes.Cut(rest, []byte("\n"))
 		var line struct{ Manual Manual }
-		if found && toml.Unmarshal([]byte("manual ="+value), &line) == nil && !slices.Contains(marks, line.Manual) {
+		if found && toml.Unmarshal(append([]byte("manual ="), value...), &line) == nil && !slices.Contains(marks, line.Manual) {
 			marks = append(marks, line.Manual)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"sync"
 	"syscall"
 
+	"github.com/git-omh/git-omh/base"
 	"github.com/git-omh/git-omh/internal/file/textfile"
 	"github.com/git-omh/git-omh/internal/notice"
 	"github.com/git-omh/git-omh/internal/workspace/home"
@@ -41,6 +42,7 @@ func OpenCatalogue(h home.Home) Catalogue {
 			return l
 		})
 	}
+	go base.Features()
 	go c[Skills]()
 	go func() {
 		for _, rule := range c[Rules]().offers {

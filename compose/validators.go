@@ -36,9 +36,12 @@ func (b Budget) Tighter(other Budget) Budget {
 
 // CheckBudget says what makes up rules, some of the profile's, if together they are past the budget.
 func (p *Profile) CheckBudget(rules []Rule, budget Budget) []notice.Notice {
+	if budget.Bytes == 0 {
+		return nil
+	}
 	rules = slices.DeleteFunc(slices.Clone(rules), func(r Rule) bool { return r.Paths != nil })
 	size := len(Concat(rules))
-	if budget.Bytes == 0 || size <= budget.Bytes {
+	if size <= budget.Bytes {
 		return nil
 	}
 	var lines []string

@@ -23,24 +23,28 @@ type Blob struct {
 	Link bool
 }
 
-// A BlobReader reads the files of one commit. It lists each folder once, so asking
-// for a second file that is absent starts no git.
+// A BlobReader reads the files of one commit. It knows the top folder, so a file that is absent there costs no git.
 type BlobReader struct {
-	git     Git
-	commit  ObjectID
-	folders map[string][]string
+	git    Git
+	commit ObjectID
+	top    []string
 }
 
 // Blobs returns a reader of commit's files.
-func (g Git) Blobs(commit ObjectID) BlobReader {
-	return BlobReader{git: g, commit: commit, folders: map[string][]string{}}
+func (g Git) Blobs(ctx context.Context, commit ObjectID) (reader BlobReader, err error) {
+	reader = BlobReader{git: g, commit: commit}
+	reader.top, err = reader.list(ctx, ".")
+	return reader, err
 }
 
 // Read returns a file of up to textfile.MaxSize, or fs.ErrNotExist.
 func (r BlobReader) Read(ctx context.Context, file string) (Blob, error) {
-	entries, err := r.list(ctx, path.Dir(file))
-	if err != nil {
-		return Blob{}, err
+	entries := r.top
+	if folder := path.Dir(file); folder != "." {
+		var err error
+		if entries, err = r.list(ctx, folder); err != nil {
+			return Blob{}, err
+		}
 	}
 	for _, entry := range entries {
 		head, name, _ := strings.Cut(entry, "\t")
@@ -55,14 +59,7 @@ func (r BlobReader) Read(ctx context.Context, file string) (Blob, error) {
 
 // list leaves the sizes out, since a partial clone would fetch every file to tell them.
 func (r BlobReader) list(ctx context.Context, folder string) ([]string, error) {
-	if entries, listed := r.folders[folder]; listed {
-		return entries, nil
-	}
-	entries, err := r.git.Fields(ctx, "ls-tree", "-z", "--full-tree", r.commit.String(), "--", folder+"/")
-	if err == nil {
-		r.folders[folder] = entries
-	}
-	return entries, err
+	return r.git.Fields(ctx, "ls-tree", "-z", "--full-tree", r.commit.String(), "--", folder+"/")
 }
 
 func (r BlobReader) content(ctx context.Context, id, file string) ([]byte, error) {

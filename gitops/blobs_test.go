@@ -48,7 +48,8 @@ func expectBlobs(t *testing.T, repo *Repo) {
 	t.Helper()
 	head, err := repo.Head(t.Context())
 	must(t, err)
-	blobs := repo.Blobs(head.Commit)
+	blobs, err := repo.Blobs(t.Context(), head.Commit)
+	must(t, err)
 	for path, want := range map[string]Blob{
 		"AGENTS.md":  {Content: []byte("rules\n")},
 		"sub/a b.md": {Content: []byte("nested")},

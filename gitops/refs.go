@@ -30,6 +30,17 @@ func (g Git) Head(ctx context.Context) (Head, error) {
 	return Head{Branch: branch}, err
 }
 
+// Head is Git.Head, and starts no git on a branch that has a file of its own.
+func (r *Repo) Head(ctx context.Context) (Head, error) {
+	content, _ := os.ReadFile(filepath.Join(r.GitDir, "HEAD")) // git knows the other places
+	if branch, ok := strings.CutPrefix(strings.TrimSpace(string(content)), "ref: refs/heads/"); ok {
+		if commit := r.looseBranch(BranchRef(branch)); commit != "" {
+			return Head{Branch: branch, Commit: commit}, nil
+		}
+	}
+	return r.Git.Head(ctx)
+}
+
 // Resolve returns the object that revision names, or "" if there is none.
 func (g Git) Resolve(ctx context.Context, revision string) (ObjectID, error) {
 	id, err := g.Object(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", revision)
@@ -46,13 +57,22 @@ func (g Git) ReadRef(ctx context.Context, ref RefName) (ObjectID, error) {
 
 // ReadRef is Git.ReadRef, and starts no git for a branch that has a file of its own, as one in use has.
 func (r *Repo) ReadRef(ctx context.Context, ref RefName) (ObjectID, error) {
-	if strings.HasPrefix(ref.String(), "refs/heads/") && filepath.IsLocal(ref.String()) {
-		content, _ := os.ReadFile(filepath.Join(r.CommonDir, ref.String())) // git knows the other places
-		if id := strings.TrimSpace(string(content)); IsObjectID(id) {
-			return ObjectID(id), nil
-		}
+	if commit := r.looseBranch(ref); commit != "" {
+		return commit, nil
 	}
 	return r.Git.ReadRef(ctx, ref)
+}
+
+// looseBranch returns what a branch's own file holds, or "" if git must be asked.
+func (r *Repo) looseBranch(ref RefName) ObjectID {
+	if !strings.HasPrefix(ref.String(), "refs/heads/") || !filepath.IsLocal(ref.String()) {
+		return ""
+	}
+	content, _ := os.ReadFile(filepath.Join(r.CommonDir, ref.String()))
+	if id := strings.TrimSpace(string(content)); IsObjectID(id) {
+		return ObjectID(id)
+	}
+	return ""
 }
 
 // HasCommit reports whether id is a commit in the repository.

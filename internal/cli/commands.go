@@ -72,32 +72,26 @@ func ownCommands() []command {
 func allCommands(h home.Home) []command {
 	var launches []command
 	for _, name := range slices.DeleteFunc(adapters.Names(h), isCommand) {
-		launches = append(
-			launches,
-			command{
-				launchGroup,
-				name,
-				&launchCmd{harness: name},
-				"Launch " + name + ". " + launchHelp,
-				`rest:""`,
-			},
-		)
+		launches = append(launches, launchCommand(name))
 	}
 	return append(launches, ownCommands()...)
+}
+
+func launchCommand(harness string) command {
+	return command{launchGroup, harness, &launchCmd{harness: harness}, "Launch " + harness + ". " + launchHelp, `rest:""`}
 }
 
 // only returns the command with that name, or all if there is none. Reading the adapters,
 // and describing every command to kong, would take longer than a commit check's own work.
 func only(name string, h home.Home) []command {
-	named := func(c command) bool { return c.name == name && name != "complete" }
-	commands := ownCommands()
-	if !slices.ContainsFunc(commands, named) {
-		commands = allCommands(h)
+	own := ownCommands()
+	if at := slices.IndexFunc(own, func(c command) bool { return c.name == name }); at >= 0 && name != "complete" {
+		return own[at : at+1]
 	}
-	if at := slices.IndexFunc(commands, named); at >= 0 {
-		return commands[at : at+1]
+	if !isCommand(name) && adapters.IsHarness(h, name) {
+		return []command{launchCommand(name)}
 	}
-	return commands
+	return allCommands(h)
 }
 
 func newParser(flags *globalFlags, commands []command) (*kong.Kong, error) {

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/git-omh/git-omh/adapters"
+	"github.com/git-omh/git-omh/compose"
 	"github.com/git-omh/git-omh/internal/launch"
 	"github.com/git-omh/git-omh/internal/notice"
 	"github.com/git-omh/git-omh/internal/pod/client"
@@ -45,11 +46,12 @@ func (e *Env) Place() (*workspace.Place, error) {
 
 // Workspace finds and resolves the repository.
 func (e *Env) Workspace() (*workspace.Workspace, error) {
+	catalogue := compose.OpenCatalogue(e.Home) // it is read while git finds the repository
 	place, err := e.Place()
 	if err != nil {
 		return nil, err
 	}
-	return place.Resolve(e.Ctx)
+	return place.ResolveWith(e.Ctx, catalogue)
 }
 
 // Launcher returns a launcher of the named harness.

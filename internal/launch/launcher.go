@@ -100,6 +100,7 @@ func (l *Launcher) Start(ctx context.Context, request Request) (*Started, error)
 	edits := make(chan []notice.Notice, 1)
 	harness := l.Adapter.Name // choosing the engine replaces the adapter
 	go func() { edits <- l.uncommittedEdits(ctx, request, harness) }()
+	l.LookAhead()
 
 	choice, err := l.choose(ctx, request)
 	if err != nil {

@@ -2,6 +2,8 @@ package workspace
 
 import (
 	"context"
+	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/git-omh/git-omh/compose"
@@ -36,9 +38,8 @@ func (w *Workspace) ProfileFor(ctx context.Context, s *session.Session) (*compos
 			return ours != started && ours != based
 		},
 		DefaultBranch: func() (string, func(string) (gitops.Blob, error), error) {
-			branch, err := w.Repo.DefaultBranch(ctx, w.Config, w.Head)
-			blobs := w.Repo.Blobs(branch.Commit)
-			return branch.Name, func(file string) (gitops.Blob, error) { return blobs.Read(ctx, file) }, err
+			branch, err := w.defaultBranch()
+			return branch.name, func(file string) (gitops.Blob, error) { return branch.files.Read(ctx, file) }, err
 		},
 	})
 	w.addMounts(&profile)
@@ -47,6 +48,31 @@ func (w *Workspace) ProfileFor(ctx context.Context, s *session.Session) (*compos
 		profile.CheckBudget(profile.Rules, compose.OwnBudget(w.Settings)),
 		profile.Duplicates(markdown.Document{File: profile.Project.File, Text: profile.Project.Text}))
 	return &profile, err
+}
+
+// A defaultBranch supplies the project's rules to a worktree that has none. Its name is empty if there is no commit.
+type defaultBranch struct {
+	name  string
+	files gitops.BlobReader
+}
+
+func (w *Workspace) findDefaultBranch(ctx context.Context) (defaultBranch, error) {
+	branch, err := w.Repo.DefaultBranch(ctx, w.Config, w.Head)
+	if err != nil || branch.Commit == "" {
+		return defaultBranch{}, err
+	}
+	files, err := w.Repo.Blobs(ctx, branch.Commit)
+	return defaultBranch{branch.Name, files}, err
+}
+
+// LookAhead starts on the git calls that ProfileFor is likely to need, and doesn't wait for them.
+func (w *Workspace) LookAhead() {
+	for _, file := range []string{compose.AgentsFile, compose.ClaudeFile} {
+		if _, err := os.Lstat(filepath.Join(w.Repo.Root, file)); err == nil {
+			return
+		}
+	}
+	go func() { _, _ = w.defaultBranch() }() // ProfileFor is given the same fault
 }
 
 func (p *Place) trackedContext(ctx context.Context) ([]string, error) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -40,13 +41,23 @@ type Workspace struct {
 
 	// tracked lists the files that the repository has for agents, beside its main rules, and its projects' manifests.
 	tracked []string
+	// defaultBranch asks git once, and only if it is called.
+	defaultBranch func() (defaultBranch, error)
 }
 
 // Resolve reads the checkout and the catalogue. When the user's files have faults,
 // it returns them all, beside a Workspace of whatever was sound.
 func (p *Place) Resolve(ctx context.Context) (*Workspace, error) {
+	return p.ResolveWith(ctx, compose.OpenCatalogue(p.Home))
+}
+
+// ResolveWith is Resolve for a caller that opened the catalogue before it knew the place.
+func (p *Place) ResolveWith(ctx context.Context, catalogue compose.Catalogue) (*Workspace, error) {
 	defer trace.Step(ctx, "resolve settings and the catalogue")()
-	w, catalogue := &Workspace{Place: p}, compose.OpenCatalogue(p.Home)
+	w := &Workspace{Place: p}
+	w.defaultBranch = sync.OnceValues(func() (defaultBranch, error) {
+		return w.findDefaultBranch(context.WithoutCancel(ctx)) // the workspace may outlive the request that resolved it
+	})
 	var files []*settings.File
 	var faults error
 	var group errgroup.Group

@@ -15,6 +15,9 @@ import (
 // patience is how long a tool call waits for indexing before it says so.
 const patience = 5 * time.Second
 
+// headStart is how long indexing leaves the processors to a harness that is starting. No model asks sooner.
+const headStart = time.Second
+
 // A tool is one question, which MCP and the command line ask alike.
 type tool struct {
 	name     string
@@ -81,7 +84,8 @@ func result(text string, err error) *mcp.CallToolResult {
 func Serve(ctx context.Context, source Source, transport mcp.Transport) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	go source.Graph(ctx) //nolint:errcheck // the first tool call tries again, and reports it
+	indexing := time.AfterFunc(headStart, func() { _, _ = source.Graph(ctx) }) // a tool call tries again, and reports it
+	defer indexing.Stop()
 
 	server := mcp.NewServer(&mcp.Implementation{Name: "codegraph", Version: "1"}, nil)
 	for _, t := range tools() {

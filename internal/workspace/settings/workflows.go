@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/pelletier/go-toml/v2/unstable"
 
@@ -175,7 +176,7 @@ func (r *reader) finishWorkflows() {
 	}
 }
 
-var markPattern = regexp.MustCompile(`\{\{\w+\}\}`)
+var markPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{\{\w+\}\}`) })
 
 func (w *Workflow) validate() {
 	if err := checkWord(w.Name); err != nil {
@@ -209,7 +210,7 @@ func (s Step) validate(afterPrompt bool) *notice.Error {
 		return notice.Usagef("no prompt comes before this one's %s", PreviousMark).Hinting("remove it")
 	}
 	// A prompt may be about templates, so only what is close to one of the marks is taken for a slip.
-	for _, mark := range markPattern.FindAllString(s.Prompt, -1) {
+	for _, mark := range markPattern().FindAllString(s.Prompt, -1) {
 		meant := notice.NearMiss(strings.Trim(mark, "{}"), []string{"input", "previous"})
 		if meant != "" && mark != InputMark && mark != PreviousMark {
 			return notice.Usagef("%s is not filled in", mark).Hinting("did you mean {{%s}}?", meant)
