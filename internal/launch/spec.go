@@ -108,7 +108,9 @@ func (p podSpec) agent(ctx context.Context) pod.Container {
 	})
 	if p.Settings.Network != settings.NetworkOpen {
 		// Their install scripts would fetch a browser from a host that is refused, and fail the whole install.
-		env["PUPPETEER_SKIP_DOWNLOAD"], env["CYPRESS_INSTALL_BINARY"] = "true", "0"
+		env["PUPPETEER_SKIP_DOWNLOAD"] = "true"
+		env["PLAYWRIGHT_SKIP_BROWSER_DOWNLOAD"] = "1"
+		env["CYPRESS_INSTALL_BINARY"] = "0"
 	}
 	maps.Copy(env, p.Settings.Env)
 	maps.Copy(env, p.forgeEnv(ctx))
