@@ -71,7 +71,32 @@ func Task(ctx context.Context, binary string) (rows []measure.Row, err error) {
 	rows = append(rows, measure.Ratio("the same in a running pod", alone, warm, base, 1.5))
 
 	each, eachBase, err := measure.Compare(taskRounds, b.shellCall(ctx, withOmh), b.shellCall(ctx, bare))
-	return append(rows, measure.Ratio("each shell call of a 20-call task", alone, each, eachBase, 1.25)), err
+	if err != nil {
+		return rows, err
+	}
+	rows = append(rows, measure.Ratio("each shell call of a 20-call task", alone, each, eachBase, 1.25))
+
+	floor := append(slices.Clone(bare), b.floorFlags()...)
+	least, base, err := measure.Compare(taskRounds, b.task(ctx, floor, 0), b.task(ctx, bare, 0))
+	if err != nil {
+		return rows, err
+	}
+	rows = append(rows, measure.Ratio("no pod, empty hooks: a one-reply task", alone, least, base, 1.5))
+	each, eachBase, err = measure.Compare(taskRounds, b.shellCall(ctx, floor), b.shellCall(ctx, bare))
+	return append(rows, measure.Ratio("no pod, empty hooks: each shell call", alone, each, eachBase, 1.25)), err
+}
+
+// floorFlags give Claude Code omh's two servers, and a hook that does nothing wherever omh has
+// one. What it then takes is the least that it can with these features, however quick omh is.
+func (b bench) floorFlags() []string {
+	const empty = `[{"hooks": [{"type": "command", "command": ":"}]}]`
+	const hooks = `{"hooks": {"SessionStart": %[1]s, "UserPromptSubmit": %[1]s, "PreToolUse": %[1]s, ` +
+		`"PostToolUse": %[1]s, "Stop": %[1]s}}`
+	const servers = `{"mcpServers": {
+		"memory": {"command": %[1]q, "args": ["guest", "memory"], "env": {"OMH_PROJECT": ".", "OMH_MEMORY_DIR": %[2]q}},
+		"codegraph": {"command": %[1]q, "args": ["guest", "graph", "serve"],
+			"env": {"OMH_GRAPH_PROJECT": ".", "OMH_GRAPH_OVERLAY": %[2]q, "OMH_AST_GREP": "false"}}}}`
+	return []string{"--settings=" + fmt.Sprintf(hooks, empty), "--mcp-config=" + fmt.Sprintf(servers, b.binary, b.Home)}
 }
 
 // shellCall times a task with shell calls and one without, one after the other, since the machine's speed drifts.
