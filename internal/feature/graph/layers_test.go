@@ -124,6 +124,24 @@ func TestOrientIsSilentWithoutAGraph(t *testing.T) {
 	same(t, graph.Orient(places), "")
 }
 
+func TestTheKeptOrientationServesOnlyTheSameFiles(t *testing.T) {
+	places := graphtest.New(t, shop)
+	must(t, graph.Index(t.Context(), places))
+	must(t, graph.Stored{Places: places}.KeepOrientation())
+	linked := graph.Orient(places)
+
+	// With no parse left, nothing can be linked.
+	for _, parse := range parses(t, places.Shared) {
+		must(t, os.Remove(parse))
+	}
+	holds(t, linked, "2 files and 4 symbols")
+	same(t, graph.Orient(places), linked)
+
+	graphtest.Write(t, places.Project, "new.py", "def added(): pass\n")
+	must(t, graph.Refresh(t.Context(), places))
+	holds(t, graph.Orient(places), "3 files and 5 symbols")
+}
+
 func TestHooksSucceedWhenTheGraphIsBroken(t *testing.T) {
 	places := graphtest.New(t, shop)
 	places.ASTGrep = filepath.Join(t.TempDir(), "absent")

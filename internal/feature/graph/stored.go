@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 
-	"github.com/git-omh/git-omh/internal/feature/graph/answer"
 	"github.com/git-omh/git-omh/internal/feature/graph/link"
 	"github.com/git-omh/git-omh/internal/feature/graph/parse"
 	"github.com/git-omh/git-omh/internal/feature/graph/store"
@@ -110,23 +109,3 @@ func (s Stored) compare(g *link.Graph, base *store.Snapshot) []link.Change {
 func (s Stored) Reindex(ctx context.Context) (*link.Graph, error) { return s.Graph(ctx) }
 
 func (s Stored) project() string { return s.Project }
-
-// Orient describes the worktree for the start of a session. It never parses and
-// takes no lock, and returns "" unless most of the files are in the cache.
-func Orient(places Places) string {
-	project, err := os.OpenRoot(places.Project)
-	if err != nil {
-		return ""
-	}
-	defer project.Close()
-	previous, _ := store.ReadSnapshot(places.top(), store.Tree)
-	snapshot, err := update{Places: places}.scan(project, previous)
-	if err != nil {
-		return ""
-	}
-	g := Stored{places}.link(snapshot)
-	if 2*len(g.Files) <= len(snapshot.Files) {
-		return ""
-	}
-	return answer.Orient(g)
-}

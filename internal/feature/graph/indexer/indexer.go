@@ -74,16 +74,21 @@ func (x Indexer) Update(ctx context.Context) (files int, err error) {
 	}
 	defer unlock()
 	places := OfCheckout(x.Sessions)
-	behind, files, err := graph.Stored{Places: places}.Behind()
-	if err != nil || !behind || files == 0 && !Indexed(x.Sessions) {
+	stored := graph.Stored{Places: places}
+	behind, files, err := stored.Behind()
+	if err != nil || files == 0 && !Indexed(x.Sessions) {
 		return files, err
 	}
-	if err := os.MkdirAll(places.Shared, 0o700); err != nil {
-		return files, err
+	if behind {
+		if err := os.MkdirAll(places.Shared, 0o700); err != nil {
+			return files, err
+		}
+		x.Images.Progress("indexing " + notice.Count(files, "source file"))
+		if _, err := x.run(ctx, []pod.Mount{{Source: places.Shared, Target: SharedInPod, Mirror: true}}, "index"); err != nil {
+			return files, err
+		}
 	}
-	x.Images.Progress("indexing " + notice.Count(files, "source file"))
-	_, err = x.run(ctx, []pod.Mount{{Source: places.Shared, Target: SharedInPod, Mirror: true}}, "index")
-	return files, err
+	return files, stored.KeepOrientation()
 }
 
 // Ask answers a question that needs the parser and git, which the stored index can't.

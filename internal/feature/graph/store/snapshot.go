@@ -9,8 +9,10 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -104,6 +106,16 @@ func (s *Snapshot) valid() bool {
 
 func indexable(path string) bool {
 	return fs.ValidPath(path) && len(path) <= maxPath && lang.Of(path) != nil
+}
+
+// Digest is the same for two snapshots that give the same graph, whatever their files' times.
+func (s *Snapshot) Digest() string {
+	sum := sha256.New()
+	fmt.Fprintln(sum, lang.Digest(), s.Unindexed, s.Aliases)
+	for _, path := range slices.Sorted(maps.Keys(s.Files)) {
+		fmt.Fprintf(sum, "%s\x00%s\n", path, s.Files[path].Hash)
+	}
+	return hex.EncodeToString(sum.Sum(nil))
 }
 
 // Write saves the snapshot as Tree or Base of a layer.
