@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path"
+	"slices"
 	"time"
 
 	"github.com/git-omh/git-omh/internal/pod/paths"
@@ -69,14 +70,19 @@ func (d Dialect) Reports(what wire.Happening) bool {
 const reportCommand = paths.Omh + " guest attention"
 
 // Attending returns a pod's handlers: those given, and those that report to the supervisor.
-// What omh only runs at a turn's start or end, its chores, is run beside the report. Each other
-// hook at the end of a turn is made to hold the turn open while it runs.
+// What omh only runs at a turn's start or end, its chores, is run beside the report where it can be.
+// Each other hook at the end of a turn is made to hold the turn open while it runs.
 func (t Target) Attending(handlers []Handler) []Handler {
 	if !t.Dialect.Reporting().Turns {
 		return append(t.TurnMarks(), handlers...)
 	}
 	startChores, handlers := takeOwn(handlers, TurnStart, Run)
 	endChores, handlers := takeOwn(handlers, TurnEnd, Run)
+	// Some harnesses run hooks in order, and a checkpoint must come after a hook that may edit files.
+	if endChores != nil && slices.ContainsFunc(handlers, func(h Handler) bool { return h.On == TurnEnd }) {
+		handlers = append(handlers, t.choresHandler(endChores))
+		endChores = nil
+	}
 	holds := 0
 	for i, handler := range handlers {
 		if handler.On == TurnEnd && handler.Raw == nil {
@@ -128,13 +134,8 @@ func (t Target) reporter(what wire.Happening, expression string) *scriptWriter {
 func (w *scriptWriter) defineReport(chores []*Hook) {
 	w.line(`omh_report() {`)
 	w.line(`printf '%%s\000' "$omh_said" &`) // apart, so that a broken pipe stops no chore
-	for _, h := range chores {
-		w.hook = *h
-		w.line("\n# %s\n(", Quote(h.Name))
-		w.act()
-		w.line(`) >/dev/null &`)
-	}
-	w.line("wait\n}")
+	w.doChores(chores)
+	w.line(`}`)
 }
 
 // turnStartScript also hands the agent the news that the host has left for it.

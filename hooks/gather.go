@@ -65,6 +65,29 @@ func (t Target) openingScript(members []*Hook) string {
 	return w.String()
 }
 
+// doChores runs hooks that have nothing to say side by side, and waits for them.
+func (w *scriptWriter) doChores(chores []*Hook) {
+	for _, h := range chores {
+		w.hook = *h
+		w.line("\n# %s\n(", Quote(h.Name))
+		w.act()
+		w.line(`) >/dev/null &`)
+	}
+	w.line(`wait`)
+}
+
+// choresHandler runs the chores of a turn's end by themselves.
+func (t Target) choresHandler(chores []*Hook) Handler {
+	w := &scriptWriter{hook: Hook{Own: true, On: TurnEnd}, Target: t}
+	w.header("omh's hooks at the end of a turn")
+	w.readPayload()
+	w.doChores(chores)
+	w.line(`exit 0`)
+	handler := Handler{On: TurnEnd, Event: t.Dialect.On[TurnEnd].Name, File: string(TurnEnd) + ".chores.sh"}
+	handler.Script = w.String()
+	return handler.running(chores)
+}
+
 // gatherable lists the hooks that can share one reply. Any refusal ends the call, so the first will
 // do. Of the hooks that say something else, only one can be taken, and it comes last.
 func gatherable(handlers []Handler, moment Moment) []*Hook {

@@ -82,3 +82,17 @@ func TestChoresRunBesideTheReportOfATurn(t *testing.T) {
 		t.Error("a chore still has a handler of its own")
 	}
 }
+
+func TestChoresComeAfterTheUsersHooks(t *testing.T) {
+	r := newRig(t, "opencode")
+	handlers, _ := r.target.Translate([]hooks.Hook{
+		{Name: "keep", Own: true, On: hooks.TurnEnd, Action: hooks.Run, Body: "cp formatted kept"},
+		{Name: "format", On: hooks.TurnEnd, Action: hooks.Run, Body: "echo tidy >formatted"},
+	})
+	for _, handler := range r.target.Attending(handlers) {
+		if handler.On == hooks.TurnEnd {
+			r.run(handler, object{})
+		}
+	}
+	want(t, r.file("kept"), "tidy\n")
+}

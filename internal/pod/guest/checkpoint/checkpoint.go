@@ -13,13 +13,18 @@ import (
 	"github.com/git-omh/git-omh/internal/pod/paths"
 )
 
+// limit is below the minute after which a harness kills the hook, and with it a reply that has the user's messages.
+const limit = 50 * time.Second
+
 // Main takes WORKTREE GIT_DIR, and stores the files as a tree under a new ref.
 func Main(args []string) int {
 	if len(args) != 2 {
 		fmt.Fprintln(os.Stderr, "usage: checkpoint WORKTREE GIT_DIR")
 		return 2
 	}
-	if err := Take(context.Background(), gitops.OpenWorktree(args[0], args[1])); err != nil {
+	ctx, cancel := context.WithTimeout(context.Background(), limit)
+	defer cancel()
+	if err := Take(ctx, gitops.OpenWorktree(args[0], args[1])); err != nil {
 		fmt.Fprintln(os.Stderr, "checkpoint:", err)
 		return 1
 	}
