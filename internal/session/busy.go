@@ -33,7 +33,7 @@ func (s *Session) RefuseMidTurn(ctx context.Context) error {
 
 // podOperation names what git in the pod is in the middle of, apart from a sync's merge.
 func (s *Session) podOperation() string {
-	if merging := s.podMergeHead(); merging != "" && merging != s.BaseCommit {
+	if merging := s.podMergeHead(); merging != "" && !s.hasSynced(merging) {
 		return "a merge"
 	}
 	return gitops.Operation(s.PodGit().Has)
@@ -48,10 +48,17 @@ func mergeHead(gitDir agentdir.Dir) gitops.ObjectID {
 
 // merging returns the commit that a sync left half merged, or "". Any other merge in the worktree is the user's.
 func (s *Session) merging() gitops.ObjectID {
-	if head := mergeHead(agentdir.Dir(s.GitDir)); head == s.BaseCommit && s.Conflicted != nil {
+	head := mergeHead(agentdir.Dir(s.GitDir))
+	underWay := s.Intent != nil && s.Intent.Sync != nil && s.Intent.Sync.Base == head
+	if underWay || s.hasSynced(head) && s.Conflicted != nil {
 		return head
 	}
 	return ""
+}
+
+// hasSynced reports whether commit is the last that a sync brought in, from the base or from the remote's branch.
+func (s *Session) hasSynced(commit gitops.ObjectID) bool {
+	return commit != "" && (commit == s.BaseCommit || commit == s.Upstream.Seen)
 }
 
 // syncUnresolved reports whether the index is as a sync's conflict left it, and so is omh's to reset.

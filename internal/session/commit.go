@@ -60,6 +60,20 @@ func (s *Session) advance(ctx context.Context, files Files, to gitops.ObjectID, 
 	if files.Tip == to {
 		return nil
 	}
+	if s.merging() == "" {
+		return s.moveBothSides(ctx, files, to, reason)
+	}
+	// This commit brings in other people's, so it stands only once the pod has it.
+	return s.carryOut(ctx, Intent{Verb: "commit", From: files.Tip, To: to}, func(ctx context.Context) error {
+		if err := s.moveBothSides(ctx, files, to, reason); err != nil {
+			return err
+		}
+		s.Intent = nil
+		return s.Save()
+	})
+}
+
+func (s *Session) moveBothSides(ctx context.Context, files Files, to gitops.ObjectID, reason string) error {
 	if err := s.moveIndex(ctx, files.worktree, files.Tip, to); err != nil {
 		return err
 	}

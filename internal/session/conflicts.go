@@ -102,7 +102,7 @@ func (s *Session) followSyncConflict(ctx context.Context) error {
 			return errors.Join(s.endSyncMerge(), s.Save())
 		case s.PodTip == "" || s.podMergeHead() != "" || s.unimported != nil:
 			return nil
-		case s.Unresolved && !s.PodMerging: // the sync was killed before it told the pod
+		case s.Unresolved && !s.PodMerging: // the sync couldn't tell the pod
 			return s.publish(ctx, tip)
 		}
 		worktree, err := s.Worktree(ctx)
@@ -114,7 +114,7 @@ func (s *Session) followSyncConflict(ctx context.Context) error {
 		}
 		return errors.Join(s.endSyncMerge(), s.Save())
 	}
-	if s.podMergeHead() == s.BaseCommit && s.unimported == nil {
+	if s.hasSynced(s.podMergeHead()) && s.unimported == nil {
 		// Left there, the pod's next commit would be a merge with none of the base's changes.
 		s.Unresolved = false
 		return s.publish(ctx, tip)

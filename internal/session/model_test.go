@@ -78,6 +78,8 @@ func scripts() map[string]map[string]string {
 			"delete":     `rm -r new`,
 			"merge base": `git merge -q --no-edit main`,
 			"abort":      `git merge --abort`,
+			"reset":      `git reset -q --hard`,
+			"autostash":  `git merge -q --no-edit --autostash main`,
 		},
 		"user": {
 			"edit":       `echo $LINE >> $FILE`,
@@ -137,6 +139,8 @@ type model struct {
 	alive, onBase []string
 	// stagedOnly says that a line has been written that only an index held.
 	stagedOnly bool
+	// committed holds "ACTOR SESSION" for each side whose own git may have taken in the base.
+	committed map[string]bool
 }
 
 // pods stands for where the agents work.
@@ -181,7 +185,7 @@ func newModel(t *testing.T) *model {
 func startModel(w *world, p pods) *model {
 	w.must(p.launch("one"))
 	w.must(p.launch("two"))
-	return &model{world: w, pods: p}
+	return &model{world: w, pods: p, committed: map[string]bool{}}
 }
 
 func (m *model) newLine() string {
@@ -206,14 +210,20 @@ func (m *model) play(next move) {
 	}
 	// Looking is most of the test's cost, so it is kept for the commands that can take a line away.
 	overwritesIndex := m.stagedOnly && next.Actor != "colleague" && !strings.HasPrefix(script, "echo $LINE >>")
-	discards := next.Action == "delete" || next.Action == "abort" || next.Action == "stash" || overwritesIndex
+	discards := slices.Contains([]string{"delete", "abort", "stash", "reset"}, next.Action) || overwritesIndex
+	// One side's git can take the other's merge for an edit, and a stash or a reset then reverts it in plain sight.
+	other := map[string]string{"agent": "user", "user": "agent"}[next.Actor]
+	reverts := (next.Action == "stash" || next.Action == "reset") && m.committed[other+" "+next.Session]
+	if strings.Contains(script, "git commit") || strings.Contains(script, "git merge -q") {
+		m.committed[next.Actor+" "+next.Session] = true
+	}
 	var before string
 	if discards {
 		before = m.everything()
 	}
 	const tracked = "cat a b d/c line* 2>/dev/null || true"
 	var filesBefore string
-	if next.Action == "stash" {
+	if reverts {
 		filesBefore = m.sh(dir, tracked)
 	}
 	var err error // git may refuse, as it would a person
@@ -226,8 +236,7 @@ func (m *model) play(next move) {
 	if discards {
 		after = m.everything()
 	}
-	if next.Action == "stash" {
-		// One side's git can take the other's merge for an edit, and a stash then reverts it in plain sight.
+	if reverts {
 		filesAfter := m.sh(dir, tracked)
 		m.onBase = slices.DeleteFunc(m.onBase, func(line string) bool {
 			return strings.Contains(filesBefore, line) && !strings.Contains(filesAfter, line)

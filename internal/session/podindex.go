@@ -46,11 +46,11 @@ func (s *Session) copyIndex(ctx context.Context, config gitops.Config) error {
 	return s.PodGit().WriteDated("index", content, 0o644, info.ModTime())
 }
 
-// podIndexSince compares the pod's index with a commit. git reads a copy of it, under the host's configuration.
-func (s *Session) podIndexSince(ctx context.Context, commit gitops.ObjectID) []gitops.Difference {
+// podIndexChanges compares the pod's index with its tip. git reads a copy of it, under the host's configuration.
+func (s *Session) podIndexChanges(ctx context.Context) []gitops.Difference {
 	const largestIndex = 256 << 20
 	content, err := s.PodGit().Read("index", largestIndex)
-	if err != nil || commit == "" {
+	if err != nil || s.PodTip == "" {
 		return nil
 	}
 	index := s.StatePath("pod-index")
@@ -59,23 +59,32 @@ func (s *Session) podIndexSince(ctx context.Context, commit gitops.ObjectID) []g
 		return nil
 	}
 	// The agent may have damaged it, and then it holds nothing to keep.
-	differences, _ := s.Store.Repo.Env("GIT_INDEX_FILE="+index).Config("core.fsmonitor=false").StagedSince(ctx, commit)
+	differences, _ := s.Store.Repo.Env("GIT_INDEX_FILE="+index).Config("core.fsmonitor=false").StagedSince(ctx, s.PodTip)
 	return differences
 }
 
-// takenInPod lists the paths that the agent has staged or committed just as commit has them.
-func (s *Session) takenInPod(ctx context.Context, commit gitops.ObjectID) []string {
-	changed := gitops.PathsOf(s.podIndexSince(ctx, s.PodTip))
-	if len(changed) == 0 {
-		return nil
+// changedInPod is what the pod's index has for each path where it differs from the pod's last known tip.
+func (s *Session) changedInPod(ctx context.Context) map[string]gitops.ObjectID {
+	changed := map[string]gitops.ObjectID{}
+	for _, d := range s.podIndexChanges(ctx) {
+		changed[d.New.Path] = d.New.ID
 	}
-	unlike := gitops.PathsOf(s.podIndexSince(ctx, commit))
-	return slices.DeleteFunc(changed, func(path string) bool { return slices.Contains(unlike, path) })
+	return changed
+}
+
+// takenInPod lists the paths that the agent has staged, committed or merged since changedInPod gave before.
+func (s *Session) takenInPod(ctx context.Context, before map[string]gitops.ObjectID) (paths []string) {
+	for path, id := range s.changedInPod(ctx) {
+		if earlier, found := before[path]; !found || earlier != id {
+			paths = append(paths, path)
+		}
+	}
+	return paths
 }
 
 // stagedInPod lists the files and the conflicts that the pod's index has, and its tip lacks.
 func (s *Session) stagedInPod(ctx context.Context) []gitops.Difference {
-	return slices.DeleteFunc(s.podIndexSince(ctx, s.PodTip), func(d gitops.Difference) bool {
+	return slices.DeleteFunc(s.podIndexChanges(ctx), func(d gitops.Difference) bool {
 		return !d.Unmerged && (d.New.ID == "" || d.New.IsSubmodule() || s.isCarried(d.New.Path))
 	})
 }

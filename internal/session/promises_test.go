@@ -79,6 +79,65 @@ func TestWhatTheAgentTookOfAKilledSyncStays(t *testing.T) {
 	})
 }
 
+func TestTheAgentsGitAfterAKillRevertsNothing(t *testing.T) {
+	const colleague = "sed -i '1i colleague' a; git rm -q b; git commit -qam Colleague"
+	const resolve = `sed -i '/^[<=>]\{7\}/d' a`
+	for name, c := range map[string]struct{ turn, killed, then string }{
+		"reset after a sync":       {"echo agent >> a", "sync", "git reset -q --hard"},
+		"reset after a conflict":   {"sed -i '1i agent' a; git commit -qam Agent", "sync", "git reset -q --hard"},
+		"reset after its commit":   {"sed -i '1i agent' a; git commit -qam Agent", "commit", "git reset -q --hard"},
+		"own merge during a sync":  {"echo agent >> a", "sync", "git merge -q --autostash $BASE"},
+		"own merge during an undo": {"echo agent >> b; echo agent >> a", "undo", "git merge -q $BASE"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			atEachStep(t, c.killed, func(w *world, s *session.Session) []string {
+				w.turn(s, c.turn)
+				w.sh(w.repo, colleague)
+				if c.killed == "commit" {
+					w.succeeds("sync", "conflict")
+					w.agent(s, resolve)
+				}
+				return nil
+			}, func(w *world, s *session.Session) {
+				base := w.sh(w.repo, "git rev-parse main")
+				_, _ = w.try(s.Dir(), append(w.podEnv(s), "BASE="+base), c.then) // git may refuse
+				_, _ = w.omh(nil, "merge")                                       // and so may omh, for a conflict
+				w.want(w.repo, "git grep -h colleague main; git ls-tree --name-only main", "colleague\na")
+			})
+		})
+	}
+}
+
+func TestASyncTakesTheCheckpointsThatCameBeforeIt(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, twoFiles())
+	s := w.start("s")
+	unlock, err := s.Open(t.Context())
+	w.must(err)
+	w.turn(s, "echo agent > a")
+	w.sh(w.repo, "echo colleague > b; git commit -qam Colleague")
+	_, err = s.Sync(t.Context())
+	unlock()
+	w.must(err)
+	w.refuses("undo", "no turn to undo since its sync")
+}
+
+func TestAConflictWithThePushedBranchIsTheAgentsToResolve(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, twoFiles())
+	s := w.start("s")
+	w.sh(w.repo, "git init -q --bare ../remote; git remote add origin ../remote")
+	w.turn(s, "echo first > a; git commit -qam First")
+	w.succeeds("push")
+	w.sh(w.top, "git clone -qb omh/s remote other; cd other; echo theirs > a; git commit -qam Theirs; git push -q")
+	w.turn(s, "echo ours > a; git commit -qam Ours")
+	w.succeeds("sync --pushed", "conflict")
+	w.wantIn(w.agent(s, "git status"), "both modified")
+	w.turn(s, "echo both > a; git commit -qa --no-edit")
+	w.succeeds("push")
+	w.want(w.top, "git -C remote show omh/s:a; git -C remote log --format=%s --no-merges omh/s -- a | grep -c Theirs", "both\n1")
+}
+
 func TestAKilledMergeLeavesTheCheckoutWhole(t *testing.T) {
 	atEachStep(t, "merge", func(w *world, s *session.Session) []string {
 		w.agent(s, "echo agent > a; rm b; mkdir b; echo new > b/c")
@@ -88,6 +147,17 @@ func TestAKilledMergeLeavesTheCheckoutWhole(t *testing.T) {
 		w.want(w.repo, "git status --porcelain; ls .git | grep omh || true", "")
 		w.succeeds("merge")
 		w.want(w.repo, "git status --porcelain; cat a b/c", "agent\nnew")
+	})
+}
+
+func TestAKilledMergeIntoAnotherBranchTouchesNoFile(t *testing.T) {
+	atEachStep(t, "merge", func(w *world, s *session.Session) []string {
+		w.agent(s, "echo agent > a")
+		w.sh(w.repo, "git switch -qc other; echo {} > plan.json")
+		return nil
+	}, func(w *world, _ *session.Session) {
+		w.succeeds("merge")
+		w.want(w.repo, "cat a plan.json; git show main:a", "base\n{}\nagent")
 	})
 }
 

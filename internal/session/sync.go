@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/git-omh/git-omh/gitops"
@@ -95,8 +96,12 @@ type syncResult struct {
 	Undecided  []string        `json:"undecided,omitempty"`
 }
 
-// bringIn works the sync out in memory, and then changes the files, the index and the branch, in that order.
+// bringIn works the sync out in memory, and then changes the files, the index, the branch and the pod, in that order.
 func (s *Session) bringIn(ctx context.Context, files Files, fork, baseTip gitops.ObjectID) error {
+	// A checkpoint that came in later would pass for a turn after the sync, and an undo to it would revert the base.
+	if err := s.importCheckpoints(ctx); err != nil && !errors.Is(err, gitops.ErrUnsound) {
+		return fmt.Errorf("import the checkpoints of %s: %w", s.Name, err)
+	}
 	plan, err := s.planSync(ctx, files, fork, baseTip)
 	if err != nil {
 		return err
@@ -108,6 +113,7 @@ func (s *Session) bringIn(ctx context.Context, files Files, fork, baseTip gitops
 	if err := s.emptyDroppedSubmodules(ctx, plan.working.Tree); err != nil {
 		return err
 	}
+	s.PodMerging = false
 	err = s.carryOut(ctx, intent, func(ctx context.Context) error {
 		if err := s.replaceFiles(ctx, files.worktree, files.Tree, plan.working.Tree); err != nil {
 			return err
@@ -127,6 +133,9 @@ func (s *Session) bringIn(ctx context.Context, files Files, fork, baseTip gitops
 		if err != nil {
 			return err
 		}
+		if err := s.publish(ctx, plan.tip); err != nil {
+			return err
+		}
 		if err := s.recordSync(ctx, *intent.Sync); err != nil {
 			return err
 		}
@@ -134,9 +143,6 @@ func (s *Session) bringIn(ctx context.Context, files Files, fork, baseTip gitops
 		return s.Save()
 	})
 	if err != nil {
-		return err
-	}
-	if err := s.publish(ctx, plan.tip); err != nil {
 		return err
 	}
 	return s.UpdateSubmodules(ctx)
@@ -161,10 +167,10 @@ func (s *Session) intentOf(ctx context.Context, plan syncPlan, files Files, base
 			result.Undecided = append(result.Undecided, file)
 		}
 	}
-	return Intent{Verb: "sync", Staging: s.stagingDir(), From: files.Tip, To: plan.tip, Index: index, Sync: result}, err
+	return Intent{Verb: "sync", From: files.Tip, To: plan.tip, Index: index, Sync: result}, err
 }
 
-// recordSync brings the record in memory up to date, once the branch has moved.
+// recordSync brings the record in memory up to date, once the sync stands.
 func (s *Session) recordSync(ctx context.Context, result syncResult) error {
 	if result.Pushed {
 		s.Upstream.Seen = result.Base
@@ -172,7 +178,6 @@ func (s *Session) recordSync(ctx context.Context, result syncResult) error {
 		return err
 	}
 	s.Conflicted, s.Undecided, s.Unresolved = result.Conflicted, result.Undecided, result.Conflicted != nil
-	s.PodMerging = false
 	if err := s.dropTrackedCarried(ctx); err != nil {
 		return err
 	}

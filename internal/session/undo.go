@@ -108,7 +108,7 @@ func (s *Session) planStep(ctx context.Context, files Files, target int, dryRun 
 func (s *Session) stepTo(ctx context.Context, verb string, files Files, target int, mark func()) error {
 	// Every file of a turn was on disk once, so all come back, and none has to be downloaded.
 	worktree := files.worktree.With("core.sparseCheckout=false", "lfs.skipDownloadErrors=true")
-	intent := Intent{Verb: verb, Staging: s.stagingDir(), From: files.Tip, To: files.Tip}
+	intent := Intent{Verb: verb, From: files.Tip, To: files.Tip}
 	err := s.carryOut(ctx, intent, func(ctx context.Context) error {
 		if err := s.replaceFiles(ctx, worktree, files.Tree, s.Turns[target].Commit); err != nil {
 			return err
