@@ -137,7 +137,7 @@ type model struct {
 	lines int
 	// alive are the lines that nobody has knowingly discarded, and onBase those that colleagues have committed.
 	alive, onBase []string
-	// stagedOnly says that a line has been written that only an index held.
+	// stagedOnly says that there may be a line that only an index holds.
 	stagedOnly bool
 	// committed holds "ACTOR SESSION" for each side whose own git may have taken in the base.
 	committed map[string]bool
@@ -247,6 +247,7 @@ func (m *model) play(next move) {
 			return strings.Contains(before, line) && !strings.Contains(after, line)
 		})
 	}
+	m.stagedOnly = m.stagedOnly || next.Action == "reset" // the other side's index may still hold a line
 	if err != nil || !strings.Contains(script, "$LINE") {
 		return
 	}
