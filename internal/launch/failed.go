@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/git-omh/git-omh/internal/pod/traffic"
+	"github.com/git-omh/git-omh/internal/session"
 )
 
 // DropIfUnused is for a launch whose harness has failed. If the launch made its session, and nothing
@@ -28,12 +29,26 @@ func (l *Started) DropIfUnused(ctx context.Context) (dropped bool, err error) {
 		return false, err
 	}
 	defer unlock()
-	probe := s.Probe(ctx)
-	if probe.Refusal != nil || probe.Running || probe.Clients > 0 || !s.Untouched(ctx) {
+	if !fallsIdle(ctx, s) || !s.Untouched(ctx) {
 		return false, nil
 	}
 	if err := Down(ctx, s); err != nil {
 		return false, err
 	}
 	return true, s.Withdraw(ctx)
+}
+
+// fallsIdle gives the supervisor a moment, since it reports an exit before it has counted that client out.
+func fallsIdle(ctx context.Context, s *session.Session) bool {
+	const patience, pause = time.Second, 20 * time.Millisecond
+	for began := time.Now(); time.Since(began) < patience; time.Sleep(pause) {
+		probe := s.Probe(ctx)
+		if probe.Refusal != nil {
+			return false
+		}
+		if !probe.Running && probe.Clients == 0 {
+			return true
+		}
+	}
+	return false
 }
