@@ -109,9 +109,7 @@ func TestTheAgentsGitAfterAKillRevertsNothing(t *testing.T) {
 }
 
 func TestASyncTakesTheCheckpointsThatCameBeforeIt(t *testing.T) {
-	t.Parallel()
-	w := newWorld(t, twoFiles())
-	s := w.start("s")
+	w, s := oneSession(t, twoFiles())
 	unlock, err := s.Open(t.Context())
 	w.must(err)
 	w.turn(s, "echo agent > a")
@@ -123,9 +121,7 @@ func TestASyncTakesTheCheckpointsThatCameBeforeIt(t *testing.T) {
 }
 
 func TestAConflictWithThePushedBranchIsTheAgentsToResolve(t *testing.T) {
-	t.Parallel()
-	w := newWorld(t, twoFiles())
-	s := w.start("s")
+	w, s := oneSession(t, twoFiles())
 	w.sh(w.repo, "git init -q --bare ../remote; git remote add origin ../remote")
 	w.turn(s, "echo first > a; git commit -qam First")
 	w.succeeds("push")
