@@ -58,10 +58,15 @@ func TestAMissingPodmanIsExplained(t *testing.T) {
 }
 
 func TestAServiceThatCannotStartIsExplained(t *testing.T) {
-	script := "#!/bin/sh\necho 'Error: cannot find UID/GID for user me: no subuid ranges found' >&2\nexit 125\n"
-	must(t, os.WriteFile(filepath.Join(withoutService(t), "podman"), []byte(script), 0o755))
-	_, err := podman.Connect(t.Context())
-	wantExplained(t, err, "no subordinate ids", "usermod --add-subuids")
+	for _, fault := range []struct{ says, cause, hint string }{
+		{"cannot find UID/GID for user me: no subuid ranges found", "no subordinate ids", "usermod --add-subuids"},
+		{"invalid internal status, try resetting the pause process", "processes were killed", "podman system migrate"},
+	} {
+		script := "#!/bin/sh\necho 'Error: " + fault.says + "' >&2\nexit 125\n"
+		must(t, os.WriteFile(filepath.Join(withoutService(t), "podman"), []byte(script), 0o755))
+		_, err := podman.Connect(t.Context())
+		wantExplained(t, err, fault.cause, fault.hint)
+	}
 }
 
 func TestTheServiceIsStartedWithoutAnAddressToConnectTo(t *testing.T) {

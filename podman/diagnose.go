@@ -58,6 +58,9 @@ func diagnose(message string) (cause, hint string) {
 	case says("user namespaces are not enabled", "cannot clone"):
 		return "this machine doesn't let your user make user namespaces",
 			"sudo sysctl user.max_user_namespaces=15000; inside a container, run omh on its host instead"
+	case says("invalid internal status"):
+		return "its processes were killed, and it still counts their containers as running",
+			"podman system migrate resets it, and sessions keep their files"
 	case says("no space left on device", "disk quota exceeded"):
 		return "the disk is full", "free some space; podman system df shows what Podman holds"
 	case says("pinging container registry", "initializing source", "short-name"):
