@@ -24,16 +24,21 @@ func (s *supervisor) watch(conn *wire.Conn) {
 	}
 }
 
-// hear takes a hook's event.
+// hear takes a hook's event. An agent's process starts before it is given the agent's
+// place, and the lock keeps its first event from arriving in between, and being lost.
 func (s *supervisor) hear(conn *wire.Conn, event wire.Event) error {
+	s.mu.Lock()
 	reply := s.talk.hear(event)
+	s.mu.Unlock()
 	s.ready(conn)
 	return conn.Send(wire.Stdout, []byte(reply))
 }
 
 // hold lasts as long as the hook's connection, so a hook that is killed lets go too.
 func (s *supervisor) hold(conn *wire.Conn) {
+	s.mu.Lock()
 	release := s.talk.hold()
+	s.mu.Unlock()
 	s.ready(conn)
 	kind, _, _ := conn.Receive()
 	release(kind == wire.Stdin)
