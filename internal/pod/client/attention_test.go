@@ -98,6 +98,19 @@ func TestMessagesWaitForTheTurnAndKeepTheirOrder(t *testing.T) {
 	}
 }
 
+func TestAnAnswerSaysThatItIsOne(t *testing.T) {
+	t.Parallel()
+	p := startPod(t, wire.Config{})
+	must(t, p.StartDetached(t.Context(), p.agent(`
+		printf '\033[?2004h'; hook turn-start </dev/null; echo Which | hook question
+		await sent; hook interrupted </dev/null
+		read -r line; hook turn-start </dev/null; echo "$line" | hook turn-end; cat`, true)))
+	p.expect(wire.Question, "Which")
+	must(t, p.Send(t.Context(), "the first"))
+	p.create("sent")
+	p.expect(wire.Finished, "In reply to your question: the first")
+}
+
 func TestAHeadlessAgentGetsMessagesFromItsHook(t *testing.T) {
 	t.Parallel()
 	p := startPod(t, wire.Config{})

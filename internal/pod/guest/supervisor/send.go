@@ -25,6 +25,10 @@ func (c *conversation) enqueue(a *agentState, message string) error {
 	case a.stopping || !a.interactive && (!a.Turns || a.talked && !a.midTurn):
 		return &wire.Failure{Reason: wire.AgentRunning, Message: "the agent takes no more messages"}
 	case c.attention.Need == wire.Question:
+		// The model hears that its question was turned down, so it is told what this is.
+		if a.asked == wire.Asked && !isCommand(message) {
+			message = "In reply to your question: " + message
+		}
 		a.queue = slices.Insert(a.queue, 0, message)
 		a.interject = a.asked == wire.AskedInPassing
 		a.dismiss = !a.interject
@@ -55,11 +59,13 @@ func (c *conversation) dismissed() { c.update(func(a *agentState) { a.dismiss = 
 func (c *conversation) offer(message string) (startsTurn bool) {
 	c.update(func(a *agentState) {
 		a.offered, a.interject = message, false
-		// A harness's own commands start none.
-		startsTurn = a.Turns && !a.midTurn && !strings.HasPrefix(message, "/")
+		startsTurn = a.Turns && !a.midTurn && !isCommand(message)
 	})
 	return startsTurn
 }
+
+// isCommand reports whether a message is for the harness itself, and so starts no turn.
+func isCommand(message string) bool { return strings.HasPrefix(message, "/") }
 
 func (c *conversation) takeOffered(a *agentState) {
 	if at := slices.Index(a.queue, a.offered); at >= 0 {
