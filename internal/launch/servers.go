@@ -49,7 +49,7 @@ func (l *Launcher) placeServers(selected []compose.Server) servers {
 		switch {
 		case unset != nil:
 			placed.drop(server.Name, "it needs "+strings.Join(unset, " and ")+" from your environment",
-				"export "+unset[0]+"=…")
+				"export "+strings.Join(unset, "=… ")+"=…")
 		case server.URL != "" && l.Settings.Network == settings.NetworkNone:
 			placed.drop(server.Name, `network is "none"`, "git omh repo set network allowlist")
 		case server.URL != "" && (policy.Policy{Network: policy.None, Routes: []policy.Route{route}}).Validate() != nil:
