@@ -91,7 +91,7 @@ func (c *mergeCmd) Run(env *Env) error {
 func mergeRemark(n notice.Notice) string {
 	switch {
 	case n.Code == "unverified" && n.Hint == "": // a verdict that failed, or is stale, keeps its line
-		return "; not verified"
+		return "; s verify was not run"
 	case n.Code == "hooks-off":
 		return "; git hooks were off"
 	}

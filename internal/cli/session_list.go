@@ -95,7 +95,9 @@ func (r lsReport) print(p *printer) {
 func (r lsReport) cells(s *overview.Row) []string {
 	added, deleted := session.Lines(s.Changes.Files)
 	lines := fmt.Sprintf("+%d -%d", added, deleted)
-	if s.Changes.Unread > 0 {
+	if s.Merged {
+		lines = "merged"
+	} else if s.Changes.Unread > 0 {
 		lines += ", " + notice.Count(s.Changes.Unread, "new file")
 	}
 	harness := s.Harness

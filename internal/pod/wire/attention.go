@@ -41,7 +41,8 @@ func (a Attention) MidTurn() bool { return a.Need == Working || a.Need == Questi
 // WithoutAgent is what becomes of an attention whose agent has vanished, as with a killed pod.
 func (a Attention) WithoutAgent() Attention {
 	if a.MidTurn() {
-		a.Need, a.Message, a.News = Failing, "the pod stopped in the middle of a turn", true
+		a.Need, a.News = Failing, true
+		a.Message = "the pod stopped in the middle of a turn; send a message to resume it"
 	}
 	a.Queued = 0
 	return a

@@ -48,6 +48,8 @@ func Describe(s *session.Session, probe session.Probe) Facts {
 type Row struct {
 	Facts
 	Changes session.Changes `json:"changes,omitzero"`
+	// Merged says that the base has all of the session's work, and that there was some.
+	Merged bool `json:"merged"`
 	// Overlaps holds each file that another session also changed, with those sessions.
 	Overlaps map[string][]string `json:"overlaps,omitempty"`
 
@@ -104,7 +106,9 @@ func rowOf(ctx context.Context, s *session.Session, glancer *session.Glancer) *R
 		s.Store.Notify(notice.New("session-broken", "%s: %v", s.Name, err).Hinting("%s", notice.HintOf(err)))
 		return unmeasured(s, s.Probe(ctx), session.Broken)
 	}
-	return &Row{Facts: Describe(s, s.Probe(ctx)), Changes: changes, Session: s}
+	committed := err == nil && changes.Tip != s.BaseCommit
+	merged := committed && changes.Ahead == 0 && len(changes.Files) == 0
+	return &Row{Facts: Describe(s, s.Probe(ctx)), Changes: changes, Merged: merged, Session: s}
 }
 
 func unmeasured(s *session.Session, probe session.Probe, state session.State) *Row {

@@ -129,6 +129,9 @@ func attentionCell(e *entry) string {
 }
 
 func changesCell(e *entry) string {
+	if e.Merged {
+		return paint(dim, "merged")
+	}
 	if len(e.Changes.Files) == 0 {
 		return paint(dim, "-")
 	}
