@@ -91,8 +91,9 @@ func (s service) start(ctx context.Context) (net.Conn, error) {
 	defer log.Close()
 	_ = os.Remove(s.socket()) // a killed service leaves it behind
 
-	cmd := exec.Command(program, "system", "service", fmt.Sprintf("--time=%.0f", serviceIdleTime.Seconds()),
-		"unix://"+s.socket())
+	// The log is shown if the service fails to start, and warnings would bury the cause.
+	cmd := exec.Command(program, "system", "service", "--log-level=error",
+		fmt.Sprintf("--time=%.0f", serviceIdleTime.Seconds()), "unix://"+s.socket())
 	cmd.Dir, cmd.Stderr = "/", log
 	// Even an empty one would make podman a client, which has no such command.
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "CONTAINER_HOST=") })
