@@ -33,12 +33,15 @@ func Pins(files compose.OnDisk) ([]tool.Request, []notice.Notice) {
 			pins = append(pins, request)
 		}
 	}
+	ignore := func(cause error, hint string) {
+		notices = append(notices, notice.New("tool-unread", "%v; the file is ignored", cause).Hinting("%s", hint))
+	}
+	const otherwise = "name its tools in the tools setting"
 	read := func(file string) string {
 		text, err := files.Read(file)
 		// A project may have a file named .config.
 		if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
-			notices = append(notices, notice.New("tool-unread", "%v; the file is ignored", err).
-				Hinting("name its tools in the tools setting"))
+			ignore(err, otherwise)
 		}
 		return text
 	}
@@ -49,8 +52,14 @@ func Pins(files compose.OnDisk) ([]tool.Request, []notice.Notice) {
 		}
 		// A tool's value is a version, a list of them, or a table that has one.
 		var config struct{ Tools map[string]any }
-		if textfile.CheckDepth(text, file, "#") != nil || toml.Unmarshal([]byte(text), &config) != nil {
-			skip(file, errors.New("it is not valid TOML"))
+		if err := textfile.CheckDepth(text, file, "#"); err != nil {
+			ignore(err, otherwise)
+			continue
+		}
+		if err := toml.Unmarshal([]byte(text), &config); err != nil {
+			fault := textfile.TOMLError(err, file)
+			ignore(fault, textfile.SyntaxHint(text, fault.Line, "correct it, or "+otherwise))
+			continue
 		}
 		for _, name := range slices.Sorted(maps.Keys(config.Tools)) {
 			switch version := versionIn(config.Tools[name]).(type) {

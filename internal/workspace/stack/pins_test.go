@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/git-omh/git-omh/compose"
@@ -36,6 +37,17 @@ func TestAPinIsReadOrNamed(t *testing.T) {
 		if fmt.Sprint(pins) != c.want || len(notices) != c.notices {
 			t.Errorf("%q gives %v and %v", c.text, pins, notices)
 		}
+	}
+}
+
+func TestABrokenMiseFileIsNamedWithItsLineAndCause(t *testing.T) {
+	pins, notices := stack.Pins(checkoutHolding(t, "[tools]\ngo = \"1.25\"\nnode\u00a0= \"22\"\n", "mise.toml"))
+	if len(pins) != 0 || len(notices) != 1 {
+		t.Fatalf("got %v and %v", pins, notices)
+	}
+	got := notices[0]
+	if !strings.HasPrefix(got.Text, "mise.toml:3: not valid TOML") || !strings.Contains(got.Hint, "no-break space") {
+		t.Errorf("got %+v", got)
 	}
 }
 
