@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -73,6 +74,11 @@ func (l *Launcher) DryRun(ctx context.Context, request Request) (*Preview, *sess
 	s, err := l.Existing(ctx, request)
 	if err != nil {
 		return nil, nil, err
+	}
+	if s == nil {
+		if err := l.Sessions.Engines.Validate(cmp.Or(l.Engine, l.Settings.Engine)); err != nil {
+			return nil, nil, err
+		}
 	}
 	viewed := s
 	if s != nil && !s.HasFiles() {

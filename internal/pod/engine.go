@@ -11,6 +11,8 @@ import (
 type Engines interface {
 	// Named never fails: an engine that isn't set up says so whenever it is used. Local is the one on this computer.
 	Named(name string) Engine
+	// Validate returns what is wrong with an engine's settings. It connects to nothing.
+	Validate(name string) error
 }
 
 // Local names the Podman of this computer, which on macOS is its running machine.

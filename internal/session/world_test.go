@@ -289,3 +289,4 @@ func (w *world) turn(s *session.Session, script string) {
 type only struct{ pod.Engine }
 
 func (o only) Named(string) pod.Engine { return o.Engine }
+func (only) Validate(string) error     { return nil }

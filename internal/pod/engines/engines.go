@@ -62,6 +62,19 @@ func (s *Set) named(name string) pod.Engine {
 	return engine
 }
 
+// Validate returns what is wrong with an engine's settings.
+func (s *Set) Validate(name string) error {
+	if name == pod.Local {
+		return nil
+	}
+	personal, err := s.Personal()
+	if err != nil {
+		return err
+	}
+	_, err = s.find(personal, name)
+	return err
+}
+
 // localAddress is empty where the local Podman shares this computer's files.
 func localAddress() string {
 	if runtime.GOOS != "linux" {
@@ -112,11 +125,6 @@ func (s *Set) backend(name string, config settings.Engine, owner copied.Owner) (
 	if config.Podman != "" {
 		return podman.NewRemote(config.Podman, owner, cache), nil
 	}
-	if config.Registry == "" {
-		return nil, notice.Errorf("[engines.%s] is a cluster, and needs a registry to pull omh's images from", name).
-			At(s.Home.Label(s.Home.Settings()), 0).
-			Hinting("git omh config set engines.%s.registry registry.example.com/me", name)
-	}
 	cluster := &kubernetes.Backend{
 		Context: config.Kubernetes, Namespace: config.Namespace, Registry: config.Registry,
 		RuntimeClass: config.RuntimeClass, Owner: owner, Builder: new(podman.Client), Cache: cache, Progress: s.Progress,
@@ -145,6 +153,9 @@ func (s *Set) find(personal *settings.Settings, name string) (settings.Engine, e
 	case config.Podman != "" && config != settings.Engine{Podman: config.Podman}:
 		return config, notice.Errorf("[engines.%s] is a Podman, and has settings that are for a cluster", name).At(file, 0).
 			Hinting("leave only podman there, with git omh config edit")
+	case config.Kubernetes != "" && config.Registry == "":
+		return config, notice.Errorf("[engines.%s] is a cluster, and needs a registry to pull omh's images from", name).
+			At(file, 0).Hinting("git omh config set engines.%s.registry registry.example.com/me", name)
 	}
 	return config, nil
 }
