@@ -100,7 +100,7 @@ func (m *Modes) follow(sequence string) {
 		m.styled = params != "" && params != "0"
 	case final == 'q' && strings.HasSuffix(params, " "): // the cursor's shape
 		m.set(csi+"0 q", sequence, params == " " || params == "0 ")
-	case final == 'r' && !strings.HasPrefix(params, "?"): // the scrolling region; resetting it moves the cursor
+	case final == 'r' && strings.Trim(params, "0123456789;") == "": // the scrolling region; resetting it moves the cursor
 		m.set("\x1b7"+csi+"r\x1b8", sequence, params == "")
 	}
 }

@@ -57,6 +57,7 @@ func TestABacklogIsBounded(t *testing.T) {
 
 func FuzzLeavingUndoesEntering(f *testing.F) {
 	f.Add(spelt("^[>1u^[?1049h^[>5u^[?25l^[2;20r^[4 q^=^]0;title\a^[31m"))
+	f.Add(spelt("^[2;20r^[1;1;5;5;1$r")) // the second styles a rectangle, and sets no region
 	f.Fuzz(func(t *testing.T, output string) {
 		var backlog screen.Backlog
 		var first, second screen.Modes
