@@ -47,6 +47,8 @@ type gateway struct {
 	leases map[*lease]struct{}
 	// lifeline is nil until the supervisor has connected.
 	lifeline net.Conn
+	// untold is the latest refusal at a limit that came before that.
+	untold *traffic.Stop
 	// inboxes are the addresses that SSE servers have named, by the path at which the gateway serves each.
 	inboxes map[string]*url.URL
 }

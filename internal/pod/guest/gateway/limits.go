@@ -62,6 +62,9 @@ func askedModel(r *http.Request) (name string, size int, err error) {
 func (g *gateway) tellSupervisor(stop traffic.Stop) {
 	g.mu.Lock()
 	lifeline := g.lifeline
+	if lifeline == nil {
+		g.untold = &stop
+	}
 	g.mu.Unlock()
 	if lifeline != nil {
 		_ = lifeline.SetWriteDeadline(time.Now().Add(time.Second))

@@ -61,6 +61,21 @@ func TestTheRequestAfterALimitIsRefused(t *testing.T) {
 	}
 }
 
+func TestASupervisorThatConnectsLateHearsOfTheLimit(t *testing.T) {
+	call := modelCalls(true)[0]
+	r := scriptedRig(t, call.protocol, scripted.Say("hello"))
+	r.limit(call.protocol, traffic.Limits{Budget: 0.1, Prices: traffic.Prices{"mini": centAnOutputToken}})
+	r.askUntilRefused(call)
+
+	lifeline := r.socket(policy.LifelineSocket)
+	defer lifeline.Close()
+	var told traffic.Stop
+	must(t, json.NewDecoder(lifeline).Decode(&told))
+	if told.Limit != traffic.BudgetLimit {
+		t.Errorf("told %+v", told)
+	}
+}
+
 func TestAModelWithNoPriceIsNeverFree(t *testing.T) {
 	call := modelCalls(true)[0]
 	for _, c := range []struct {

@@ -82,7 +82,11 @@ func (g *gateway) holdLifeline(listener net.Listener, grace time.Duration) error
 	defer conn.Close()
 	g.mu.Lock()
 	g.lifeline = conn
+	untold := g.untold
 	g.mu.Unlock()
+	if untold != nil {
+		g.tellSupervisor(*untold)
+	}
 	_, _ = io.Copy(io.Discard, conn) // a reset is as much an end as a close
 	return nil
 }
