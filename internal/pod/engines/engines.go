@@ -116,14 +116,14 @@ func (s *Set) make(name string) (pod.Engine, error) {
 		images, err := store.Ensure(ctx, engine, image.Spec{Base: personal.BaseImage})
 		return images.Own.ID, err
 	}
-	engine.Backend, err = s.backend(name, config, owner)
-	return engine, err
+	engine.Backend = s.backend(name, config, owner)
+	return engine, nil
 }
 
-func (s *Set) backend(name string, config settings.Engine, owner copied.Owner) (copied.Backend, error) {
+func (s *Set) backend(name string, config settings.Engine, owner copied.Owner) copied.Backend {
 	cache := filepath.Join(s.Home.Cache, "engines", name)
 	if config.Podman != "" {
-		return podman.NewRemote(config.Podman, owner, cache), nil
+		return podman.NewRemote(config.Podman, owner, cache)
 	}
 	cluster := &kubernetes.Backend{
 		Context: config.Kubernetes, Namespace: config.Namespace, Registry: config.Registry,
@@ -132,7 +132,7 @@ func (s *Set) backend(name string, config settings.Engine, owner copied.Owner) (
 	if address := localAddress(); address != "" {
 		cluster.Builder = podman.NewRemote(address, owner, filepath.Join(s.Home.Cache, "engines", pod.Local))
 	}
-	return cluster, nil
+	return cluster
 }
 
 func (s *Set) find(personal *settings.Settings, name string) (settings.Engine, error) {
