@@ -143,10 +143,14 @@ func (d *openDir) stat(base string) (stat unix.Stat_t, err error) {
 	if _, err := d.list(); err != nil {
 		return stat, err
 	}
-	if !d.names[base] {
-		return stat, errRespelt
+	if d.names[base] {
+		return stat, nil
 	}
-	return stat, nil
+	// A file that has just gone is not listed either.
+	if err := unix.Fstatat(d.fd(), base, &stat, unix.AT_SYMLINK_NOFOLLOW); err != nil {
+		return stat, err
+	}
+	return stat, errRespelt
 }
 
 // openFile opens only a regular file, so that a FIFO can't hang it.
@@ -212,6 +216,9 @@ func (f *folder) look(name string) (entry, error) {
 		return entry{}, fmt.Errorf("it is larger than %d GB", f.largest>>30)
 	}
 	e, err := dir.read(path.Base(name), stat)
+	if errors.Is(err, fs.ErrNotExist) {
+		return entry{}, nil // it has gone meanwhile, as a temporary file does
+	}
 	if err == nil && e.Kind == regular && time.Since(time.Unix(0, now.Changed)) > settleTime {
 		f.Seen[name], f.changed = sighting{now, e}, true
 	}

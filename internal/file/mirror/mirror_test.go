@@ -235,6 +235,32 @@ func TestWhatCanNotBeReadIsNotTakenForDeleted(t *testing.T) {
 	p.expect(p.here, map[string]string{"closed/file": "1"})
 }
 
+func TestFilesThatComeAndGoHoldNothingUp(t *testing.T) {
+	p := newPair(t)
+	p.write(p.here, "kept", "1")
+	ctx, stop := context.WithCancel(t.Context())
+	var churning sync.WaitGroup
+	churning.Go(func() {
+		for count := 0; ctx.Err() == nil; count++ {
+			scratch := fmt.Sprint(p.here, "/scratch-", count)
+			_ = os.Mkdir(scratch, 0o755)
+			_ = os.WriteFile(scratch+"/draft", nil, 0o644)
+			_ = os.RemoveAll(scratch)
+		}
+	})
+	p.budget = -1
+	for range 100 {
+		if report, err := p.try(p.host.Push); err != nil || report.Stuck != nil {
+			t.Errorf("got %+v, %v", report, err)
+			break
+		}
+	}
+	stop()
+	churning.Wait()
+	p.sync()
+	p.expect(p.over, map[string]string{"kept": "1"})
+}
+
 func TestIgnoredFilesStayInTheCopy(t *testing.T) {
 	p := newPair(t)
 	p.write(p.here, ".gitignore", "*.log\nnode_modules\n.env\n")

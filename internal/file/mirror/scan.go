@@ -2,6 +2,7 @@ package mirror
 
 import (
 	"errors"
+	"io/fs"
 	"path"
 	"slices"
 )
@@ -57,6 +58,10 @@ func (s *scan) walk(name string) {
 	var bases []string
 	if err == nil {
 		bases, err = dir.list()
+	}
+	if errors.Is(err, fs.ErrNotExist) && name != "." { // it has gone since the visit
+		s.found.set(name, entry{})
+		return
 	}
 	if err != nil {
 		s.stuck = append(s.stuck, Stuck{name, err.Error()})

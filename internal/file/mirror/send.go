@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"io"
+	"io/fs"
 	"path"
 )
 
@@ -31,6 +32,9 @@ func (f *folder) send(c channel, theirs listing, tails bool) (listing, error) {
 			if unreadable, err = f.sendContent(c, &last, buffer, tails); err != nil {
 				return nil, err
 			}
+		}
+		if errors.Is(unreadable, fs.ErrNotExist) { // it has gone since the look
+			last.Entry, last.Data, unreadable = entry{}, nil, nil
 		}
 		if unreadable != nil {
 			last.Failure = unreadable.Error()
