@@ -75,7 +75,7 @@ func (e *Env) headlessLauncher(w *workspace.Workspace, harness, account string) 
 		return nil, notice.Usagef("%s has no headless mode", harness).Hinting("give its adapter a launch.headless")
 	}
 	launcher.Getenv = login.With(account, launcher.Getenv)
-	e.caution(launcher, cmp.Or(launcher.Engine, launcher.Settings.Engine))
+	e.caution(launcher, launcher.NewSessionEngine())
 	return launcher, nil
 }
 

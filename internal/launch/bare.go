@@ -1,7 +1,6 @@
 package launch
 
 import (
-	"cmp"
 	"context"
 	"errors"
 
@@ -10,7 +9,7 @@ import (
 
 // Bare makes a session and starts its pod, for commands alone. As with Up, no hook runs, so nothing is disclosed.
 func (l *Launcher) Bare(ctx context.Context, request Request) (*session.Session, error) {
-	if err := l.placeOn(ctx, cmp.Or(l.Engine, l.Settings.Engine)); err != nil {
+	if err := l.placeOn(ctx, l.NewSessionEngine()); err != nil {
 		return nil, err
 	}
 	defer l.awaitPreparation()

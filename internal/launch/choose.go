@@ -1,7 +1,6 @@
 package launch
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -84,7 +83,7 @@ func (l *Launcher) choose(ctx context.Context, request Request) (*choice, error)
 		}
 		l.User.Notify(passedOver(s, err))
 	}
-	if err := l.placeOn(ctx, cmp.Or(l.Engine, l.Settings.Engine)); err != nil {
+	if err := l.placeOn(ctx, l.NewSessionEngine()); err != nil {
 		return nil, err
 	}
 	l.prepareEarly(ctx)

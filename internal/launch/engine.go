@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"cmp"
 	"context"
 	"path/filepath"
 
@@ -12,6 +13,9 @@ type placement struct {
 	name string
 	site pod.Site
 }
+
+// NewSessionEngine names where a new session runs. One that exists stays on its own engine.
+func (l *Launcher) NewSessionEngine() string { return cmp.Or(l.Engine, l.Settings.Engine) }
 
 // placeOn settles the engine, unless that has been done. Until then, as in a dry run, the launch is planned for the host.
 func (l *Launcher) placeOn(ctx context.Context, name string) error {

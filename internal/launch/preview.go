@@ -1,7 +1,6 @@
 package launch
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -76,7 +75,7 @@ func (l *Launcher) DryRun(ctx context.Context, request Request) (*Preview, *sess
 		return nil, nil, err
 	}
 	if s == nil {
-		if err := l.Sessions.Engines.Validate(cmp.Or(l.Engine, l.Settings.Engine)); err != nil {
+		if err := l.Sessions.Engines.Validate(l.NewSessionEngine()); err != nil {
 			return nil, nil, err
 		}
 	}
